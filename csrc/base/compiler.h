@@ -1,0 +1,33 @@
+/* The few things that C17 leaves to each compiler. */
+#pragma once
+
+#include <stdint.h>
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#define OC_INLINE static __forceinline
+#define OC_PREFETCH(address) ((void)(address))
+#else
+#define OC_INLINE static inline __attribute__((always_inline))
+#define OC_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
+/* The position of the lowest set bit. `bits` is not zero. */
+OC_INLINE unsigned oc_lowest_bit(unsigned bits) {
+#if defined(_MSC_VER)
+    unsigned long position;
+    _BitScanForward(&position, bits);
+    return position;
+#else
+    return (unsigned)__builtin_ctz(bits);
+#endif
+}
+
+/* Returns the counter's value and raises it by `amount`, as one step among threads. */
+OC_INLINE int64_t oc_atomic_add(int64_t *counter, int64_t amount) {
+#if defined(_MSC_VER)
+    return _InterlockedExchangeAdd64(counter, amount);
+#else
+    return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+#endif
+}

@@ -1,0 +1,149 @@
+#include "base/parallel.h"
+
+#include "base/compiler.h"
+#include "base/memory.h"
+#include "base/thread.h"
+
+#define STEPS_PER_CHECKPOINT 1024
+#define SECONDS_PER_INTERRUPT 0.05
+
+/* A loop gains one helper each time it has run this long: about three times a thread's cost. */
+#define SECONDS_PER_HELPER 60e-6
+
+/* Enough to even out the load, and few enough that claiming them costs nothing. */
+#define CHUNKS_PER_THREAD 128
+
+typedef struct oc_loop {
+    oc_task *task;
+    const void *context;
+    size_t count, chunk_size, chunk_count;
+    oc_rows *rows;
+
+    /* Shared among threads, so touched through oc_atomic_add alone. */
+    int64_t next_chunk, failures, memory_failures;
+
+    /* The calling thread's own. */
+    const oc_worker *caller;
+    double started;
+    int helper_count, helper_limit;
+    oc_thread **helpers;
+} oc_loop;
+
+oc_worker oc_worker_start(int threads, oc_interrupt *interrupt, void *context) {
+    return (oc_worker){.steps_to_checkpoint = STEPS_PER_CHECKPOINT,
+                       .threads = threads < OC_MAX_THREADS ? threads : OC_MAX_THREADS,
+                       .interrupt = interrupt,
+                       .interrupt_context = context};
+}
+
+static void share_failure(oc_loop *loop, const oc_worker *worker) {
+    if (worker->status == OC_NO_MEMORY) oc_atomic_add(&loop->memory_failures, 1);
+    if (worker->status != OC_OK) oc_atomic_add(&loop->failures, 1);
+}
+
+static void run_chunks(oc_loop *loop, oc_worker *worker) {
+    while (oc_worker_step(worker, 1)) {
+        size_t index = (size_t)oc_atomic_add(&loop->next_chunk, 1);
+        if (index >= loop->chunk_count) break;
+        /* Neighbouring lists share a cache line, so the rows grow in a local one. */
+        oc_list rows = {0};
+        oc_chunk chunk = {index * loop->chunk_size, (index + 1) * loop->chunk_size, &rows};
+        if (chunk.end > loop->count) chunk.end = loop->count;
+        loop->task(loop->context, chunk, worker);
+        if (loop->rows) loop->rows->chunks[index] = rows;
+    }
+    share_failure(loop, worker);
+}
+
+static void help(void *loop) {
+    oc_worker worker = oc_worker_start(1, NULL, NULL);
+    worker.loop = loop;
+    run_chunks(loop, &worker);
+}
+
+static void recruit(oc_loop *loop, double now) {
+    while (loop->helper_count < loop->helper_limit &&
+           now - loop->started > SECONDS_PER_HELPER * (loop->helper_count + 1) &&
+           (size_t)oc_atomic_add(&loop->next_chunk, 0) < loop->chunk_count) {
+        oc_thread *helper = oc_thread_start(help, loop);
+        if (helper)
+            loop->helpers[loop->helper_count++] = helper;
+        else
+            loop->helper_limit = loop->helper_count; /* those already running do it all */
+    }
+}
+
+void oc_worker_checkpoint(oc_worker *worker) {
+    worker->steps_to_checkpoint = STEPS_PER_CHECKPOINT;
+    oc_loop *loop = worker->loop;
+    if (worker->status != OC_OK) return;
+    if (loop && oc_atomic_add(&loop->failures, 0)) {
+        worker->status = oc_atomic_add(&loop->memory_failures, 0) ? OC_NO_MEMORY : OC_CANCELLED;
+        return;
+    }
+    double now = oc_seconds();
+    if (loop && loop->caller == worker) recruit(loop, now);
+    if (worker->interrupt && now >= worker->next_interrupt) {
+        bool is_first_checkpoint = worker->next_interrupt == 0;
+        if (!is_first_checkpoint && worker->interrupt(worker->interrupt_context))
+            worker->status = OC_CANCELLED;
+        worker->next_interrupt = oc_seconds() + SECONDS_PER_INTERRUPT;
+    }
+}
+
+static void run_shared(oc_loop *loop, oc_worker *worker) {
+    oc_thread *helpers[OC_MAX_THREADS];
+    loop->helpers = helpers;
+    loop->helper_limit = worker->threads - 1;
+    loop->caller = worker;
+    loop->started = oc_seconds();
+    worker->loop = loop;
+    run_chunks(loop, worker);
+    loop->helper_limit = 0;
+    for (int i = 0; i < loop->helper_count; i++) {
+        while (!oc_thread_join(helpers[i], SECONDS_PER_INTERRUPT)) {
+            oc_worker_checkpoint(worker);
+            share_failure(loop, worker);
+        }
+    }
+    worker->loop = NULL;
+    loop->helpers = NULL;
+    if (worker->status == OC_OK && loop->memory_failures) worker->status = OC_NO_MEMORY;
+}
+
+bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *task,
+                     const void *context, oc_rows *rows) {
+    bool shared = worker->threads > 1 && !worker->loop && count > grain;
+    size_t chunk_size = count / (CHUNKS_PER_THREAD * (size_t)worker->threads) + 1;
+    if (chunk_size < grain) chunk_size = grain;
+    oc_loop loop = {.task = task,
+                    .context = context,
+                    .count = count,
+                    .chunk_size = chunk_size,
+                    .chunk_count = (count + chunk_size - 1) / chunk_size,
+                    .rows = rows};
+    if (rows) {
+        oc_list *chunks = oc_allocate_zeroed(loop.chunk_count, sizeof *chunks);
+        *rows = (oc_rows){chunks, chunks ? loop.chunk_count : 0};
+        if (!oc_worker_needs(worker, chunks)) return false;
+    }
+    if (shared)
+        run_shared(&loop, worker);
+    else
+        run_chunks(&loop, worker);
+    return worker->status == OC_OK;
+}
+
+size_t oc_rows_count(const oc_rows *rows) {
+    size_t count = 0;
+    for (size_t i = 0; i < rows->chunk_count; i++)
+        count += rows->chunks[i].count;
+    return count;
+}
+
+void oc_rows_free(oc_rows *rows) {
+    for (size_t i = 0; i < rows->chunk_count; i++)
+        oc_list_free(&rows->chunks[i]);
+    oc_free(rows->chunks);
+    *rows = (oc_rows){0};
+}

@@ -1,0 +1,37 @@
+/* How one triangle pushes a sphere or a capsule. */
+#pragma once
+
+#include "geometry/nearest.h"
+
+/* The points within `radius` of the axis. A sphere's axis ends where it starts. */
+typedef struct {
+    oc_segment axis;
+    double radius;
+} oc_capsule;
+
+/* Which way a face pushes a shape that has sunk into it. */
+typedef enum { OC_TO_FRONT, OC_TO_NEAREST_SIDE, OC_TO_BACK } oc_exit;
+
+typedef struct {
+    double distance; /* from the axis */
+    oc_vec point;    /* on the triangle */
+    oc_vec normal;   /* moving the shape `depth` along this leaves it just touching */
+    double depth;
+    bool is_on_face; /* pushed by the face itself, not by an edge or a corner */
+} oc_contact;
+
+/* Twice the radius plus the length of the axis. */
+OC_INLINE double oc_capsule_length(const oc_capsule *shape) {
+    return 2 * shape->radius + oc_length(oc_sub(shape->axis.end, shape->axis.start));
+}
+
+/* Lengths that differ by less than this are equal to the shape: far above the rounding of its
+ * contacts, and far below anything that it could feel. */
+OC_INLINE double oc_capsule_resolution(const oc_capsule *shape) {
+    return 0x1p-30 * shape->radius +
+           0x1p-44 * oc_magnitude(oc_sub(shape->axis.end, shape->axis.start));
+}
+
+/* Finds the contact if the triangle is within `reach` of the axis. */
+bool oc_find_contact(const oc_triangle *t, const oc_capsule *shape, double reach, oc_exit exit,
+                     oc_contact *contact);

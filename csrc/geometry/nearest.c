@@ -1,0 +1,114 @@
+#include "geometry/nearest.h"
+
+/* Until finished(), `distance` holds its square. */
+OC_INLINE oc_nearest candidate(oc_vec point, oc_vec offset) {
+    return (oc_nearest){oc_dot(offset, offset), point, offset};
+}
+
+OC_INLINE oc_nearest finished(oc_nearest nearest) {
+    nearest.distance = sqrt(nearest.distance);
+    return nearest;
+}
+
+OC_INLINE void keep_nearer(oc_nearest *best, oc_nearest other) {
+    if (other.distance < best->distance) *best = other;
+}
+
+OC_INLINE oc_segment in_fixed_order(oc_segment edge) {
+    return oc_precedes(edge.end, edge.start) ? (oc_segment){edge.end, edge.start} : edge;
+}
+
+OC_INLINE oc_nearest on_ordered_edge(oc_segment edge, oc_vec p) {
+    oc_vec along = oc_sub(edge.end, edge.start), offset = oc_sub(p, edge.start);
+    double progress = oc_dot(offset, along), whole = oc_dot(along, along);
+    if (progress <= 0) return candidate(edge.start, offset);
+    if (progress >= whole) return candidate(edge.end, oc_sub(p, edge.end));
+    oc_vec step = oc_scale(along, progress / whole);
+    return candidate(oc_add(edge.start, step), oc_sub(offset, step));
+}
+
+oc_nearest oc_nearest_on_edge(oc_segment edge, oc_vec p) {
+    return finished(on_ordered_edge(in_fixed_order(edge), p));
+}
+
+/* Positive where `p` is over the inner side of the edge that leaves `corner`. */
+OC_INLINE double inwardness(const oc_triangle *t, oc_vec normal, int corner, oc_vec p) {
+    oc_segment edge = oc_triangle_edge(t, corner);
+    return oc_dot(oc_cross(oc_sub(edge.end, edge.start), oc_sub(p, edge.start)), normal);
+}
+
+/* Beyond the tip of a needle the edges' sides are lost in rounding, but this is not. */
+OC_INLINE bool is_beyond_a_corner(const oc_triangle *t, oc_vec p) {
+    oc_vec ab = oc_sub(t->b, t->a), bc = oc_sub(t->c, t->b), ca = oc_sub(t->a, t->c);
+    oc_vec ap = oc_sub(p, t->a), bp = oc_sub(p, t->b), cp = oc_sub(p, t->c);
+    return ((oc_dot(ab, ap) <= 0) & (oc_dot(ca, ap) >= 0)) |
+           ((oc_dot(bc, bp) <= 0) & (oc_dot(ab, bp) >= 0)) |
+           ((oc_dot(ca, cp) <= 0) & (oc_dot(bc, cp) >= 0));
+}
+
+bool oc_is_over_face(const oc_triangle *t, oc_vec normal, oc_vec p) {
+    return ((inwardness(t, normal, 0, p) > 0) & (inwardness(t, normal, 1, p) > 0) &
+            (inwardness(t, normal, 2, p) > 0)) &&
+           !is_beyond_a_corner(t, p);
+}
+
+OC_INLINE oc_nearest foot(oc_vec p, oc_vec normal, double height) {
+    oc_vec offset = oc_scale(normal, height);
+    return (oc_nearest){fabs(height), oc_sub(p, offset), offset};
+}
+
+oc_nearest oc_nearest_to_point(const oc_triangle *t, oc_vec normal, oc_vec p) {
+    if (oc_is_over_face(t, normal, p)) return foot(p, normal, oc_dot(oc_sub(p, t->a), normal));
+    oc_nearest best = on_ordered_edge(in_fixed_order(oc_triangle_edge(t, 0)), p);
+    keep_nearer(&best, on_ordered_edge(in_fixed_order(oc_triangle_edge(t, 1)), p));
+    keep_nearer(&best, on_ordered_edge(in_fixed_order(oc_triangle_edge(t, 2)), p));
+    return finished(best);
+}
+
+/* The lines' common perpendicular gives a first point on `other`. Each is then projected on the
+ * other in turn, which mends both the clamping and the error of nearly parallel lines. */
+static oc_nearest between_ordered_edges(oc_segment edge, oc_segment other) {
+    oc_vec u = oc_sub(edge.end, edge.start), v = oc_sub(other.end, other.start);
+    oc_vec w = oc_sub(other.start, edge.start), across = oc_cross(v, u);
+    double uu = oc_dot(u, u), vv = oc_dot(v, v), skew = oc_dot(across, across);
+    double s = skew > 0 ? oc_clamp(oc_dot(oc_cross(u, w), across) / skew, 0, 1) : 0;
+    double t = uu > 0 ? oc_clamp(oc_dot(oc_along(w, v, s), u) / uu, 0, 1) : 0;
+    if (t == 0 || t == 1) {
+        oc_vec corner = t == 0 ? edge.start : edge.end;
+        return candidate(corner, oc_negate(on_ordered_edge(other, corner).offset));
+    }
+    s = vv > 0 ? oc_clamp(oc_dot(oc_sub(oc_scale(u, t), w), v) / vv, 0, 1) : 0;
+    if (s == 0 || s == 1) return on_ordered_edge(edge, s == 0 ? other.start : other.end);
+    return candidate(oc_along(edge.start, u, t), oc_sub(oc_along(w, v, s), oc_scale(u, t)));
+}
+
+oc_nearest oc_nearest_between_edges(oc_segment edge, oc_segment other) {
+    return finished(between_ordered_edges(in_fixed_order(edge), in_fixed_order(other)));
+}
+
+oc_nearest oc_nearest_to_segment(const oc_triangle *t, oc_vec normal, oc_segment segment) {
+    segment = in_fixed_order(segment);
+    oc_vec ends[2] = {segment.start, segment.end};
+    double heights[2] = {oc_dot(oc_sub(ends[0], t->a), normal),
+                         oc_dot(oc_sub(ends[1], t->a), normal)};
+    int lower = fabs(heights[1]) < fabs(heights[0]);
+    bool straddles = oc_sign(heights[0]) * oc_sign(heights[1]) < 0;
+    if (straddles) {
+        double fraction = heights[0] / (heights[0] - heights[1]);
+        oc_vec crossing = oc_along(ends[0], oc_sub(ends[1], ends[0]), fraction);
+        if (oc_is_over_face(t, normal, crossing)) return foot(crossing, normal, 0);
+    } else if (oc_is_over_face(t, normal, ends[lower])) {
+        return foot(ends[lower], normal, heights[lower]);
+    }
+
+    /* Else the segment nears the plane outside the face, so an edge is nearest. Only rounding can
+     * leave an end over the face nearer than that. */
+    oc_nearest best = between_ordered_edges(in_fixed_order(oc_triangle_edge(t, 0)), segment);
+    keep_nearer(&best, between_ordered_edges(in_fixed_order(oc_triangle_edge(t, 1)), segment));
+    keep_nearer(&best, between_ordered_edges(in_fixed_order(oc_triangle_edge(t, 2)), segment));
+    best = finished(best);
+    for (int i = 0; i < 2; i++)
+        if (fabs(heights[i]) < best.distance && oc_is_over_face(t, normal, ends[i]))
+            best = foot(ends[i], normal, heights[i]);
+    return best;
+}

@@ -1,0 +1,24 @@
+/* The nearest points of a triangle and a point or a segment, in float64.
+ *
+ * An edge or a corner gives the same bits in whichever triangle it stands, so neighbours that
+ * share the nearest point tie exactly. */
+#pragma once
+
+#include "geometry/triangle.h"
+
+typedef struct {
+    double distance;
+    oc_vec point;  /* on the triangle */
+    oc_vec offset; /* from there to the other shape, free of the rounding of large coordinates */
+} oc_nearest;
+
+/* `normal` is always oc_triangle_normal(t). */
+oc_nearest oc_nearest_to_point(const oc_triangle *t, oc_vec normal, oc_vec p);
+oc_nearest oc_nearest_to_segment(const oc_triangle *t, oc_vec normal, oc_segment segment);
+
+/* Here `point` is on `edge`. */
+oc_nearest oc_nearest_on_edge(oc_segment edge, oc_vec p);
+oc_nearest oc_nearest_between_edges(oc_segment edge, oc_segment other);
+
+/* Whether the foot of `p` on the plane lies within `t`. Near an edge rounding decides. */
+bool oc_is_over_face(const oc_triangle *t, oc_vec normal, oc_vec p);
