@@ -1,0 +1,132 @@
+"""Scenes to and from trimesh, as flat rows."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard
+
+import numpy as np
+
+from octcollide import _core, names
+from octcollide.graph import IDENTITY, Row
+from octcollide.mesh import Mesh
+from octcollide.units import trimesh_name
+
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterable, Mapping
+
+    import trimesh
+
+
+class MeshLike(Protocol):
+    """Anything with vertices and faces, such as a ``trimesh.Trimesh``."""
+
+    @property
+    def vertices(self) -> Any: ...
+
+    @property
+    def faces(self) -> Any: ...
+
+
+def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
+    return hasattr(value, "vertices") and hasattr(value, "faces")
+
+
+def is_trimesh_scene(value: object) -> TypeGuard[trimesh.Scene]:
+    # Whoever holds one has imported trimesh already, so there is no need to.
+    module = sys.modules.get("trimesh")
+    return module is not None and isinstance(value, module.Scene)
+
+
+def read_graph(
+    scene: trimesh.Scene, frames: Iterable[Hashable] | None = None
+) -> list[Row[MeshLike]]:
+    """List the nodes of a trimesh scene. Paths and point clouds become groups.
+
+    They come in the order of `frames`, by default the graph's own, except that a parent is brought
+    forward to precede its children. The base frame is the world, and is listed only if it has a
+    mesh. The edges' own matrices are read, because trimesh rounds the products that it reports.
+    """
+    forest, base = scene.graph.transforms, scene.graph.base_frame
+    rows: list[Row[MeshLike]] = []
+    row_of: dict[Hashable, int | None] = {base: None}
+
+    def append(frame: Hashable, parent: int | None, matrix: Any) -> None:
+        geometry = scene.geometry.get(forest.node_data.get(frame, {}).get("geometry"))
+        mesh = geometry if is_mesh_like(geometry) and len(geometry.faces) else None
+        if frame != base:
+            row_of[frame] = len(rows)
+        if frame != base or mesh is not None:
+            rows.append(Row(str(frame), parent, mesh, matrix))
+
+    append(base, None, IDENTITY)
+    for frame in list(forest.node_data) if frames is None else frames:
+        for node in _unlisted_ancestry(frame, forest.parents, row_of):
+            parent = forest.parents.get(node)
+            if parent in row_of:
+                append(node, row_of[parent], forest.edge_data[parent, node].get("matrix", IDENTITY))
+            else:  # The base frame is not the graph's root.
+                append(node, None, scene.graph.get(node)[0])
+    return rows
+
+
+def _unlisted_ancestry(
+    frame: Hashable, parents: Mapping[Hashable, Hashable], listed: Mapping[Hashable, object]
+) -> list[Hashable]:
+    ancestry: dict[Hashable, None] = {}
+    while frame is not None and frame not in listed:
+        if frame in ancestry:
+            raise ValueError(f"The scene graph has a cycle: {frame!r} is its own ancestor.")
+        ancestry[frame] = None
+        frame = parents.get(frame)
+    return list(reversed(ancestry))
+
+
+def convert(
+    rows: list[Row[MeshLike]],
+    *,
+    scale: float = 1.0,
+    solid: bool | None = None,
+    split: Literal["adaptive", "regular"] = "adaptive",
+) -> list[Row[Mesh]]:
+    """Make foreign rows fit for a scene: checked matrices, unique names, one `Mesh` per geometry.
+
+    `scale` goes into the vertices and translations. In a matrix it would be lost on the first move.
+    """
+    meshes: dict[int, Mesh] = {}
+    converted: list[Row[Mesh]] = []
+    for row, name in zip(rows, names.unique([row.name for row in rows]), strict=True):
+        try:
+            if row.mesh is not None and id(row.mesh) not in meshes:
+                vertices = np.asarray(row.mesh.vertices)
+                vertices = vertices if scale == 1 else vertices.astype(np.float64) * scale
+                meshes[id(row.mesh)] = Mesh(vertices, row.mesh.faces, solid=solid, split=split)
+            matrix = np.array(row.matrix, np.float64)
+            matrix[:3, 3] *= scale
+            matrix = _core.checked_matrix(matrix, "matrix")
+        except ValueError as error:
+            raise ValueError(f"In {name!r}, {error}") from None
+        converted.append(Row(name, row.parent, meshes.get(id(row.mesh)), matrix))
+    return converted
+
+
+def write_graph(rows: list[Row[Mesh]], units: str | None) -> trimesh.Scene:
+    """Make a trimesh scene with a node per row and a geometry per distinct mesh."""
+    import trimesh
+    from trimesh.scene.transforms import SceneGraph
+
+    base = names.unique([*(row.name for row in rows), "world"])[-1]
+    # By default trimesh would round a nearly rigid matrix to a rigid one.
+    scene = trimesh.Scene(graph=SceneGraph(base_frame=base, repair_rigid=None))
+    geometry_names: dict[int, str] = {}
+    for name, parent, mesh, matrix in rows:
+        edge: dict[str, Any] = {"matrix": matrix}
+        if mesh is not None:
+            if id(mesh) not in geometry_names:
+                geometry_names[id(mesh)] = name
+                scene.geometry[name] = mesh.to_trimesh()
+            edge["geometry"] = geometry_names[id(mesh)]
+        scene.graph.update(name, base if parent is None else rows[parent].name, **edge)
+    if units is not None:
+        scene.units = trimesh_name(units)
+    return scene

@@ -1,0 +1,527 @@
+"""Scenes: named objects that share meshes and hang from one another."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from octcollide import _core, interop
+from octcollide.graph import IDENTITY, Node, Parts, Row, lock, rows_of, subtrees
+from octcollide.mesh import Body, Mesh
+from octcollide.names import NameList, match, suggestion
+from octcollide.units import canonical
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    import trimesh
+    from numpy.typing import ArrayLike
+
+    from octcollide.interop import MeshLike
+    from octcollide.matrices import Floats
+
+__all__ = ["Scene", "SceneObject"]
+
+# Raise this when the pickled state changes, and keep reading every earlier version.
+_PICKLE_VERSION = 1
+
+Value = TypeVar("Value")
+
+
+class SceneObject(Node):
+    """One object of a `Scene`: a placed mesh, or a group if it has none.
+
+    `Scene.add` makes it and ``scene[name]`` finds it. As the target of a query it stands for itself
+    and its descendants.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> scene = oc.Scene()
+    >>> arm = scene.add("arm", matrix=oc.transform([1, 0, 0]))
+    >>> hand = scene.add("hand", matrix=oc.transform([0, 2, 0]), parent=arm)
+    >>> arm.matrix = oc.transform([5, 0, 0])
+    >>> hand.world_matrix[:3, 3]
+    array([5., 2., 0.])
+    """
+
+    __slots__ = ("_scene",)
+
+    def __init__(self, scene: Scene, name: str, mesh: Mesh | None, matrix: Floats) -> None:
+        super().__init__(name, mesh, matrix)
+        self._scene: Scene | None = scene
+
+    @property
+    def name(self) -> str:
+        """The name, which is unique in the scene."""
+        return self._name
+
+    @property
+    def parent(self) -> SceneObject | None:
+        """The object that this one moves with, or None."""
+        with lock:
+            return None if self._parent is self._owner()._root else self._parent
+
+    @property
+    def children(self) -> list[SceneObject]:
+        """The objects directly below this one, in the order added."""
+        with lock:
+            self._owner()
+            return list(self._children.values())
+
+    @property
+    def names(self) -> list[str]:
+        """Of this object and its descendants, those with a mesh. A result's `object` indexes it."""
+        with lock:
+            return self._owner()._names_under(self)
+
+    @property
+    def mesh(self) -> Mesh | None:
+        """The mesh, or None for a group. Assign to replace it."""
+        return self._mesh
+
+    @mesh.setter
+    def mesh(self, mesh: MeshLike | trimesh.Scene | None) -> None:
+        converted = _as_mesh(mesh)
+        with lock:
+            self._owner()._name_lists.clear()
+            self._forget()
+            self._mesh = converted
+
+    @property
+    def matrix(self) -> Floats:
+        """The read-only (4, 4) matrix or (N, 4, 4) stack, within the parent. Assign to move."""
+        return self._matrix
+
+    @matrix.setter
+    def matrix(self, matrix: ArrayLike | None) -> None:
+        checked = _as_matrix(matrix)
+        with lock:
+            self._owner()
+            self._forget()
+            self._matrix = checked
+
+    @property
+    def world_matrix(self) -> Floats:
+        """The read-only product of the ancestors' matrices and its own; a stack if any is."""
+        with lock:
+            self._owner()
+            return self._world_matrix()
+
+    @property
+    def body(self) -> Body:
+        """The mesh where it stands now, without the descendants."""
+        with lock:
+            mesh, matrix = self._mesh, self.world_matrix
+        if mesh is None:
+            raise ValueError(
+                f"{self._name!r} is a group, so it has no body. Pass the object itself to query "
+                "its descendants."
+            )
+        return mesh.at(matrix)
+
+    @property
+    def _parts(self) -> Parts:
+        if (parts := self._remembered_parts) is not None:
+            return parts
+        with lock:
+            self._owner()
+            return self._subtree_parts()
+
+    @property
+    def _native(self) -> _core.Target:
+        return self._parts.native()
+
+    def _owner(self) -> Scene:
+        """Give the scene, or refuse to work with an object that has left it."""
+        if self._scene is None:
+            raise ValueError(f"{self._name!r} has been removed from its scene.")
+        return self._scene
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, (self._owner(), self._name)
+
+    def __repr__(self) -> str:
+        contents = "group" if self._mesh is None else _count(len(self._mesh.faces), "face")
+        return f"<SceneObject {self._name!r}: {'removed' if self._scene is None else contents}>"
+
+
+class Scene:
+    """A graph of uniquely named objects, which any query takes as one target.
+
+    Objects share their meshes, and moving one never rebuilds a mesh's octree. ``scene[name]`` finds
+    an object; ``in``, ``len`` and iteration go over the names of all objects, groups included.
+
+    Parameters
+    ----------
+    units : str, optional
+        The unit of length, such as ``"mm"``. It is a label: nothing is converted.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> from octcollide import shapes
+    >>> cube = oc.Mesh(*shapes.box(0, 1))
+    >>> scene = oc.Scene(units="m")
+    >>> low = scene.add("low", cube)
+    >>> high = scene.add("high", cube, oc.transform([0, 0, 3]))
+    >>> scene.names[oc.raycast(scene, [0.5, 0.5, 9], [0, 0, -1]).object]
+    'high'
+    """
+
+    def __init__(self, units: str | None = None) -> None:
+        self._units = None if units is None else canonical(units)
+        self._root = SceneObject(self, "", None, IDENTITY)
+        self._objects: dict[str, SceneObject] = {}
+        self._name_lists: dict[SceneObject, NameList] = {}
+
+    @property
+    def units(self) -> str | None:
+        """The unit of length by its short name, such as ``"mm"``; None if it is not known."""
+        return self._units
+
+    @property
+    def names(self) -> list[str]:
+        """The objects that have a mesh, in the order added. A result's `object` indexes it."""
+        return self._root.names
+
+    @property
+    def bounds(self) -> Floats:
+        """The lowest and highest world coordinates, (2, 3), over all poses; NaN if empty."""
+        parts = self._parts
+        placed = zip(parts.meshes, parts.matrices, strict=True)
+        boxes = [mesh._core.placed_bounds(matrix) for mesh, matrix in placed]
+        corners = np.concatenate([np.full((1, 3), np.nan), *boxes])
+        return np.array([np.fmin.reduce(corners), np.fmax.reduce(corners)])
+
+    def add(
+        self,
+        name: str,
+        mesh: MeshLike | trimesh.Scene | None = None,
+        matrix: ArrayLike | None = None,
+        *,
+        parent: SceneObject | str | None = None,
+    ) -> SceneObject:
+        """Add an object and return it.
+
+        Parameters
+        ----------
+        name : str
+            It must be new to the scene.
+        mesh : Mesh, optional
+            Without one the object is a group. Anything with ``.vertices`` and ``.faces`` is
+            converted, and a ``trimesh.Scene`` is merged into one mesh.
+        matrix : (4, 4) or (N, 4, 4) array_like, optional
+            Where the object stands within its parent. The default is the identity.
+        parent : SceneObject or str, optional
+            The object that this one moves with.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> from octcollide import shapes
+        >>> scene = oc.Scene()
+        >>> cart = scene.add("cart")
+        >>> scene.add("crate", oc.Mesh(*shapes.box(0, 1)), parent=cart)
+        <SceneObject 'crate': 12 faces>
+        """
+        if not isinstance(name, str):
+            raise TypeError(f"name is of type {type(name).__name__}; it must be a string.")
+        part = str(name), _as_mesh(mesh), _as_matrix(matrix)
+        with lock:
+            if name in self._objects:
+                raise ValueError(f"name is {name!r}, which is taken; names in a scene are unique.")
+            above = self._root if parent is None else self._find(parent, "parent")
+            return self._insert(*part, above)
+
+    def remove(self, name: SceneObject | str) -> None:
+        """Remove an object and its descendants.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> scene = oc.Scene()
+        >>> hand = scene.add("hand", parent=scene.add("arm"))
+        >>> scene.remove("arm")
+        >>> "hand" in scene
+        False
+        """
+        with lock:
+            top = self._find(name, "name")
+            self._name_lists.clear()
+            top._detach()
+            for part in subtrees([top]):
+                del self._objects[part._name]
+                part._scene = None
+
+    def select(
+        self,
+        *patterns: SceneObject | str,
+        exclude: SceneObject | str | Iterable[SceneObject | str] = (),
+    ) -> Scene:
+        """Take a snapshot of some objects and their descendants, where they stand in the world.
+
+        Parameters
+        ----------
+        *patterns : str or SceneObject
+            Names, or patterns in which ``*`` is any run of characters and ``?`` is any one. An
+            exact name wins, and a pattern that matches nothing is an error. With no patterns,
+            everything is selected.
+        exclude : str, SceneObject or an iterable of them
+            Objects to leave out, with their descendants.
+
+        Returns
+        -------
+        Scene
+            It shares the meshes. Later changes to either scene do not reach the other.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> from octcollide import shapes
+        >>> scene, cube = oc.Scene(), oc.Mesh(*shapes.box(0, 1))
+        >>> for name in ["plate", "bolt 1", "bolt 2", "bolt 3"]:
+        ...     _ = scene.add(name, cube)
+        >>> scene.select("bolt *", exclude="bolt 2").names
+        ['bolt 1', 'bolt 3']
+        """
+        is_many = isinstance(exclude, Iterable) and not isinstance(exclude, str)
+        exclusions: list[Any] = list(exclude) if is_many else [exclude]  # type: ignore[arg-type]
+        with lock:
+            chosen = self._matching(patterns, "pattern") if patterns else self._objects.values()
+            left_out = set(self._matching(exclusions, "exclude"))
+            kept = [part for part in chosen if part not in left_out]
+            snapshot = Scene._from_rows(rows_of(kept), self._units)
+            snapshot._root._world_matrix()
+            for part, copy in zip(kept, snapshot._objects.values(), strict=True):
+                copy._world, copy._identity = part._world_matrix(), part._identity
+        return snapshot
+
+    def at_pose(self, i: int) -> Scene:
+        """Take a snapshot in which every stack is replaced by its pose `i`.
+
+        A negative `i` counts from the end. A scene without stacks is the same at every pose.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> scene = oc.Scene()
+        >>> lift = scene.add("lift", matrix=oc.transform([[0, 0, 0], [0, 0, 4]]))
+        >>> scene.at_pose(1)["lift"].matrix[:3, 3]
+        array([0., 0., 4.])
+        """
+        try:
+            pose = operator.index(i)
+        except TypeError:
+            raise TypeError(f"i is {i!r}; it must be an integer.") from None
+        rows = self._rows()
+        lengths = {len(row.matrix): row.name for row in rows if row.matrix.ndim == 3}
+        if len(lengths) > 1:
+            found = ", ".join(f"{name!r} has {length}" for length, name in lengths.items())
+            raise ValueError(f"Stacks must have equally many poses, but {found}.")
+        for length in lengths:
+            if not -length <= pose < length:
+                raise IndexError(f"i is {pose}, but the scene has {_count(length, 'pose')}.")
+        posed = [
+            row._replace(matrix=_as_matrix(row.matrix[pose])) if row.matrix.ndim == 3 else row
+            for row in rows
+        ]
+        return Scene._from_rows(posed, self._units)
+
+    def merged(self) -> Mesh:
+        """Make one mesh of all objects, in world space.
+
+        Vertices and faces come in the order of `names`, and nothing is welded. The faces of a
+        mirrored object are rewound, so that its outside stays outside. The meshes' `solid` and
+        `split` arguments carry over if they all agree.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> from octcollide import shapes
+        >>> scene, cube = oc.Scene(), oc.Mesh(*shapes.box(0, 1))
+        >>> for x in (0, 5):
+        ...     _ = scene.add(f"cube at {x}", cube, oc.transform([x, 0, 0]))
+        >>> scene.merged().bounds
+        array([[0., 0., 0.],
+               [6., 1., 1.]])
+        """
+        parts = self._parts
+        _refuse_stacks(zip(parts.names, parts.matrices, strict=True), "merged")
+        if len(parts.meshes) == 1 and np.array_equal(parts.matrices[0], IDENTITY):
+            return parts.meshes[0]
+        signs = np.linalg.slogdet(np.reshape(parts.matrices, (-1, 4, 4))[:, :3, :3]).sign
+        vertices, faces, offset = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
+        for mesh, matrix, sign in zip(parts.meshes, parts.matrices, signs, strict=True):
+            wound = mesh.faces if sign > 0 else mesh.faces[:, [0, 2, 1]]
+            faces.append(wound.astype(np.int64, copy=False) + offset)
+            vertices.append(_core.place(mesh.vertices, matrix))
+            offset += len(vertices[-1])
+        return Mesh(
+            np.concatenate(vertices),
+            np.concatenate(faces),
+            solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
+            split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
+        )
+
+    def to_trimesh(self) -> trimesh.Scene:
+        """Make a ``trimesh.Scene`` with the same names, hierarchy, shared meshes and units.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> from octcollide import shapes
+        >>> scene = oc.Scene()
+        >>> crate = scene.add("crate", oc.Mesh(*shapes.box(0, 1)))
+        >>> scene.to_trimesh().graph.nodes_geometry
+        ['crate']
+        """
+        rows = self._rows()
+        _refuse_stacks(((row.name, row.matrix) for row in rows), "to_trimesh")
+        return interop.write_graph(rows, self._units)
+
+    def __getitem__(self, name: str) -> SceneObject:
+        with lock:
+            return self._find(name, "name")
+
+    def __contains__(self, name: object) -> bool:
+        if isinstance(name, SceneObject):
+            return name._scene is self
+        return name in self._objects
+
+    def __iter__(self) -> Iterator[str]:
+        with lock:
+            return iter(list(self._objects))
+
+    def __len__(self) -> int:
+        return len(self._objects)
+
+    def __repr__(self) -> str:
+        with lock:
+            meshes = [part._mesh for part in self._objects.values() if part._mesh is not None]
+        faces = _count(sum(len(mesh.faces) for mesh in meshes), "face")
+        units = f", in {self._units}" if self._units else ""
+        return f"<Scene: {_count(len(meshes), 'part')}, {faces}{units}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        objects = [tuple(row) for row in self._rows()]
+        return {"version": _PICKLE_VERSION, "units": self._units, "objects": objects}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > _PICKLE_VERSION:
+            raise ValueError(
+                f"This Scene was pickled in format {state['version']}, and this release reads up "
+                f"to format {_PICKLE_VERSION}. Upgrade octcollide to open it."
+            )
+        Scene.__init__(self, state["units"])
+        self._fill(
+            Row(name, parent, mesh, _as_matrix(matrix))
+            for name, parent, mesh, matrix in state["objects"]
+        )
+
+    @property
+    def _parts(self) -> Parts:
+        return self._root._parts
+
+    @property
+    def _native(self) -> _core.Target:
+        return self._root._parts.native()
+
+    @staticmethod
+    def _from_rows(rows: Iterable[Row[Mesh]], units: str | None = None) -> Scene:
+        """Make a scene of rows whose names are unique and whose matrices are checked."""
+        scene = Scene(units)
+        scene._fill(rows)
+        return scene
+
+    @staticmethod
+    def _from_trimesh(scene: trimesh.Scene) -> Scene:
+        return Scene._from_rows(interop.convert(interop.read_graph(scene)))
+
+    def _rows(self) -> list[Row[Mesh]]:
+        with lock:
+            return rows_of(list(self._objects.values()))
+
+    def _fill(self, rows: Iterable[Row[Mesh]]) -> None:
+        added: list[SceneObject] = []
+        for name, parent, mesh, matrix in rows:
+            above = self._root if parent is None else added[parent]
+            added.append(self._insert(name, mesh, matrix, above))
+
+    def _insert(
+        self, name: str, mesh: Mesh | None, matrix: Floats, parent: SceneObject
+    ) -> SceneObject:
+        part = SceneObject(self, name, mesh, matrix)
+        self._name_lists.clear()
+        part._attach(parent)
+        self._objects[name] = part
+        return part
+
+    def _find(self, key: SceneObject | str, argument: str) -> SceneObject:
+        if isinstance(key, SceneObject):
+            if key._owner() is not self:
+                raise ValueError(f"{argument} is {key._name!r} of another scene; pass its name.")
+            return key
+        if not isinstance(key, str):
+            raise TypeError(f"{argument} is {key!r}; it must be an object's name, as a string.")
+        if key not in self._objects:
+            raise KeyError(f"No object is named {key!r}. {suggestion(key, self._objects)}")
+        return self._objects[key]
+
+    def _matching(self, patterns: Iterable[SceneObject | str], argument: str) -> list[SceneObject]:
+        """List the objects that the patterns match, and their descendants."""
+        tops = []
+        for pattern in patterns:
+            if isinstance(pattern, SceneObject):
+                tops.append(self._find(pattern, argument))
+            else:
+                tops += [self._objects[name] for name in match(pattern, self._objects, argument)]
+        return subtrees(tops)
+
+    def _names_under(self, top: SceneObject) -> NameList:
+        if top not in self._name_lists:
+            with_mesh = (part._name for part in subtrees([top]) if part._mesh is not None)
+            self._name_lists[top] = NameList(with_mesh)
+        return self._name_lists[top]
+
+
+def _as_mesh(mesh: object) -> Mesh | None:
+    if mesh is None or isinstance(mesh, Mesh):
+        return mesh
+    if interop.is_trimesh_scene(mesh):
+        return Scene._from_trimesh(mesh).merged()
+    if interop.is_mesh_like(mesh):
+        return Mesh(mesh)
+    hint = ""
+    if isinstance(mesh, Body | SceneObject):
+        hint = " Pass its .mesh and its .matrix."
+    elif isinstance(mesh, Scene):
+        hint = " Pass its .merged()."
+    raise TypeError(
+        f"mesh is of type {type(mesh).__name__}; it must be a Mesh, an object with .vertices and "
+        f".faces, or None for a group.{hint}"
+    )
+
+
+def _as_matrix(matrix: ArrayLike | None) -> Floats:
+    return IDENTITY if matrix is None else _core.checked_matrix(matrix, "matrix")
+
+
+def _refuse_stacks(named_matrices: Iterable[tuple[str, Floats]], method: str) -> None:
+    for name, matrix in named_matrices:
+        if matrix.ndim == 3:
+            raise ValueError(
+                f"{method}() needs a single pose, but {name!r} has a stack of {len(matrix)}. "
+                "Choose one with scene.at_pose(i)."
+            )
+
+
+def _agreed(values: set[Value], otherwise: Value) -> Value:
+    return next(iter(values)) if len(values) == 1 else otherwise
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

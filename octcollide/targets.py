@@ -1,0 +1,77 @@
+"""Turning whatever a query is given into the native target that it runs on."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, TypeAlias, Union
+
+from octcollide.interop import MeshLike, is_mesh_like, is_trimesh_scene
+from octcollide.mesh import Body, Mesh
+from octcollide.scene import Scene, SceneObject
+
+if TYPE_CHECKING:
+    import trimesh
+
+    from octcollide import _core
+    from octcollide.graph import Parts
+
+Target: TypeAlias = Union[Mesh, Body, SceneObject, Scene, MeshLike, "trimesh.Scene"]
+
+_LONE = (Body, Mesh)
+_OURS = (*_LONE, Scene, SceneObject)
+
+
+def resolve(target: Target, name: str = "target") -> Mesh | Body | SceneObject | Scene:
+    """Give one of our own targets, converting a foreign one. `name` is for error messages.
+
+    A Scene or a SceneObject has `._parts`: the names, meshes and world matrices of one moment.
+    """
+    if isinstance(target, _OURS):
+        return target
+    if is_trimesh_scene(target):
+        return Scene._from_trimesh(target)
+    if is_mesh_like(target):
+        return Mesh(target)
+    raise _not_a_target(target, name)
+
+
+def native(target: Target, name: str = "target") -> _core.Target:
+    """Give the native form of a query's only target."""
+    if isinstance(target, _OURS):
+        return target._native
+    return resolve(target, name)._native
+
+
+def native_pair(a: Target, b: Target) -> tuple[_core.Target, _core.Target]:
+    """Give the native forms of a pair query's targets, which must share no scene object."""
+    if isinstance(a, _LONE) and isinstance(b, _LONE):
+        return a._native, b._native
+    first, second = resolve(a, "a"), resolve(b, "b")
+    if isinstance(first, _LONE) or isinstance(second, _LONE):
+        return first._native, second._native
+    parts_a, parts_b = first._parts, second._parts
+    require_disjoint(parts_a, parts_b)
+    return parts_a.native(), parts_b.native()
+
+
+def require_disjoint(a: Parts, b: Parts) -> None:
+    """Refuse two targets with an object in common, since it would always collide with itself."""
+    if a.identities.keys().isdisjoint(b.identities.keys()):
+        return
+    shared = next(name for identity, name in a.identities.items() if identity in b.identities)
+    raise ValueError(
+        f"{shared!r} is in both targets, so it would collide with itself. Leave it out of one, "
+        f"as in scene.select(exclude={shared!r})."
+    )
+
+
+def _not_a_target(value: object, name: str) -> TypeError:
+    hint = ""
+    if isinstance(value, str | os.PathLike):
+        hint = " Read a file with load_scene(path), or find an object with scene[name]."
+    elif isinstance(value, tuple | list) or hasattr(value, "__array__"):
+        hint = " Make a mesh of arrays with Mesh(vertices, faces)."
+    return TypeError(
+        f"{name} is of type {type(value).__name__}; it must be a Mesh, Body, SceneObject or Scene, "
+        f"a trimesh object, or anything with .vertices and .faces.{hint}"
+    )
