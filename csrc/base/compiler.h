@@ -1,6 +1,8 @@
 /* The few things that C17 leaves to each compiler. */
 #pragma once
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #if defined(_MSC_VER)
@@ -29,5 +31,25 @@ OC_INLINE int64_t oc_atomic_add(int64_t *counter, int64_t amount) {
     return _InterlockedExchangeAdd64(counter, amount);
 #else
     return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+/* Reads a pointer that another thread may be publishing, with all that it points to. */
+OC_INLINE void *oc_atomic_read(void **pointer) {
+#if defined(_MSC_VER)
+    return _InterlockedCompareExchangePointer(pointer, NULL, NULL);
+#else
+    return __atomic_load_n(pointer, __ATOMIC_ACQUIRE);
+#endif
+}
+
+/* Sets a pointer that is NULL. Returns false if another thread has set it first. */
+OC_INLINE bool oc_atomic_publish(void **pointer, void *value) {
+#if defined(_MSC_VER)
+    return !_InterlockedCompareExchangePointer(pointer, value, NULL);
+#else
+    void *unset = NULL;
+    return __atomic_compare_exchange_n(pointer, &unset, value, false, __ATOMIC_RELEASE,
+                                       __ATOMIC_RELAXED);
 #endif
 }

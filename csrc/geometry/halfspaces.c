@@ -9,7 +9,8 @@ static double shortfall(oc_halfspace halfspace, oc_vec x) {
     return halfspace.offset - oc_dot(halfspace.normal, x);
 }
 
-/* Slides `x` along a line, from its point nearest the origin, into the first `count` half-spaces. */
+/* Slides `x` along a line, from its point nearest the origin, into the first `count` half-spaces.
+ */
 static bool slide_within(const oc_halfspace *halfspaces, int count, double slack, oc_vec line,
                          oc_vec *x) {
     for (int i = 0; i < count; i++) {
@@ -30,7 +31,8 @@ bool oc_shortest_within(const oc_halfspace *halfspaces, int count, double slack,
         double sine = oc_length(line);
         if (sine < PARALLEL) return false;
         line = oc_divide(line, sine);
-        x = oc_along(on_last, oc_cross(line, last.normal), shortfall(halfspaces[i], on_last) / sine);
+        x = oc_along(on_last, oc_cross(line, last.normal),
+                     shortfall(halfspaces[i], on_last) / sine);
         if (!slide_within(halfspaces, i, slack, line, &x)) return false;
     }
     *shortest = x;

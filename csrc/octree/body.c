@@ -1,0 +1,57 @@
+#include "octree/body.h"
+
+static oc_linear scaled(const oc_linear *m, double s) {
+    return (oc_linear){{oc_scale(m->row[0], s), oc_scale(m->row[1], s), oc_scale(m->row[2], s)}};
+}
+
+/* The most that `m` can multiply a vector's magnitude by. */
+static double gain(const oc_linear *m) {
+    return oc_magnitude(oc_apply_to_size(m, oc_splat(1)));
+}
+
+static bool is_identity(const oc_matrix *m) {
+    return oc_equal(m->translation, oc_splat(0)) && oc_equal(m->linear.row[0], oc_xyz(1, 0, 0)) &&
+           oc_equal(m->linear.row[1], oc_xyz(0, 1, 0)) &&
+           oc_equal(m->linear.row[2], oc_xyz(0, 0, 1));
+}
+
+oc_view oc_plain_view(const oc_tree *tree) {
+    return (oc_view){.tree = tree,
+                     .to_frame = scaled(&OC_IDENTITY.linear, tree->scale),
+                     .origin = tree->origin,
+                     .slack = 8 * OC_ROUNDING,
+                     .drift = 8 * OC_ROUNDING,
+                     .stretch = oc_splat(1),
+                     .world_length = 1 / tree->scale};
+}
+
+static oc_view placed_view(const oc_mesh *mesh, const oc_matrix *matrix) {
+    const oc_tree *tree = &mesh->tree;
+    oc_linear inverse = oc_inverse(&matrix->linear);
+    oc_linear residual = oc_linear_product(&inverse, &matrix->linear);
+    for (int axis = 0; axis < 3; axis++)
+        residual.row[axis].at[axis] -= 1;
+    double condition = gain(&inverse) * gain(&matrix->linear);
+    double drift = 4 * gain(&residual) + 32 * OC_ROUNDING * condition;
+    double placing_error = 16 * OC_ROUNDING * oc_placed_magnitude(matrix, mesh->vertex_bounds);
+    oc_vec stretch = oc_least_stretch(&matrix->linear);
+    double largest = oc_max(oc_magnitude(stretch), 0x1p-600);
+    return (oc_view){.tree = tree,
+                     .to_frame = scaled(&inverse, tree->scale),
+                     .origin = oc_place(matrix, tree->origin),
+                     .slack = 2 * drift + placing_error * gain(&inverse) * tree->scale,
+                     .drift = drift,
+                     .stretch = oc_scale(stretch, 1 / largest),
+                     .world_length = largest / tree->scale};
+}
+
+void oc_body_place(oc_body *body, const oc_mesh *mesh, const oc_matrix *matrix, int64_t object) {
+    body->mesh = mesh;
+    body->matrix = *matrix;
+    body->object = object;
+    body->is_unmoved = is_identity(matrix);
+    body->is_mirrored = oc_determinant(&matrix->linear) < 0;
+    body->view = body->is_unmoved ? oc_plain_view(&mesh->tree) : placed_view(mesh, matrix);
+    body->bounds =
+        body->is_unmoved ? mesh->vertex_bounds : oc_place_box(matrix, mesh->vertex_bounds);
+}

@@ -1,0 +1,30 @@
+#include "octree/group.h"
+
+#include "octree/build.h"
+
+static oc_bounds body_bounds(const void *context, size_t number) {
+    const oc_group *group = context;
+    return oc_bounds_in_frame(&group->tree, group->bodies[number].bounds);
+}
+
+bool oc_group_build(oc_group *group, const oc_body *bodies, size_t count, oc_worker *worker) {
+    group->bodies = bodies;
+    group->count = count;
+    if (!oc_group_has_tree(group)) return true;
+
+    oc_box bounds = oc_box_empty();
+    oc_vec sum = oc_splat(0);
+    for (size_t i = 0; i < count; i++) {
+        bounds = oc_box_union(bounds, bodies[i].bounds);
+        sum = oc_add(sum, oc_box_center(bodies[i].bounds));
+    }
+    group->tree = oc_tree_frame(oc_divide(sum, (double)count), bounds);
+    group->view = oc_plain_view(&group->tree);
+    oc_tree_plan plan = {count, body_bounds, group, 1, OC_SPLIT_ADAPTIVE};
+    return oc_tree_build(&group->tree, &plan, worker);
+}
+
+void oc_group_free(oc_group *group) {
+    if (oc_group_has_tree(group)) oc_tree_free(&group->tree);
+    group->count = 0;
+}

@@ -1,0 +1,8 @@
+/* Defines the set of kernels named OC_KERNEL_SET, for the lanes of the file that includes this. */
+#pragma once
+
+#include "octree/kernels/beam.h"
+#include "octree/kernels/near.h"
+#include "octree/kernels/ray.h"
+
+const oc_kernels OC_KERNEL_SET = {OC_LANES_NAME, walk_ray, walk_point, walk_segment, walk_beam};

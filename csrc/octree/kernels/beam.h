@@ -1,0 +1,99 @@
+/* What a moving, growing box may meet. Each side of it is within a bound over a span of time, and
+ * the spans must overlap. */
+#pragma once
+
+#include "octree/kernels/walk.h"
+
+/* One side of the beam against the facing side of a box, at b. Its span begins at b * entry_rate +
+ * entry_offset, and ends likewise. One of the two is constant, and out of the way. */
+typedef struct {
+    float entry_rate, entry_offset, exit_rate, exit_offset;
+} beam_side;
+
+typedef struct {
+    const oc_beam_probe *beam;
+    beam_side against_low[3], against_high[3];
+} beam_lanes;
+
+typedef struct {
+    lanes entry, exit;
+} spans;
+
+/* For the side at start + t * speed, which must be above the bound if `sign` is 1, else below. */
+OC_INLINE beam_side side_of_beam(float start, float speed, float sign) {
+    float inverse = 1 / (speed + copysignf(0x1p-60f, speed));
+    return inverse * sign > 0 ? (beam_side){inverse, -start * inverse, 0, 2}
+                              : (beam_side){0, 0, inverse, -start * inverse};
+}
+
+OC_INLINE void clip_by_side(spans *s, const beam_side *side, lanes bound) {
+    s->entry = v_max(s->entry, v_madd(bound, v_all(side->entry_rate), v_all(side->entry_offset)));
+    s->exit = v_min(s->exit, v_madd(bound, v_all(side->exit_rate), v_all(side->exit_offset)));
+}
+
+OC_INLINE spans spans_in_boxes(const beam_lanes *b, boxes bounds, lanes limit) {
+    spans s = {v_all(0), limit};
+    clip_by_side(&s, &b->against_low[0], bounds.low.x);
+    clip_by_side(&s, &b->against_low[1], bounds.low.y);
+    clip_by_side(&s, &b->against_low[2], bounds.low.z);
+    clip_by_side(&s, &b->against_high[0], bounds.high.x);
+    clip_by_side(&s, &b->against_high[1], bounds.high.y);
+    clip_by_side(&s, &b->against_high[2], bounds.high.z);
+    return s;
+}
+
+/* Keeps the times at which gap - t * speed is not positive. */
+OC_INLINE void clip_by_gap(spans *s, lanes gap, lanes speed) {
+    lanes is_closing = v_less(v_all(0), speed);
+    lanes t = v_div(gap, v_add(v_abs(speed), v_all(0x1p-60f)));
+    s->entry = v_max(s->entry, v_select(is_closing, t, s->entry));
+    s->exit = v_min(s->exit, v_select(is_closing, s->exit, v_negate(t)));
+}
+
+OC_INLINE void clip_by_slabs(spans *s, const oc_beam_probe *beam, slabs bounds) {
+    lanes3 size_weights = v3_abs(bounds.normal);
+    lanes center = v3_dot(bounds.normal, v3_all(beam->center));
+    lanes move = v3_dot(bounds.normal, v3_all(beam->move));
+    lanes radius = v3_dot(size_weights, v3_all(beam->half_size));
+    lanes growth = v3_dot(size_weights, v3_all(beam->growth));
+    clip_by_gap(s, v_sub(bounds.low, v_add(center, radius)), v_add(growth, move));
+    clip_by_gap(s, v_sub(v_sub(center, radius), bounds.high), v_sub(growth, move));
+}
+
+OC_INLINE unsigned beam_misses_children(const void *probe, const oc_tree *tree, uint32_t node,
+                                        lanes limit, lanes *keys) {
+    const beam_lanes *b = probe;
+    spans s = spans_in_boxes(b, child_boxes(&tree->nodes[node]), limit);
+    if (tree->slabs && tree->nodes[node].used & ~v_above(s.entry, s.exit))
+        clip_by_slabs(&s, b->beam, child_slabs(&tree->slabs[node]));
+    *keys = s.entry;
+    return v_above(s.entry, s.exit);
+}
+
+OC_INLINE unsigned beam_misses_triangles(const void *probe, const float *corners, unsigned size,
+                                         lanes limit, lanes *keys) {
+    const beam_lanes *b = probe;
+    triangles t = leaf_triangles(corners, size);
+    lanes error = error_of(&t);
+    lanes3 margin = {error, error, error};
+    boxes bounds = boxes_of(&t);
+    spans s =
+        spans_in_boxes(b, (boxes){v3_sub(bounds.low, margin), v3_add(bounds.high, margin)}, limit);
+    slabs face = extent_along(&t, normal_of(&t));
+    clip_by_slabs(&s, b->beam,
+                  (slabs){face.normal, v_sub(face.low, error), v_add(face.high, error)});
+    *keys = s.entry;
+    return v_above(s.entry, s.exit);
+}
+
+static bool walk_beam(const oc_walk *walk, const oc_beam_probe *beam) {
+    beam_lanes b;
+    b.beam = beam;
+    for (int axis = 0; axis < 3; axis++) {
+        float center = beam->center[axis], half_size = beam->half_size[axis];
+        float move = beam->move[axis], growth = beam->growth[axis];
+        b.against_low[axis] = side_of_beam(center + half_size, move + growth, 1);
+        b.against_high[axis] = side_of_beam(center - half_size, move - growth, -1);
+    }
+    return walk_tree(walk, &b, beam_misses_children, beam_misses_triangles, false);
+}

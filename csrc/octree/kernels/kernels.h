@@ -1,0 +1,65 @@
+/* The float32 walks of one tree, compiled once for each instruction set.
+ *
+ * A kernel only culls. It hands every item that it cannot rule out to a visitor, which decides in
+ * float64, so answers do not depend on the instruction set. It goes roughly in the order of a key,
+ * a lower bound on how far away an item is, and skips what lies past the visitor's limit.
+ *
+ * Probes are in the tree's frame. Their `pad` covers all error that grows with their own
+ * coordinates; the tree's bounds cover what grows with the items'. */
+#pragma once
+
+#include "octree/body.h"
+
+typedef struct oc_visitor oc_visitor;
+
+struct oc_visitor {
+    /* Returns false to end the walk. It may lower `limit`. */
+    bool (*visit)(oc_visitor *self, const oc_body *body, uint32_t slot);
+    double limit;
+    oc_worker *worker;
+};
+
+typedef struct {
+    const oc_tree *tree;
+    const oc_body *body; /* only passed on to the visitor */
+    oc_visitor *visitor;
+    double limit_scale, limit_offset; /* from the visitor's limit to the probe's units */
+} oc_walk;
+
+/* The key is the t of origin + t * direction. The largest coordinate of `direction` is 1 or -1. */
+typedef struct {
+    float origin[3], direction[3], pad;
+    int dominant_axis;
+} oc_ray_probe;
+
+/* A box about a point, or a segment. The key is the square of the distance, with each axis
+ * multiplied by its `stretch`. */
+typedef struct {
+    float start[3], stretch[3], pad;
+    float half_size[3]; /* of the box */
+    float along[3];     /* from the start of the segment to its end */
+} oc_near_probe;
+
+/* A box that moves and grows evenly while the key runs from 0 to 1. Its size includes the pad. */
+typedef struct {
+    float center[3], move[3], half_size[3], growth[3];
+} oc_beam_probe;
+
+/* Each returns false if the visitor ended the walk, or its worker has failed. */
+typedef struct {
+    const char *name;
+    bool (*ray)(const oc_walk *, const oc_ray_probe *);
+    bool (*point)(const oc_walk *, const oc_near_probe *);
+    bool (*segment)(const oc_walk *, const oc_near_probe *);
+    bool (*beam)(const oc_walk *, const oc_beam_probe *);
+} oc_kernels;
+
+extern const oc_kernels oc_scalar_kernels, oc_baseline_kernels, oc_avx2_kernels;
+
+#define OC_MAX_KERNEL_SETS 3
+
+/* Lists the sets that this processor can run, the fastest first, and returns their count. */
+int oc_usable_kernels(const oc_kernels *sets[OC_MAX_KERNEL_SETS]);
+
+/* The set that all walks use. It may be changed only while none is running. */
+extern const oc_kernels *oc_kernels_in_use;

@@ -1,0 +1,47 @@
+/* What a query is asked of: numbered objects, each standing still or moving through poses. */
+#pragma once
+
+#include "octree/group.h"
+
+typedef struct {
+    const oc_mesh *mesh;
+    const double *matrices; /* 16 numbers, or as many for each pose */
+    bool moves;
+} oc_object;
+
+typedef struct {
+    const oc_object *objects;
+    size_t object_count;
+    oc_group still; /* placed once; objects with no vertices are in neither set */
+    size_t *movers; /* numbers of objects */
+    size_t mover_count;
+} oc_target;
+
+OC_INLINE oc_matrix oc_object_matrix(const oc_object *object, size_t pose) {
+    return oc_matrix_read(object->matrices + (object->moves ? 16 * pose : 0));
+}
+
+/* The objects stay the caller's. The caller frees the target, also after a failure. */
+bool oc_target_build(oc_target *target, const oc_object *objects, size_t count, oc_worker *worker);
+void oc_target_free(oc_target *target);
+
+/* A target at one pose: all of its bodies, in two groups. */
+typedef struct {
+    const oc_group *still;
+    oc_group moving;
+    oc_body *many_bodies, few_bodies[OC_FEW_BODIES];
+} oc_stage;
+
+/* The caller frees the stage, also after a failure. */
+bool oc_stage_set(oc_stage *stage, const oc_target *target, size_t pose, oc_worker *worker);
+void oc_stage_free(oc_stage *stage);
+
+OC_INLINE size_t oc_stage_size(const oc_stage *stage) {
+    return stage->still->count + stage->moving.count;
+}
+
+OC_INLINE const oc_body *oc_stage_body(const oc_stage *stage, size_t index) {
+    size_t still_count = stage->still->count;
+    return index < still_count ? &stage->still->bodies[index]
+                               : &stage->moving.bodies[index - still_count];
+}

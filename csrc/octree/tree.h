@@ -1,0 +1,96 @@
+/* The layout of an octree, over triangles, vertices or placed meshes.
+ *
+ * A tree is float32 and only ever culls. It has a frame of its own, in which its items lie within
+ * [-1, 1]^3, so that neither their size nor their place costs precision. Building sorts the items
+ * into slots, and every child owns a run of them. */
+#pragma once
+
+#include "base/parallel.h"
+#include "geometry/vector.h"
+
+#define OC_WIDTH 8 /* the most children of a node, and the most items of a leaf */
+#define OC_MAX_DEPTH 40
+#define OC_MAX_ITEMS INT32_MAX
+
+/* Bounds are widened by this part of their magnitude. That covers the rounding of the items to
+ * float32, and the share of each kernel's error that grows with the items' coordinates. */
+#define OC_FLOAT_ERROR 0x1p-20f
+
+/* Nothing in a tree is resolved more finely, which keeps the kernels clear of underflow. */
+#define OC_FLOAT_FLOOR 0x1p-50f
+
+typedef enum { OC_SPLIT_ADAPTIVE, OC_SPLIT_REGULAR } oc_split;
+
+/* Children side by side, in the first lanes. Four cache lines. */
+typedef struct {
+    float low[3][OC_WIDTH], high[3][OC_WIDTH];
+    uint32_t child[OC_WIDTH];    /* a node's index, or a leaf's first slot */
+    uint8_t leaf_size[OC_WIDTH]; /* zero for a node */
+    uint32_t used;               /* a bit for each lane that holds a child */
+    uint32_t first_slot, end_slot;
+    uint32_t padding[3];
+} oc_node;
+
+/* One more bound for each child: low <= normal . x <= high. No normal is longer than 1. */
+typedef struct {
+    float normal[3][OC_WIDTH], low[OC_WIDTH], high[OC_WIDTH];
+} oc_slabs;
+
+typedef struct {
+    oc_vec origin; /* a point p stands at (p - origin) * scale */
+    double scale;  /* a power of two */
+
+    /* Level by level. Node 0 has the root as its only child, so the root too has bounds. */
+    oc_node *nodes;
+    int depth;                              /* of the deepest leaf; the root is at 0 */
+    uint32_t level_start[OC_MAX_DEPTH + 2]; /* the nodes whose children are at each depth */
+    uint32_t *item_in_slot;
+    size_t item_count;
+
+    /* NULL unless the items are triangles. */
+    oc_slabs *slabs;
+    float *corners;
+} oc_tree;
+
+OC_INLINE size_t oc_node_count(const oc_tree *tree) {
+    return tree->level_start[tree->depth + 1];
+}
+
+OC_INLINE bool oc_has_child(const oc_node *node, unsigned lane) {
+    return node->used >> lane & 1;
+}
+
+/* The slots [first, end) under a child. */
+typedef struct {
+    uint32_t first, end;
+} oc_slots;
+
+OC_INLINE oc_slots oc_child_slots(const oc_tree *tree, const oc_node *node, unsigned lane) {
+    uint32_t child = node->child[lane];
+    if (node->leaf_size[lane]) return (oc_slots){child, child + node->leaf_size[lane]};
+    return (oc_slots){tree->nodes[child].first_slot, tree->nodes[child].end_slot};
+}
+
+/* In the tree's frame. */
+OC_INLINE oc_box oc_child_box(const oc_node *node, unsigned lane) {
+    return (oc_box){oc_xyz(node->low[0][lane], node->low[1][lane], node->low[2][lane]),
+                    oc_xyz(node->high[0][lane], node->high[1][lane], node->high[2][lane])};
+}
+
+/* A leaf's corners are nine rows, ax ay az bx ... cz, each of as many floats as it has triangles.
+ * Eight floats may be read from the start of any row. */
+OC_INLINE float *oc_leaf_corners(const oc_tree *tree, uint32_t first_slot) {
+    return tree->corners + 9 * (size_t)first_slot;
+}
+
+OC_INLINE oc_vec oc_to_frame(const oc_tree *tree, oc_vec p) {
+    return oc_scale(oc_sub(p, tree->origin), tree->scale);
+}
+
+/* An empty tree, with a frame about `origin` that holds `bounds`. */
+oc_tree oc_tree_frame(oc_vec origin, oc_box bounds);
+
+size_t oc_tree_bytes(const oc_tree *tree);
+
+/* Also safe on a tree that is all zeros or half built. */
+void oc_tree_free(oc_tree *tree);

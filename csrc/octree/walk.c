@@ -1,0 +1,188 @@
+/* Takes shapes into a tree's frame, with a bound on the error, and runs the kernels on them. A
+ * shape that float32 cannot place there becomes one that covers the whole frame: slow, but right.
+ */
+#include "octree/walk.h"
+
+/* How far from a frame's origin a shape may be, if its square is to stay in range. */
+#define FRAME_LIMIT 0x1p28
+
+/* A pad that covers any tree. */
+#define WHOLE_FRAME 4.0f
+
+OC_INLINE void to_floats(float floats[3], oc_vec v) {
+    for (int axis = 0; axis < 3; axis++)
+        floats[axis] = (float)v.at[axis];
+}
+
+OC_INLINE double pad_at(const oc_view *view, double magnitude) {
+    return view->slack + (view->drift + OC_FLOAT_ERROR) * magnitude + OC_FLOAT_FLOOR;
+}
+
+/* Unlike the largest coordinate, this keeps a NaN. */
+OC_INLINE double coordinate_sum(oc_vec v) {
+    return fabs(v.x) + fabs(v.y) + fabs(v.z);
+}
+
+static bool cast_ray(const oc_view *view, const oc_body *body, const oc_ray *ray, double first_t,
+                     oc_visitor *visitor) {
+    oc_vec origin = oc_view_point(view, ray->origin);
+    oc_vec direction = oc_apply(&view->to_frame, ray->direction);
+    int axis = oc_dominant_axis(direction);
+    double speed = fabs(direction.at[axis]);
+    direction = oc_divide(direction, speed);
+
+    /* The ray is restarted close to the frame, where float32 resolves it best. */
+    double skipped = oc_max(-1.5 - origin.at[axis] * direction.at[axis], first_t * speed);
+    double slack = 2 * view->drift * (coordinate_sum(origin) + coordinate_sum(direction) * skipped);
+    origin = oc_along(origin, direction, skipped);
+    double magnitude = oc_magnitude(origin), pad = pad_at(view, magnitude) + slack;
+
+    oc_walk walk = {view->tree, body, visitor, speed, -skipped};
+    oc_ray_probe probe = {.direction = {1, 0, 0}, .pad = WHOLE_FRAME};
+    if (view->slack + slack < 0.125 && speed > 0x1p-900) {
+        if (magnitude > 8) return true;
+        to_floats(probe.origin, origin);
+        to_floats(probe.direction, direction);
+        probe.pad = (float)pad;
+        probe.dominant_axis = axis;
+        walk.limit_offset += slack;
+    } else {
+        walk.limit_scale = 0, walk.limit_offset = INFINITY;
+    }
+    return oc_kernels_in_use->ray(&walk, &probe);
+}
+
+static bool search_near(const oc_view *view, const oc_body *body, oc_segment segment,
+                        oc_vec half_size, oc_visitor *visitor) {
+    bool is_point = oc_equal(segment.start, segment.end);
+    oc_vec start = oc_view_point(view, segment.start);
+    oc_vec end = is_point ? start : oc_view_point(view, segment.end);
+    double magnitude = oc_max(oc_magnitude(start), oc_magnitude(end)) + oc_magnitude(half_size);
+
+    oc_walk walk = {view->tree, body, visitor, 1 / view->world_length, 0};
+    oc_near_probe probe = {.pad = WHOLE_FRAME};
+    if (coordinate_sum(start) + coordinate_sum(end) + magnitude + view->slack < FRAME_LIMIT &&
+        view->drift < 0.125) {
+        to_floats(probe.start, start);
+        to_floats(probe.along, oc_sub(end, start));
+        to_floats(probe.half_size, half_size);
+        to_floats(probe.stretch, view->stretch);
+        probe.pad = (float)pad_at(view, magnitude);
+    }
+    return (is_point ? oc_kernels_in_use->point : oc_kernels_in_use->segment)(&walk, &probe);
+}
+
+static bool sweep_in_frame(const oc_view *view, const oc_body *body, const oc_beam *beam,
+                           double slack, oc_visitor *visitor) {
+    oc_vec reach = oc_add(oc_add(oc_abs(beam->start), beam->start_half_size),
+                          oc_add(oc_abs(beam->end), beam->end_half_size));
+    oc_walk walk = {view->tree, body, visitor, 1, 0};
+    oc_beam_probe probe = {.half_size = {WHOLE_FRAME, WHOLE_FRAME, WHOLE_FRAME}};
+    if (coordinate_sum(reach) + view->slack + slack < FRAME_LIMIT && view->drift < 0.125) {
+        double pad = pad_at(view, 2 * oc_magnitude(reach)) + slack;
+        to_floats(probe.center, beam->start);
+        to_floats(probe.move, oc_sub(beam->end, beam->start));
+        to_floats(probe.half_size, oc_add(beam->start_half_size, oc_splat(pad)));
+        to_floats(probe.growth, oc_sub(beam->end_half_size, beam->start_half_size));
+    }
+    return oc_kernels_in_use->beam(&walk, &probe);
+}
+
+static bool sweep(const oc_view *view, const oc_body *body, const oc_beam *beam,
+                  oc_visitor *visitor) {
+    oc_beam in_frame = {oc_view_point(view, beam->start), oc_view_point(view, beam->end),
+                        oc_apply_to_size(&view->to_frame, beam->start_half_size),
+                        oc_apply_to_size(&view->to_frame, beam->end_half_size)};
+    return sweep_in_frame(view, body, &in_frame, 0, visitor);
+}
+
+bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor) {
+    return !body->mesh->face_count || cast_ray(&body->view, body, ray, first_t, visitor);
+}
+
+bool oc_walk_near(const oc_body *body, oc_segment segment, oc_visitor *visitor) {
+    double gap = oc_box_gap(body->bounds, oc_box_of(segment.start, segment.end));
+    if (!body->mesh->face_count || gap > visitor->limit * (1 + 0x1p-40)) return true;
+    return search_near(&body->view, body, segment, oc_splat(0), visitor);
+}
+
+bool oc_walk_beam_in_frame(const oc_body *body, const oc_beam *beam, double slack,
+                           oc_visitor *visitor) {
+    return !body->mesh->face_count || sweep_in_frame(&body->view, body, beam, slack, visitor);
+}
+
+/* Stands between a group's tree and the visitor, and enters each body that the tree turns up. */
+typedef struct relay relay;
+struct relay {
+    oc_visitor base;
+    const oc_group *group;
+    oc_visitor *visitor;
+    bool (*enter)(const relay *self, const oc_body *body);
+    const void *shape;
+    double first_t;
+};
+
+static bool relay_body(oc_visitor *self, const oc_body *none, uint32_t slot) {
+    (void)none;
+    relay *r = (relay *)self;
+    bool goes_on = r->enter(r, &r->group->bodies[r->group->tree.item_in_slot[slot]]);
+    self->limit = r->visitor->limit;
+    return goes_on;
+}
+
+OC_INLINE relay relay_for(const oc_group *group, bool (*enter)(const relay *, const oc_body *),
+                          const void *shape, oc_visitor *visitor) {
+    return (relay){{relay_body, visitor->limit, visitor->worker}, group, visitor, enter, shape, 0};
+}
+
+OC_INLINE bool enter_each(const relay *r) {
+    for (size_t i = 0; i < r->group->count; i++)
+        if (!r->enter(r, &r->group->bodies[i])) return false;
+    return true;
+}
+
+static bool enter_with_ray(const relay *r, const oc_body *body) {
+    return oc_walk_ray(body, r->shape, r->first_t, r->visitor);
+}
+
+bool oc_walk_ray_in_group(const oc_group *group, const oc_ray *ray, double first_t,
+                          oc_visitor *visitor) {
+    relay r = relay_for(group, enter_with_ray, ray, visitor);
+    r.first_t = first_t;
+    if (!oc_group_has_tree(group)) return enter_each(&r);
+    return cast_ray(&group->view, NULL, ray, first_t, &r.base);
+}
+
+static bool enter_with_segment(const relay *r, const oc_body *body) {
+    return oc_walk_near(body, *(const oc_segment *)r->shape, r->visitor);
+}
+
+bool oc_walk_near_in_group(const oc_group *group, oc_segment segment, oc_visitor *visitor) {
+    relay r = relay_for(group, enter_with_segment, &segment, visitor);
+    if (!oc_group_has_tree(group)) return enter_each(&r);
+    return search_near(&group->view, NULL, segment, oc_splat(0), &r.base);
+}
+
+static bool enter_with_beam(const relay *r, const oc_body *body) {
+    return !body->mesh->face_count || sweep(&body->view, body, r->shape, r->visitor);
+}
+
+bool oc_walk_beam_in_group(const oc_group *group, const oc_beam *beam, oc_visitor *visitor) {
+    relay r = relay_for(group, enter_with_beam, beam, visitor);
+    if (!oc_group_has_tree(group)) return enter_each(&r);
+    return sweep(&group->view, NULL, beam, &r.base);
+}
+
+static bool enter_if_near(const relay *r, const oc_body *body) {
+    double gap = oc_box_gap(body->bounds, *(const oc_box *)r->shape);
+    return gap > r->visitor->limit * (1 + 0x1p-40) || r->visitor->visit(r->visitor, body, 0);
+}
+
+bool oc_walk_bodies_near(const oc_group *group, oc_box box, oc_visitor *visitor) {
+    relay r = relay_for(group, enter_if_near, &box, visitor);
+    if (!oc_group_has_tree(group)) return enter_each(&r);
+    oc_vec center = oc_box_center(box);
+    oc_vec half_size = oc_upper(oc_sub(box.high, center), oc_sub(center, box.low));
+    return search_near(&group->view, NULL, (oc_segment){center, center},
+                       oc_scale(half_size, group->tree.scale), &r.base);
+}
