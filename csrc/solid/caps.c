@@ -1,0 +1,133 @@
+#include "solid/caps.h"
+
+#include "base/memory.h"
+
+/* An edge of the mesh's rim, in the direction in which a cap must run along it. */
+typedef struct {
+    int32_t from, to;
+} rim_edge;
+
+static bool gather_rim(oc_list *rim, const oc_edges *edges, const bool *is_reversed,
+                       oc_worker *worker) {
+    for (oc_edge edge = {0}; oc_worker_step(worker, 1) && oc_next_edge(edges, &edge);) {
+        int64_t surplus = oc_edge_surplus(&edge, is_reversed);
+        for (int64_t i = 0; i < surplus || i < -surplus; i++) {
+            rim_edge *added = OC_APPEND(worker, rim, rim_edge);
+            if (!added) return false;
+            *added =
+                surplus > 0 ? (rim_edge){edge.high, edge.low} : (rim_edge){edge.low, edge.high};
+        }
+    }
+    return worker->status == OC_OK;
+}
+
+static void add_cap(oc_list *caps, oc_vec a, oc_vec b, oc_vec c, oc_worker *worker) {
+    if (oc_equal(a, b) || oc_equal(b, c) || oc_equal(c, a)) return;
+    oc_triangle *cap = OC_APPEND(worker, caps, oc_triangle);
+    if (cap) *cap = (oc_triangle){{a, b, c}};
+}
+
+/* Two slivers carry each edge of the rim over to its welded place. Their short sides cancel, since
+ * the rim leaves each vertex as often as it arrives. */
+bool oc_cap_cracks(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
+                   const bool *is_reversed, const int32_t *welded, oc_worker *worker) {
+    oc_list rim = {0};
+    gather_rim(&rim, edges, is_reversed, worker);
+    for (size_t i = 0; i < rim.count && oc_worker_step(worker, 1); i++) {
+        rim_edge edge = ((rim_edge *)rim.items)[i];
+        oc_vec from = mesh->vertices[edge.from], welded_to = mesh->vertices[welded[edge.to]];
+        add_cap(&caps->slivers, from, mesh->vertices[edge.to], welded_to, worker);
+        add_cap(&caps->slivers, from, welded_to, mesh->vertices[welded[edge.from]], worker);
+    }
+    oc_list_free(&rim);
+    return worker->status == OC_OK;
+}
+
+static void cap_loop(oc_caps *caps, const oc_vec *vertices, const int32_t *loop, size_t length,
+                     oc_worker *worker) {
+    oc_vec first = vertices[loop[0]], sum = oc_splat(0), area = oc_splat(0);
+    for (size_t i = 0; i < length; i++)
+        sum = oc_add(sum, oc_sub(vertices[loop[i]], first));
+    oc_vec hub = length > 4 ? oc_along(first, sum, 1 / (double)length) : first;
+    for (size_t i = 0; i < length; i++) {
+        oc_triangle blade = {{hub, vertices[loop[i]], vertices[loop[(i + 1) % length]]}};
+        add_cap(&caps->fans, blade.a, blade.b, blade.c, worker);
+        area = oc_add(area, oc_vector_area(&blade));
+    }
+    caps->hole_area += oc_length(area);
+}
+
+static int compare_rim_edges(const void *first, const void *second) {
+    const rim_edge *a = first, *b = second;
+    return a->from != b->from ? OC_COMPARE(a->from, b->from) : OC_COMPARE(a->to, b->to);
+}
+
+typedef struct {
+    size_t next_edge; /* the first that leaves this vertex and is not yet walked */
+    size_t place;     /* on the path, counted from 1; 0 if it is not on it */
+} rim_vertex;
+
+/* Follows the rim, and cuts a loop off the path each time that it meets itself. */
+static void cap_loops(oc_caps *caps, const oc_mesh *mesh, const rim_edge *rim, size_t count,
+                      rim_vertex *state, int32_t *path, oc_worker *worker) {
+    for (size_t i = count; i-- > 0;)
+        state[rim[i].from].next_edge = i;
+    for (size_t i = 0; i < count; i++) {
+        int32_t vertex = rim[i].from;
+        if (state[vertex].next_edge > i) continue;
+        size_t length = 0;
+        do {
+            if (!oc_worker_step(worker, 2)) return;
+            path[length++] = vertex;
+            state[vertex].place = length;
+            vertex = rim[state[vertex].next_edge++].to;
+            size_t place = state[vertex].place;
+            if (place == 0) continue;
+            cap_loop(caps, mesh->vertices, path + place - 1, length - place + 1, worker);
+            while (length >= place)
+                state[path[--length]].place = 0;
+        } while (length > 0);
+    }
+}
+
+bool oc_cap_holes(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
+                  const bool *is_reversed, oc_worker *worker) {
+    oc_list rim = {0};
+    if (gather_rim(&rim, edges, is_reversed, worker) && rim.count) {
+        oc_list_sort(&rim, 0, sizeof(rim_edge), compare_rim_edges);
+        rim_vertex *state =
+            oc_worker_needs(worker, oc_allocate_zeroed(mesh->vertex_count, sizeof *state));
+        int32_t *path = oc_worker_needs(worker, oc_allocate(rim.count, sizeof *path));
+        if (state && path) cap_loops(caps, mesh, rim.items, rim.count, state, path, worker);
+        oc_free(state);
+        oc_free(path);
+    }
+    oc_list_free(&rim);
+    return worker->status == OC_OK;
+}
+
+oc_mesh *oc_caps_to_mesh(const oc_caps *caps, oc_worker *worker) {
+    size_t count = caps->fans.count + caps->slivers.count;
+    if (count > OC_MAX_ITEMS / 3) return oc_worker_needs(worker, NULL);
+    oc_mesh_arrays arrays = {oc_allocate(3 * count, sizeof(oc_vec)),
+                             oc_allocate(count, sizeof(oc_face)), 3 * count, count};
+    if (!arrays.vertices || !arrays.faces) {
+        oc_free(arrays.vertices);
+        oc_free(arrays.faces);
+        return oc_worker_needs(worker, NULL);
+    }
+    const oc_triangle *fans = caps->fans.items, *slivers = caps->slivers.items;
+    for (size_t i = 0; i < count; i++) {
+        const oc_triangle *cap = i < caps->fans.count ? &fans[i] : &slivers[i - caps->fans.count];
+        for (size_t corner = 0; corner < 3; corner++) {
+            arrays.vertices[3 * i + corner] = cap->corner[corner];
+            arrays.faces[i].vertex[corner] = (int32_t)(3 * i + corner);
+        }
+    }
+    return oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_NEVER_SOLID, worker);
+}
+
+void oc_caps_free(oc_caps *caps) {
+    oc_list_free(&caps->slivers);
+    oc_list_free(&caps->fans);
+}

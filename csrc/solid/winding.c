@@ -1,0 +1,146 @@
+#include "solid/winding.h"
+
+#include "base/memory.h"
+#include "octree/bounds.h"
+#include "octree/walk.h"
+
+#define FULL_SPHERE (4 * 3.14159265358979323846)
+
+/* A ray that meets an edge is not counted. Another is tried, this many times. */
+#define RAY_ATTEMPTS 8
+
+typedef struct {
+    oc_visitor base;
+    oc_ray ray;
+    const bool *is_reversed; /* NULL among the caps */
+    int64_t exits;           /* less entries */
+    bool starts_on_face, meets_edge;
+} crossing_count;
+
+static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    crossing_count *count = (crossing_count *)self;
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_crossing crossing;
+    if (!oc_ray_crosses(&count->ray, &t, OC_SIDE_DOUBLE, &crossing)) return true;
+    bool is_reversed = count->is_reversed && count->is_reversed[oc_face_number(body->mesh, slot)];
+    count->exits += crossing.from_front == is_reversed ? 1 : -1;
+    count->meets_edge |= crossing.on_rim;
+    count->starts_on_face = crossing.t == 0;
+    return !count->starts_on_face;
+}
+
+/* Mostly toward the nearest side of the bounds, and at an angle that no model would have. */
+static oc_vec way_out(oc_box bounds, oc_vec p, int attempt) {
+    oc_vec offset = oc_sub(p, oc_box_center(bounds));
+    oc_vec depth = oc_sub(oc_box_half_size(bounds), oc_abs(offset));
+    int axis = depth.y < depth.x;
+    axis = depth.z < depth.at[axis] ? 2 : axis;
+    oc_vec direction = oc_xyz(0.0713972846105 + 0.1318407265939 * attempt,
+                              -0.1094736281573 + 0.0577215664901 * attempt * attempt,
+                              0.0931758264397 - 0.1732960148527 * attempt);
+    direction.at[axis] = offset.at[axis] < 0 ? -1 : 1;
+    return direction;
+}
+
+/* The slow way, face by face, for a point that lies on a cap. */
+static double summed_winding(const oc_body *body, const oc_closure *closure, oc_vec p,
+                             oc_worker *worker) {
+    /* Whole numbers add up alike in any order of the slots. */
+    int64_t sum = 0;
+    for (uint32_t slot = 0; slot < body->mesh->face_count && oc_worker_step(worker, 1); slot++) {
+        oc_triangle t = oc_body_triangle(body, slot);
+        int64_t angle = (int64_t)(oc_solid_angle(&t, p) * (0x1p32 / FULL_SPHERE));
+        sum += closure->is_reversed[oc_face_number(body->mesh, slot)] ? -angle : angle;
+    }
+    return (double)sum * 0x1p-32;
+}
+
+/* The fans' solid angle, leaving out children that cannot add more than `negligible`. */
+typedef struct {
+    const oc_body *caps;
+    const oc_closure *closure;
+    oc_vec p;
+    double area_gain; /* the most that the matrix multiplies an area by */
+    double negligible, angle, error;
+    oc_worker *worker;
+} fan_view;
+
+static void add_fans(fan_view *v, const oc_node *node, unsigned lane) {
+    const oc_tree *tree = &v->caps->mesh->tree;
+    oc_slots slots = oc_child_slots(tree, node, lane);
+    const double *before = v->closure->fan_area_before;
+    double area = before[slots.end] - before[slots.first] + 0x1p-40 * before[slots.end];
+    oc_box box = oc_place_box(&v->caps->matrix, oc_child_box_in_mesh(tree, node, lane));
+    double gap = oc_box_gap(box, (oc_box){v->p, v->p});
+    if (!oc_worker_step(v->worker, 2)) return;
+
+    if (area * v->area_gain < v->negligible * gap * gap) {
+        v->error += area * v->area_gain / (gap * gap);
+    } else if (node->leaf_size[lane]) {
+        for (uint32_t slot = slots.first; slot < slots.end; slot++) {
+            if (oc_face_number(v->caps->mesh, slot) >= v->closure->fan_count) continue;
+            oc_triangle t = oc_body_triangle(v->caps, slot);
+            v->angle += oc_solid_angle(&t, v->p);
+        }
+    } else {
+        const oc_node *child = &tree->nodes[node->child[lane]];
+        for (unsigned inner = 0; oc_has_child(child, inner); inner++)
+            add_fans(v, child, inner);
+    }
+}
+
+static double without_fans(const oc_body *caps, const oc_closure *closure, oc_vec p,
+                           double closed_winding, double threshold, oc_worker *worker) {
+    const oc_vec *row = caps->matrix.linear.row;
+    double area_gain =
+        (oc_dot(row[0], row[0]) + oc_dot(row[1], row[1]) + oc_dot(row[2], row[2])) / 2;
+    for (double negligible = 2;; negligible = negligible > 0x1p-12 ? negligible / 32 : 0) {
+        fan_view v = {caps, closure, p, area_gain, negligible, 0, 0, worker};
+        add_fans(&v, &caps->mesh->tree.nodes[0], 0);
+        double number = closed_winding - v.angle / FULL_SPHERE;
+        if (negligible == 0 || fabs(fabs(number) - threshold) > v.error / FULL_SPHERE)
+            return number;
+    }
+}
+
+oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec p, double threshold,
+                         oc_worker *worker) {
+    oc_body caps;
+    if (closure->caps) oc_body_place(&caps, closure->caps, &body->matrix, body->object);
+    for (int attempt = 0; attempt < RAY_ATTEMPTS; attempt++) {
+        crossing_count count = {.base = {count_crossing, INFINITY, worker},
+                                .ray = oc_ray_along(p, way_out(body->bounds, p, attempt)),
+                                .is_reversed = closure->is_reversed};
+        oc_walk_ray(body, &count.ray, 0, &count.base);
+        if (count.starts_on_face) return (oc_winding){true, 0};
+        count.is_reversed = NULL;
+        if (closure->caps) oc_walk_ray(&caps, &count.ray, 0, &count.base);
+        if (count.starts_on_face) break;
+        if (count.meets_edge) continue;
+
+        double number = (double)count.exits;
+        if (closure->caps && closure->fan_count)
+            number = without_fans(&caps, closure, p, number, threshold, worker);
+        return (oc_winding){false, number};
+    }
+    return (oc_winding){false, summed_winding(body, closure, p, worker)};
+}
+
+bool oc_closure_measure_fans(oc_closure *closure, oc_worker *worker) {
+    const oc_mesh *caps = closure->caps;
+    double *before = oc_worker_needs(worker, oc_allocate(caps->face_count + 1, sizeof *before));
+    closure->fan_area_before = before;
+    if (before) before[0] = 0;
+    for (uint32_t slot = 0; slot < caps->face_count && oc_worker_step(worker, 1); slot++) {
+        oc_triangle t = oc_mesh_triangle(caps, slot);
+        bool is_fan = oc_face_number(caps, slot) < closure->fan_count;
+        before[slot + 1] = before[slot] + (is_fan ? oc_length(oc_vector_area(&t)) : 0);
+    }
+    return worker->status == OC_OK;
+}
+
+void oc_closure_free(oc_closure *closure) {
+    oc_free(closure->is_reversed);
+    oc_mesh_free(closure->caps);
+    oc_free(closure->fan_area_before);
+}
