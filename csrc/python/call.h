@@ -1,0 +1,20 @@
+/* Running the core with the GIL released. */
+#pragma once
+
+#include "python/api.h"
+
+#include "base/parallel.h"
+
+typedef struct {
+    oc_worker worker;
+    PyThreadState *thread;
+} oc_call;
+
+/* Releases the GIL. Until oc_call_end no Python object may be touched, and `call` may not move. */
+oc_worker *oc_call_begin(oc_call *call);
+
+/* Retakes the GIL. If the worker has failed, raises its exception and returns false. */
+bool oc_call_end(oc_call *call);
+
+/* set_threads, thread_count, set_simd, simd, simd_levels */
+extern PyMethodDef oc_runtime_functions[];

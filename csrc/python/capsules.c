@@ -1,0 +1,86 @@
+#include "python/queries.h"
+
+#include "query/push.h"
+
+typedef struct {
+    const oc_group *group;
+    oc_input starts, ends, radii;
+    int toward;
+} capsules;
+
+OC_INLINE oc_capsule capsule_at(const capsules *c, size_t i) {
+    const oc_input *ends = c->ends.array ? &c->ends : &c->starts;
+    return (oc_capsule){{oc_point_at(&c->starts, i), oc_point_at(ends, i)},
+                        oc_number_at(&c->radii, i)};
+}
+
+/* (target, (centers,) or (starts, ends), radii) */
+static bool read_capsules(capsules *c, PyObject *const *arguments, oc_batch_size *size) {
+    PyObject *starts, *ends = NULL;
+    return (c->group = oc_read_still_target(arguments[0])) &&
+           PyArg_UnpackTuple(arguments[1], "axes", 1, 2, &starts, &ends) &&
+           oc_read_input(&c->starts, starts, ends ? "starts" : "centers", OC_POINTS, size) &&
+           (!ends || oc_read_input(&c->ends, ends, "ends", OC_POINTS, size)) &&
+           oc_read_input(&c->radii, arguments[2], "radii", OC_LENGTHS, size);
+}
+
+static PyObject *release(capsules *c, PyObject *result) {
+    Py_XDECREF((PyObject *)c->starts.array);
+    Py_XDECREF((PyObject *)c->ends.array);
+    Py_XDECREF((PyObject *)c->radii.array);
+    return result;
+}
+
+static void answer_push(const void *context, const oc_job *job) {
+    const capsules *c = context;
+    oc_capsule shape = capsule_at(c, job->index);
+    oc_contact_search search = {c->group, &shape, c->toward == 0, job->scratch, job->worker};
+    *(oc_push *)job->record = oc_push_out(&search);
+}
+
+static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    (void)module;
+    static const char *const toward_names[] = {"front", "nearest", NULL};
+    static const oc_layout records = {sizeof(oc_push),
+                                      {{"hit", OC_FLAG, offsetof(oc_push, hit)},
+                                       {"push", OC_VECTOR, offsetof(oc_push, push)},
+                                       {"normal", OC_VECTOR, offsetof(oc_push, normal)},
+                                       {"depth", OC_NUMBER, offsetof(oc_push, depth)},
+                                       {"resolved", OC_FLAG, offsetof(oc_push, resolved)},
+                                       {"point", OC_VECTOR, offsetof(oc_push, point)},
+                                       OC_FACE_FIELDS(oc_push, id)}};
+    static const oc_query query = {answer_push, &records, NULL, 32, NULL};
+    capsules c = {0};
+    oc_batch_size size = {0};
+    bool is_read = oc_expect_arguments(count, 4) && read_capsules(&c, arguments, &size) &&
+                   oc_read_choice(&c.toward, arguments[3], "toward", toward_names);
+    return release(&c, is_read ? oc_run_batch(&query, &c, size) : NULL);
+}
+
+static void answer_contacts(const void *context, const oc_job *job) {
+    const capsules *c = context;
+    oc_capsule shape = capsule_at(c, job->index);
+    oc_list_contacts(c->group, &shape, (int64_t)job->index, job->rows, job->worker);
+}
+
+static PyObject *contacts(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    (void)module;
+    static const oc_layout rows = {
+        sizeof(oc_face_contact),
+        {{"query", OC_INDEX, offsetof(oc_face_contact, query)},
+         {"point", OC_VECTOR, offsetof(oc_face_contact, contact.point)},
+         {"normal", OC_VECTOR, offsetof(oc_face_contact, contact.normal)},
+         {"depth", OC_NUMBER, offsetof(oc_face_contact, contact.depth)},
+         OC_FACE_FIELDS(oc_face_contact, id)}};
+    static const oc_query query = {answer_contacts, NULL, &rows, 16, "pass fewer shapes at once"};
+    capsules c = {0};
+    oc_batch_size size = {0};
+    bool is_read = oc_expect_arguments(count, 3) && read_capsules(&c, arguments, &size);
+    return release(&c, is_read ? oc_run_batch(&query, &c, size) : NULL);
+}
+
+PyMethodDef oc_capsule_functions[] = {
+    OC_FAST_FUNCTION("push_out", push_out),
+    OC_FAST_FUNCTION("contacts", contacts),
+    {NULL, NULL, 0, NULL},
+};

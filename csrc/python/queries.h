@@ -1,0 +1,13 @@
+/* The module's query functions, one table for each family. */
+#pragma once
+
+#include "python/batch.h"
+#include "python/target_type.h"
+
+/* The columns of a field of type oc_face_id. */
+#define OC_FACE_FIELDS(type, id)                                                                   \
+    {"face", OC_INDEX, offsetof(type, id.face)}, {                                                 \
+        "object", OC_INDEX, offsetof(type, id.object)                                              \
+    }
+
+extern PyMethodDef oc_ray_functions[], oc_capsule_functions[], oc_vertex_ray_functions[];

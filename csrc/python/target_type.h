@@ -1,0 +1,15 @@
+/* _core.Target: the owner of an oc_target, and of the meshes and matrices that it points to. */
+#pragma once
+
+#include "python/arguments.h"
+
+#include "octree/target.h"
+
+bool oc_add_target_type(PyObject *module);
+
+/* For probes. Raises, and returns NULL, if the target has a stack of poses. */
+const oc_group *oc_read_still_target(PyObject *object);
+
+/* For pair queries, whose batch is the poses. */
+bool oc_read_target_pair(const oc_target **a, const oc_target **b, PyObject *const *arguments,
+                         oc_batch_size *poses);

@@ -1,0 +1,26 @@
+/* One ray against bodies. */
+#pragma once
+
+#include "octree/walk.h"
+
+typedef struct {
+    oc_vec origin, direction; /* of any length but zero */
+    double near, far;         /* distances, both inclusive */
+    oc_side side;
+} oc_ray_query;
+
+typedef struct {
+    bool hit;
+    double distance;
+    oc_vec point, normal;
+    oc_face_id id;
+    int64_t ray; /* set in rows only */
+} oc_ray_hit;
+
+oc_ray_hit oc_raycast(const oc_group *group, const oc_ray_query *query, oc_worker *worker);
+bool oc_raycast_any(const oc_group *group, const oc_ray_query *query, oc_worker *worker);
+
+/* Appends an oc_ray_hit for each hit, nearest first. Hits at one point, on edges or corners of one
+ * object, are one row. `scratch` is working memory that calls of this function may share. */
+void oc_raycast_all(const oc_group *group, const oc_ray_query *query, int64_t ray, oc_list *rows,
+                    oc_list *scratch, oc_worker *worker);

@@ -1,0 +1,251 @@
+"""A mesh with its octree, and a mesh placed in the world."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+import numpy as np
+
+from octcollide import _core
+
+if TYPE_CHECKING:
+    import trimesh
+    from numpy.typing import ArrayLike, NDArray
+
+    from octcollide.interop import MeshLike
+
+Split = Literal["adaptive", "regular"]
+
+_IDENTITY = _core.checked_matrix(np.eye(4), "matrix")
+
+
+class Mesh:
+    """Triangles with an octree over them. A mesh owns a copy of its data and never changes.
+
+    Parameters
+    ----------
+    vertices : (V, 3) array
+        Of any real dtype, or a flat buffer. Or an object with ``.vertices`` and ``.faces``, such
+        as a ``trimesh.Trimesh``.
+    faces : (F, 3) array of int, optional
+        Or a flat buffer. By default every three vertices make a triangle.
+    solid : bool, optional
+        Whether it has an inside. By default it has if it is closed, or if its holes add up to under
+        5% of its area. Pass False for a room or a container that is modelled as one skin.
+    split : {"adaptive", "regular"}
+        Where the octree cuts: at planes chosen by surface area, or at the middle, which is quicker
+        to build and slower to query. Answers are the same.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> corners = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
+    >>> tetrahedron = oc.Mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
+    >>> tetrahedron
+    <Mesh of 4 vertices and 4 faces>
+    >>> tetrahedron.solid
+    True
+    """
+
+    __slots__ = ("__weakref__", "_core", "_declared_solid", "_faces", "_native", "_split")
+
+    def __init__(
+        self,
+        vertices: ArrayLike | MeshLike,
+        faces: ArrayLike | None = None,
+        *,
+        solid: bool | None = None,
+        split: Split = "adaptive",
+    ) -> None:
+        if solid is not None and not isinstance(solid, bool | np.bool_):
+            raise TypeError(f"solid must be True, False or None, not {solid!r}")
+        if isinstance(vertices, Mesh) and solid is None:
+            solid = vertices._declared_solid
+        if hasattr(vertices, "vertices") and hasattr(vertices, "faces"):
+            if faces is not None:
+                raise TypeError("faces cannot be given beside an object that has its own faces")
+            vertices, faces = cast("MeshLike", vertices).vertices, cast("MeshLike", vertices).faces
+        elif hasattr(vertices, "graph") or isinstance(vertices, str):
+            raise TypeError(
+                f"vertices must be an array, not a {type(vertices).__name__}. "
+                "For a file or a trimesh scene use load_mesh or load_scene."
+            )
+        self._declared_solid: bool | None = None if solid is None else bool(solid)
+        self._core = _core.Mesh(vertices, faces, self._declared_solid, split)
+        self._native = _core.Target((self._core,), (_IDENTITY,))
+        self._split = split
+        self._faces: NDArray[np.int64] | None = None
+
+    @property
+    def vertices(self) -> NDArray[np.float64]:
+        """The (V, 3) vertices, read-only and in the order given."""
+        return self._core.vertices()
+
+    @property
+    def faces(self) -> NDArray[np.int64]:
+        """The (F, 3) faces, read-only and in the order given."""
+        if self._faces is None:
+            faces = self._core.faces()
+            faces.flags.writeable = False
+            self._faces = faces
+        return self._faces.view()
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The lowest and the highest corner of the faces, as (2, 3). NaN if there are none."""
+        return self._core.placed_bounds(_IDENTITY)
+
+    @property
+    def closed(self) -> bool:
+        """Whether it has no holes, once vertices within 1e-7 of the diagonal are welded."""
+        return self._core.closed_and_solid()[0]
+
+    @property
+    def solid(self) -> bool:
+        """Whether it has an inside: as declared, or else if it is closed or nearly so."""
+        return self._declared_solid is not False and self._core.closed_and_solid()[1]
+
+    @property
+    def split(self) -> Split:
+        """How the octree was cut."""
+        return self._split
+
+    @property
+    def octree(self) -> Octree:
+        """The octree over the faces."""
+        return Octree(self)
+
+    def at(self, matrix: ArrayLike) -> Body:
+        """Place the mesh by a (4, 4) matrix, or by an (N, 4, 4) stack of poses.
+
+        The body shares the mesh's octree, so this costs next to nothing.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> cube = oc.Mesh(*oc.shapes.box(0, 1))
+        >>> cube.at(oc.transform([[0, 0, 0], [5, 0, 0]]))
+        <Body of 12 faces at 2 poses>
+        """
+        return Body(self, matrix)
+
+    def to_trimesh(self) -> trimesh.Trimesh:
+        """Make a ``trimesh.Trimesh`` with a copy of the same vertices and faces.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> float(oc.Mesh(*oc.shapes.box(0, 2)).to_trimesh().volume)
+        8.0
+        """
+        import trimesh
+
+        return trimesh.Trimesh(self.vertices.copy(), self._core.faces(), process=False)
+
+    @property
+    def _face_count(self) -> int:
+        return self._core.sizes()["faces"]
+
+    def __repr__(self) -> str:
+        return f"<Mesh of {len(self.vertices):,} vertices and {self._face_count:,} faces>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "vertices": self.vertices,
+            "faces": self._core.faces().astype(np.int32),
+            "solid": self._declared_solid,
+            "split": self._split,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Mesh.__init__(
+            self, state["vertices"], state["faces"], solid=state["solid"], split=state["split"]
+        )
+
+
+class Body:
+    """A mesh placed by a matrix, or by a stack of poses. `Mesh.at` makes one.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> body = oc.Mesh(*oc.shapes.box(0, 1)).at(oc.transform([5, 0, 0]))
+    >>> body.bounds
+    array([[5., 0., 0.],
+           [6., 1., 1.]])
+    """
+
+    __slots__ = ("_matrix", "_mesh", "_native")
+
+    def __init__(self, mesh: Mesh, matrix: ArrayLike) -> None:
+        if not isinstance(mesh, Mesh):
+            raise TypeError(f"mesh must be a Mesh, not of type {type(mesh).__name__}")
+        self._mesh = mesh
+        self._matrix = matrix = _core.checked_matrix(matrix, "matrix")
+        self._native = _core.Target((mesh._core,), (matrix,))
+
+    @property
+    def mesh(self) -> Mesh:
+        """The mesh, in its own coordinates."""
+        return self._mesh
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        """The (4, 4) matrix or the (N, 4, 4) stack, read-only."""
+        return self._matrix.view()
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The (2, 3) bounds of the placed faces, over all poses."""
+        return self._mesh._core.placed_bounds(self._matrix)
+
+    def __repr__(self) -> str:
+        poses = f" at {len(self._matrix):,} poses" if self._matrix.ndim == 3 else ""
+        return f"<Body of {self._mesh._face_count:,} faces{poses}>"
+
+    def __reduce__(self) -> tuple[type[Body], tuple[Mesh, NDArray[np.float64]]]:
+        return Body, (self._mesh, self._matrix)
+
+
+class Octree:
+    """A look at a mesh's octree. Its shape may change between releases; answers do not.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> octree = oc.Mesh(*oc.shapes.box(0, 1)).octree
+    >>> octree.boxes(0)
+    array([[[0., 0., 0.],
+            [1., 1., 1.]]])
+    """
+
+    __slots__ = ("_mesh",)
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._mesh = mesh
+
+    @property
+    def depth(self) -> int:
+        """The level of the deepest leaf. The whole mesh is level 0."""
+        return self._mesh._core.sizes()["depth"]
+
+    @property
+    def node_count(self) -> int:
+        """How many nodes there are, each with up to eight children."""
+        return self._mesh._core.sizes()["nodes"]
+
+    @property
+    def nbytes(self) -> int:
+        """The memory of the nodes and the triangles in them. The float64 vertices come on top."""
+        return self._mesh._core.sizes()["bytes"]
+
+    def boxes(self, level: int | None = None) -> NDArray[np.float64]:
+        """Give the tight (K, 2, 3) bounds of one level's cells, or of all. They may overlap."""
+        levels = range(self.depth + 1) if level is None else [level]
+        return np.concatenate([self._mesh._core.boxes(each) for each in levels])
+
+    def __repr__(self) -> str:
+        return f"<Octree of depth {self.depth}, {self.node_count:,} nodes, {self.nbytes:,} bytes>"
+
+    def __reduce__(self) -> tuple[type[Octree], tuple[Mesh]]:
+        return Octree, (self._mesh,)

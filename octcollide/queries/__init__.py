@@ -1,0 +1,1 @@
+"""The queries: one module for each family, with its functions and their results."""
