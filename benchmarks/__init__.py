@@ -1,0 +1,1 @@
+"""Benchmarks against other libraries. docs/performance.md gives the method and the results."""

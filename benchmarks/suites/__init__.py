@@ -1,0 +1,8 @@
+"""One module per suite.
+
+A suite has `PEERS`, the peer modules whose versions go under its tables, and `run(effort)`, which
+yields the tables. It starts with octcollide on one thread. To add one, list it here and give it
+a pair of markers in docs/performance.md.
+"""
+
+NAMES = ("vertex_rays", "vertex_rays_threejs", "push_out", "rays", "build", "threads", "memory")

@@ -1,0 +1,34 @@
+"""From arrays to a mesh that is ready for queries, against Coal and python-fcl."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import octcollide as oc
+
+from ..peers import coal, fcl
+from ..tables import Comparison, Table
+from ..timing import Effort, race, timed
+from ..work import meshes
+
+PEERS = (coal, fcl)
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    comparison = Comparison("Time to build", "Mesh (triangles)")
+    for name in meshes.available(["bunny", "subdivided bunny"], effort) or ["torus"]:
+        geometry = meshes.load(name)
+        result = race(
+            name,
+            timed(oc.Mesh, geometry.vertices, geometry.faces),
+            {"Coal": timed(coal.build, geometry), "python-fcl": timed(fcl.build, geometry)},
+            difference=_difference,
+            # The peers take seconds for a million triangles, which evens out the noise.
+            rounds=effort.rounds if len(geometry.faces) < 500_000 else 2,
+        )
+        comparison.add(meshes.label(name), result)
+    yield comparison.table()
+
+
+def _difference(ours: oc.Mesh, model: Any) -> str | None:
+    held = (coal if hasattr(model, "num_tris") else fcl).triangle_count(model)
+    return None if held == len(ours.faces) else f"{len(ours.faces)} triangles, not {held}"

@@ -1,0 +1,72 @@
+"""Resident memory per triangle, with each library's own copy of the mesh."""
+
+import ctypes
+import gc
+import multiprocessing
+import platform
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from statistics import geometric_mean
+from typing import Any
+
+import psutil
+
+import octcollide as oc
+
+from ..peers import coal, embreex, fcl
+from ..tables import Table
+from ..timing import OURS, Effort
+from ..work import meshes
+from ..work.meshes import Geometry
+
+PEERS = (embreex, coal, fcl)
+
+_MESHES = ("bunny", "nefertiti", "fandisk", "ADIS16480", "torus in a hall")
+# Copies are built until they hold this many, so that whole pages are a small part of the sum.
+_TRIANGLES = 100_000
+
+
+def _build_ours(geometry: Geometry) -> oc.Mesh:
+    return oc.Mesh(geometry.vertices, geometry.faces)
+
+
+_BUILDERS: dict[str, Callable[[Geometry], Any]] = {
+    OURS: _build_ours,
+    "embreex": embreex.Scene,
+    "Coal": coal.build,
+    "python-fcl": fcl.build,
+}
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    names = meshes.available(_MESHES, effort)
+    geometries = [meshes.load(name) for name in names]
+    # A process for each library, so that none fills holes that another has left in the heap.
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(2, context, max_tasks_per_child=1) as pool:
+        columns = list(pool.map(_measure, _BUILDERS, [geometries] * len(_BUILDERS)))
+    table = Table("Bytes per triangle", ["Mesh (triangles)", *_BUILDERS])
+    for name, *sizes in zip(names, *columns, strict=True):
+        table.rows.append([meshes.label(name), *(f"{size:.0f}" for size in sizes)])
+    table.rows.append(["Geometric mean", *(f"**{geometric_mean(c):.0f}**" for c in columns)])
+    yield table
+
+
+def _measure(library: str, geometries: list[Geometry]) -> list[float]:
+    build = _BUILDERS[library]
+    oc.set_threads(1)
+    kept = [build(geometries[-1])]  # pays what a library pays only once
+    sizes = []
+    for geometry in geometries:
+        copies = -(-_TRIANGLES // len(geometry.faces))
+        before = _resident_bytes()
+        kept += [build(geometry) for _ in range(copies)]
+        sizes.append((_resident_bytes() - before) / (copies * len(geometry.faces)))
+    return sizes
+
+
+def _resident_bytes() -> int:
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # or a build's freed scratch space would count
+    return int(psutil.Process().memory_info().rss)

@@ -1,0 +1,91 @@
+"""Pushing out spheres and capsules that touch a mesh, against three.js's Octree."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import octcollide as oc
+
+from ..peers import threejs
+from ..tables import Comparison, Table
+from ..timing import Effort, race, timed
+from ..work import meshes, probes
+from ..work.meshes import Floats
+
+PEERS = (threejs,)
+
+_SHAPES = 3000
+# The level gets the player's radius in the three.js example; the others 1% of their diagonal.
+_RADII = {
+    "level": 0.35,
+    "bunny": 0.01,
+    "fandisk": 0.01,
+    "featuretype": 0.01,
+    "UR5 forearm": 0.005,
+    "tilted bore": 0.01,
+}
+# Triangles per leaf and most levels. The default, 8 and 16, is no faster on the level, and keeps
+# dividing wherever more than eight faces share a vertex.
+_OCTREE_SETTINGS = ((16, 6), (16, 5), (32, 4))
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    spheres = Comparison("Spheres: time per shape", "Mesh (triangles)")
+    capsules = Comparison("Capsules: time per shape", "Mesh (triangles)")
+    count = effort.batch(_SHAPES)
+    with threejs.start() as node:
+        for name in meshes.available(_RADII, effort):
+            geometry = meshes.load(name)
+            mesh = oc.Mesh(geometry.vertices, geometry.faces)
+            shapes = probes.touching_shapes(geometry, _RADII[name], count)
+            octrees = {
+                f"three.js {leaf}/{levels}": node.octree(geometry, leaf, levels)
+                for leaf, levels in _OCTREE_SETTINGS
+            }
+            kinds: Any = (
+                (spheres, [shapes.starts], oc.collide_spheres, node.sphere_pushes),
+                (capsules, [shapes.starts, shapes.ends], oc.collide_capsules, node.capsule_pushes),
+            )
+            for comparison, points, ours, theirs in kinds:
+                result = race(
+                    f"{ours.__name__} on {name}",
+                    timed(ours, mesh, *points, shapes.radius),
+                    {key: theirs(tree, *points, shapes.radius) for key, tree in octrees.items()},
+                    difference=partial(
+                        _difference, shapes.radius, _on_one_face(mesh, points, shapes)
+                    ),
+                    rounds=effort.rounds,
+                )
+                comparison.add(meshes.label(name), result, count)
+    yield spheres.table()
+    yield capsules.table()
+
+
+def _on_one_face(mesh: oc.Mesh, points: list[Floats], shapes: probes.Touching) -> NDArray[np.bool_]:
+    """Tell which shapes touch one face only, both where they are and when just lifted off it.
+
+    For the others, three.js's push depends on the order of the triangles.
+    """
+    contacts: Callable[..., Any] = oc.sphere_contacts if len(points) == 1 else oc.capsule_contacts
+    alone = np.ones(len(shapes.starts), bool)
+    for move in (0.0, shapes.off_face):
+        rows = contacts(mesh, *(point + move for point in points), shapes.radius * 1.001)
+        alone &= np.bincount(rows.query, minlength=len(alone)) == 1
+    return alone
+
+
+def _difference(
+    radius: float, comparable: NDArray[np.bool_], ours: Any, flat: Floats
+) -> str | None:
+    pushes = flat.reshape(-1, 3)
+    wrong = np.flatnonzero(ours.hit == np.isnan(pushes[:, 0]))
+    if len(wrong):
+        return f"only one side finds that shapes {wrong} touch"
+    agree = np.linalg.norm(ours.push - pushes, axis=1) <= 1e-5 * radius
+    wrong = np.flatnonzero(comparable & ~agree)
+    if len(wrong):
+        return f"shape {wrong[0]} is pushed by {ours.push[wrong[0]]}, not {pushes[wrong[0]]}"
+    return None

@@ -1,0 +1,92 @@
+"""First hits of rays against Embree, and the rays that each side lets through a closed mesh."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import octcollide as oc
+
+from ..peers import embreex, open3d
+from ..tables import Comparison, Table
+from ..timing import OURS, Effort, race, timed
+from ..work import meshes, probes
+from ..work.meshes import Floats, Geometry
+
+PEERS = (open3d, embreex)
+
+_TIMED_RAYS = 100_000
+_TIMED_MESHES = (
+    "bunny",
+    "nefertiti",
+    "subdivided bunny",
+    "fandisk",
+    "featuretype",
+    "ADIS16480",
+    "UR5 forearm",
+    "level",
+    "torus in a hall",
+    "bore",
+    "tilted bore",
+)
+_SEAM_RAYS = 250_000
+_CLOSED_MESHES = ("nefertiti", "fandisk", "spot", "ball")
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    yield _speed(effort)
+    yield _leaks(effort)
+
+
+def _speed(effort: Effort) -> Table:
+    comparison = Comparison("First hit: time per ray", "Mesh (triangles)")
+    count = effort.batch(_TIMED_RAYS)
+    for name in meshes.available(_TIMED_MESHES, effort):
+        geometry = meshes.load(name)
+        mesh = oc.Mesh(geometry.vertices, geometry.faces)
+        rays = probes.scattered_rays(geometry, count)
+        scenes = _scenes(geometry)
+        result = race(
+            name,
+            timed(oc.raycast, mesh, *rays),
+            {peer: timed(scene.first_hits, scene.prepare(*rays)) for peer, scene in scenes.items()},
+            difference=lambda ours, theirs: _difference(ours.distance, theirs),
+            rounds=effort.rounds,
+        )
+        comparison.add(meshes.label(name), result, count)
+    return comparison.table()
+
+
+def _difference(ours: Floats, theirs: Floats) -> str | None:
+    """Allow for float32, which keeps three digits on slivers and misjudges the odd edge."""
+    wrong = np.flatnonzero(~np.isclose(ours, theirs, rtol=1e-3, atol=1e-5))
+    if len(wrong) > len(ours) / 5000:
+        first = wrong[0]
+        return f"{len(wrong)} rays differ; ray {first} hits at {ours[first]}, not {theirs[first]}"
+    return None
+
+
+def _leaks(effort: Effort) -> Table:
+    count = effort.batch(_SEAM_RAYS)
+    table = Table(
+        f"Leaks: of {count:,} rays from inside at edges and vertices, those that hit nothing",
+        ["Mesh (triangles)", OURS, "Open3D", "embreex", "embreex, robust"],
+    )
+    for name in meshes.available(_CLOSED_MESHES, effort):
+        geometry = meshes.load(name)
+        origins = np.resize(_points_inside(geometry), (count, 3))
+        rays = origins, probes.points_on_seams(geometry, count) - origins
+        distances = [oc.raycast(oc.Mesh(geometry.vertices, geometry.faces), *rays).distance]
+        for scene in (*_scenes(geometry).values(), embreex.Scene(geometry, robust=True)):
+            distances.append(scene.first_hits(scene.prepare(*rays)))
+        table.rows.append([meshes.label(name), *(f"{np.isinf(d).sum():,}" for d in distances)])
+    return table
+
+
+def _scenes(geometry: Geometry) -> dict[str, open3d.Scene | embreex.Scene]:
+    return {"Open3D": open3d.Scene(geometry), "embreex": embreex.Scene(geometry)}
+
+
+def _points_inside(geometry: Geometry) -> Floats:
+    low, high = geometry.vertices.min(axis=0), geometry.vertices.max(axis=0)
+    points = np.random.default_rng(0).uniform(low, high, (5000, 3)).astype(np.float32).astype(float)
+    return points[open3d.Scene(geometry).signed_distances(points) < -0.01 * geometry.size]

@@ -1,0 +1,64 @@
+"""Rays, spheres and capsules to try against a mesh."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .meshes import Floats, Geometry
+
+
+@dataclass(frozen=True)
+class Touching:
+    """Capsules that touch the front of a face. The spheres at their starts touch it too."""
+
+    starts: Floats
+    ends: Floats
+    radius: float
+    off_face: Floats  # the move that takes each shape off the face that it was put on
+
+
+def scattered_rays(geometry: Geometry, count: int) -> tuple[Floats, Floats]:
+    """Origins in and around a mesh, and directions to random points of its box.
+
+    The box leaves out the farthest vertices, so that among a few huge triangles the rays still
+    go to where the detail is. All numbers are float32 values.
+    """
+    rng = np.random.default_rng(0)
+    low, high = np.quantile(geometry.vertices, [0.001, 0.999], axis=0)
+    margin = (high - low) / 2
+    origins = rng.uniform(low - margin, high + margin, (count, 3))
+    directions = _unit(rng.uniform(low, high, (count, 3)) - origins)
+    return origins.astype(np.float32).astype(float), directions.astype(np.float32).astype(float)
+
+
+def points_on_seams(geometry: Geometry, count: int) -> Floats:
+    """Random vertices and random points on edges, half of each."""
+    rng = np.random.default_rng(0)
+    corners = geometry.vertices[rng.permuted(rng.choice(geometry.faces, count), axis=1)]
+    along = rng.random((count, 1))
+    along[::2] = 0
+    return corners[:, 0] + along * (corners[:, 1] - corners[:, 0])
+
+
+def touching_shapes(geometry: Geometry, radius: float, count: int) -> Touching:
+    """Spread shapes evenly over the surface, sunk by 5 to 95% of their radius.
+
+    A capsule's axis is two radii long, and leans away from the face in a random direction.
+    """
+    rng = np.random.default_rng(0)
+    corners = geometry.vertices[geometry.faces]
+    crosses = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas = np.linalg.norm(crosses, axis=1)
+    faces = rng.choice(len(areas), count, p=areas / areas.sum())
+    feet = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), corners[faces])
+    normals = _unit(crosses[faces])
+    heights = radius * rng.uniform(0.05, 0.95, (count, 1))
+    starts = feet + heights * normals
+    axes = _unit(rng.normal(size=(count, 3)))
+    axes *= np.sign(np.sum(axes * normals, axis=1, keepdims=True))
+    return Touching(starts, starts + 2 * radius * axes, radius, (radius - heights) * normals)
+
+
+def _unit(vectors: Floats) -> Floats:
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return unit
