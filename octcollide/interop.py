@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard
+from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
 
 import numpy as np
 
 from octcollide import _core, names
 from octcollide.graph import IDENTITY, Row
-from octcollide.mesh import Mesh
+from octcollide.mesh import Mesh, Split
 from octcollide.units import trimesh_name
 
 if TYPE_CHECKING:
@@ -87,15 +87,15 @@ def convert(
     *,
     scale: float = 1.0,
     solid: bool | None = None,
-    split: Literal["adaptive", "regular"] = "adaptive",
+    split: Split = "adaptive",
 ) -> list[Row[Mesh]]:
-    """Make foreign rows fit for a scene: checked matrices, unique names, one `Mesh` per geometry.
+    """Make foreign rows fit for a scene: checked matrices, and one `Mesh` per geometry.
 
     `scale` goes into the vertices and translations. In a matrix it would be lost on the first move.
     """
     meshes: dict[int, Mesh] = {}
     converted: list[Row[Mesh]] = []
-    for row, name in zip(rows, names.unique([row.name for row in rows]), strict=True):
+    for row in rows:
         try:
             if row.mesh is not None and id(row.mesh) not in meshes:
                 vertices = np.asarray(row.mesh.vertices)
@@ -105,9 +105,15 @@ def convert(
             matrix[:3, 3] *= scale
             matrix = _core.checked_matrix(matrix, "matrix")
         except ValueError as error:
-            raise ValueError(f"In {name!r}, {error}") from None
-        converted.append(Row(name, row.parent, meshes.get(id(row.mesh)), matrix))
+            raise ValueError(f"in {row.name!r}, {error}") from None
+        converted.append(Row(row.name, row.parent, meshes.get(id(row.mesh)), matrix))
     return converted
+
+
+def numbered(rows: list[Row[Mesh]]) -> list[Row[Mesh]]:
+    """Make the rows' names unique."""
+    unique = names.unique([row.name for row in rows])
+    return [row._replace(name=name) for row, name in zip(rows, unique, strict=True)]
 
 
 def write_graph(rows: list[Row[Mesh]], units: str | None) -> trimesh.Scene:

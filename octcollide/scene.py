@@ -94,7 +94,7 @@ class SceneObject(Node):
     @property
     def matrix(self) -> Floats:
         """The read-only (4, 4) matrix or (N, 4, 4) stack, within the parent. Assign to move."""
-        return self._matrix
+        return self._matrix.view()  # Unlike the array itself, a view cannot be made writeable.
 
     @matrix.setter
     def matrix(self, matrix: ArrayLike | None) -> None:
@@ -109,7 +109,7 @@ class SceneObject(Node):
         """The read-only product of the ancestors' matrices and its own; a stack if any is."""
         with lock:
             self._owner()
-            return self._world_matrix()
+            return self._world_matrix().view()
 
     @property
     def body(self) -> Body:
@@ -145,7 +145,7 @@ class SceneObject(Node):
         return operator.getitem, (self._owner(), self._name)
 
     def __repr__(self) -> str:
-        contents = "group" if self._mesh is None else _count(len(self._mesh.faces), "face")
+        contents = "group" if self._mesh is None else _count(self._mesh._face_count, "face")
         return f"<SceneObject {self._name!r}: {'removed' if self._scene is None else contents}>"
 
 
@@ -356,8 +356,7 @@ class Scene:
         signs = np.linalg.slogdet(np.reshape(parts.matrices, (-1, 4, 4))[:, :3, :3]).sign
         vertices, faces, offset = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
         for mesh, matrix, sign in zip(parts.meshes, parts.matrices, signs, strict=True):
-            wound = mesh.faces if sign > 0 else mesh.faces[:, [0, 2, 1]]
-            faces.append(wound.astype(np.int64, copy=False) + offset)
+            faces.append((mesh.faces if sign > 0 else mesh.faces[:, [0, 2, 1]]) + offset)
             vertices.append(_core.place(mesh.vertices, matrix))
             offset += len(vertices[-1])
         return Mesh(
@@ -402,7 +401,7 @@ class Scene:
     def __repr__(self) -> str:
         with lock:
             meshes = [part._mesh for part in self._objects.values() if part._mesh is not None]
-        faces = _count(sum(len(mesh.faces) for mesh in meshes), "face")
+        faces = _count(sum(mesh._face_count for mesh in meshes), "face")
         units = f", in {self._units}" if self._units else ""
         return f"<Scene: {_count(len(meshes), 'part')}, {faces}{units}>"
 
@@ -439,7 +438,7 @@ class Scene:
 
     @staticmethod
     def _from_trimesh(scene: trimesh.Scene) -> Scene:
-        return Scene._from_rows(interop.convert(interop.read_graph(scene)))
+        return Scene._from_rows(interop.numbered(interop.convert(interop.read_graph(scene))))
 
     def _rows(self) -> list[Row[Mesh]]:
         with lock:

@@ -1,0 +1,54 @@
+"""A file's bytes, name and type, whether it came as a path or as a file object."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from octcollide.io.errors import LoadError
+
+PathName: TypeAlias = str | os.PathLike[str]
+
+# The name of a mesh that has none of its own and comes from no named file.
+NAMELESS = "mesh"
+
+
+@dataclass(frozen=True)
+class File:
+    """`type` is a lower-case extension without the dot. `path` is None if it is not known."""
+
+    data: bytes = field(repr=False)
+    type: str
+    path: Path | None
+
+    @property
+    def stem(self) -> str:
+        return NAMELESS if self.path is None else self.path.stem
+
+    @property
+    def label(self) -> str:
+        """What to call the file in a message."""
+        return "the file object" if self.path is None else f"'{self.path}'"
+
+
+def read_file(source: PathName | IO[bytes], file_type: str | None) -> File:
+    """Read a path, or a file object from where it stands. The object is left open."""
+    if file_type is not None and not isinstance(file_type, str):
+        raise TypeError(f"file_type is {file_type!r}; it must be a string such as 'stl'.")
+    path: Path | None
+    if isinstance(source, str | os.PathLike):
+        path = Path(os.path.expanduser(source))
+        if path.is_dir():
+            raise LoadError(f"Cannot load '{path}': it is a folder. Pass a list of its files.")
+        data = path.read_bytes()
+    else:
+        name = getattr(source, "name", None)
+        path = Path(name) if isinstance(name, str | os.PathLike) and name else None
+        if not isinstance(source.read(0), bytes):
+            raise TypeError("source is a text file object; it must be binary. Open it with 'rb'.")
+        data = source.read()
+    if file_type is None:
+        file_type = "" if path is None else path.suffix
+    return File(data, file_type.lower().removeprefix("."), path)

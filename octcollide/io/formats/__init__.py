@@ -1,0 +1,61 @@
+"""One reader per file type.
+
+A reader turns a `File` into a `Model`. It may raise anything: `read` makes a `LoadError` of it.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from octcollide.io.errors import LoadError
+from octcollide.io.formats import common, gltf, obj
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from octcollide.io.file import File
+    from octcollide.io.model import Model
+
+_READERS: dict[str, Callable[[File], Model]] = {
+    "3dxml": common.read_assembly,
+    "3mf": common.read_assembly,
+    "dae": common.read_assembly,
+    "glb": gltf.read_binary,
+    "gltf": gltf.read_text,
+    "obj": obj.read,
+    "off": common.read_meshes,
+    "ply": common.read_meshes,
+    "step": common.read_assembly,
+    "stl": common.read_meshes,
+    "stp": common.read_assembly,
+}
+
+# Modules whose packages go by another name.
+_PACKAGES = {"collada": "pycollada", "PIL": "pillow", "charset_normalizer": "charset-normalizer"}
+
+
+def read(file: File) -> Model:
+    if file.type not in _READERS:
+        found = f"its type is {file.type!r}" if file.type else "its type is not known"
+        raise _refusal(file, f"{found}; file_type must be one of {', '.join(_READERS)}.")
+    try:
+        return _READERS[file.type](file)
+    except MemoryError:
+        raise
+    except Exception as error:  # A damaged file can trip a parser anywhere.
+        raise _refusal(file, _cause(error, file)) from error
+
+
+def _cause(error: Exception, file: File) -> str:
+    # trimesh raises a copy of the import's error, which has its message but not its `name`.
+    if isinstance(error, ModuleNotFoundError) and (named := re.search(r"'(\w+)", str(error))):
+        module = named[1]
+        return f"it needs another package. Run: pip install {_PACKAGES.get(module, module)}"
+    if isinstance(error, FileNotFoundError):
+        return f"it refers to a file that is missing: {error}"
+    return f"it does not read as {file.type.upper()} ({type(error).__name__}: {error})."
+
+
+def _refusal(file: File, cause: str) -> LoadError:
+    return LoadError(f"Cannot load {file.label}: {cause}")

@@ -1,0 +1,187 @@
+"""From sources to one scene, in one unit."""
+
+from __future__ import annotations
+
+import os
+from pathlib import PurePath
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
+
+import numpy as np
+
+from octcollide import interop
+from octcollide.graph import IDENTITY, Row
+from octcollide.io import formats
+from octcollide.io.errors import LoadError
+from octcollide.io.file import NAMELESS, PathName, read_file
+from octcollide.io.model import Model
+from octcollide.mesh import Mesh, Split
+from octcollide.scene import Scene
+from octcollide.units import canonical, factor
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    import trimesh
+
+Source: TypeAlias = Union[PathName, IO[bytes], interop.MeshLike, "trimesh.Scene"]
+
+
+def load_scene(
+    source: Source | Iterable[Source],
+    *,
+    file_type: str | None = None,
+    units: str | None = None,
+    solid: bool | None = None,
+    split: Split = "adaptive",
+) -> Scene:
+    r"""Read a scene, with its names, hierarchy, shared meshes and units.
+
+    No vertex is welded and no face is dropped. A repeated name gets ``#2``, ``#3`` and so on, and a
+    mesh without a name takes the file's stem.
+
+    Parameters
+    ----------
+    source : path, binary file object or trimesh object, or a list of them
+    file_type : str, optional
+        Such as ``"stl"``. The default is the file's extension.
+    units : str, optional
+        Such as ``"mm"``. A file that states its unit is converted to this one; a file that states
+        none is taken to be in it.
+    solid, split
+        As for `Mesh`, for every mesh.
+
+    Raises
+    ------
+    FileNotFoundError
+    LoadError
+        If a file cannot be read, or yields no triangles.
+
+    Examples
+    --------
+    >>> import io
+    >>> import octcollide as oc
+    >>> text = b"o sail\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+    >>> scene = oc.load_scene(io.BytesIO(text), file_type="obj", units="metres")
+    >>> scene.names, scene.units
+    (['sail'], 'm')
+    """
+    # Bad options are the caller's mistake: refuse them before they can look like a file's fault.
+    units = None if units is None else canonical(units)
+    Mesh(np.empty((0, 3)), solid=solid, split=split)
+
+    models = [_read(one, name, file_type) for name, one in _listed(source).items()]
+    rows: list[Row[Mesh]] = []
+    for label, model in models:
+        try:
+            scale = _scale(model, units)
+            converted = interop.convert(model.rows, scale=scale, solid=solid, split=split)
+        except ValueError as error:
+            raise LoadError(f"Cannot load {label}: {error}") from None
+        start = len(rows)
+        rows += [
+            row if row.parent is None else row._replace(parent=start + row.parent)
+            for row in converted
+        ]
+    return Scene._from_rows(interop.numbered(rows), units or _common_units(models))
+
+
+def load_mesh(
+    source: Source | Iterable[Source],
+    *,
+    file_type: str | None = None,
+    units: str | None = None,
+    solid: bool | None = None,
+    split: Split = "adaptive",
+) -> Mesh:
+    """Read everything in a file as one mesh, in world space.
+
+    This is ``load_scene(...).merged()``, with the same parameters and errors.
+
+    Examples
+    --------
+    >>> import trimesh
+    >>> import octcollide as oc
+    >>> block = trimesh.creation.box(extents=[2, 2, 2])
+    >>> block.units = "inches"
+    >>> oc.load_mesh(block, units="mm").bounds[1]
+    array([25.4, 25.4, 25.4])
+    """
+    return load_scene(source, file_type=file_type, units=units, solid=solid, split=split).merged()
+
+
+def _listed(source: Any) -> dict[str, object]:
+    """Give the sources, each under the name that a message should call it by."""
+    is_single = (
+        isinstance(source, str | bytes | bytearray | np.ndarray | Scene)
+        or hasattr(source, "read")
+        or interop.is_mesh_like(source)
+        or not hasattr(source, "__iter__")
+    )
+    if is_single:
+        return {"source": source}
+    if listed := {f"source[{i}]": one for i, one in enumerate(source)}:
+        return listed
+    raise LoadError("source is empty; it must hold at least one path.")
+
+
+def _read(source: Any, name: str, file_type: str | None) -> tuple[str, Model]:
+    """Give what to call a source in a message, and what it holds."""
+    if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
+        file = read_file(source, file_type)
+        label, model = file.label, formats.read(file)
+    elif interop.is_trimesh_scene(source):
+        label, model = name, Model.of_scene(source)
+    elif interop.is_mesh_like(source):
+        label, model = name, Model.of_rows([Row(_name_of(source), None, source, IDENTITY)])
+    else:
+        hint = " Wrap it in io.BytesIO." if isinstance(source, bytes | bytearray) else ""
+        raise TypeError(
+            f"{name} is of type {type(source).__name__}; it must be a path, a binary file object "
+            f"or a trimesh object.{hint}"
+        )
+    if not any(row.mesh is not None and _has_faces(row.mesh) for row in model.rows):
+        raise LoadError(
+            f"Cannot load {label}: no triangles were found in it. It may be damaged, or hold only "
+            "points, lines or triangle strips; export it again as triangles."
+        )
+    return label, model
+
+
+def _has_faces(mesh: interop.MeshLike) -> bool:
+    return len(mesh.vertices if mesh.faces is None else mesh.faces) > 0
+
+
+def _name_of(mesh: object) -> str:
+    """Give a trimesh object's own name, or else the stem of the file that it came from."""
+    file_name = getattr(getattr(mesh, "source", None), "file_name", None)
+    name = (getattr(mesh, "metadata", None) or {}).get("name")
+    if name and name != file_name:
+        return str(name)
+    return PurePath(file_name).stem if file_name else NAMELESS
+
+
+def _scale(model: Model, units: str | None) -> float:
+    if units is None or not model.units:
+        return 1.0
+    factors = {factor(stated, units) for stated in sorted(model.units)}
+    if len(factors) > 1:
+        raise ValueError(f"its meshes state different units: {', '.join(sorted(model.units))}.")
+    return factors.pop()
+
+
+def _common_units(models: list[tuple[str, Model]]) -> str | None:
+    """Give the unit that all sources state, or None if one is silent. They must not disagree."""
+    stated = [(label, _known_units(model)) for label, model in models]
+    witnesses = {units: label for label, units in stated if units is not None}
+    if len(witnesses) > 1:
+        found = " and ".join(f"{label} is in {units}" for units, label in witnesses.items())
+        raise LoadError(f"Cannot load the files together: {found}. Choose one with units=.")
+    return stated[0][1] if all(units is not None for _, units in stated) else None
+
+
+def _known_units(model: Model) -> str | None:
+    try:
+        known = {canonical(units) for units in model.units}
+    except ValueError:
+        return None
+    return known.pop() if len(known) == 1 else None
