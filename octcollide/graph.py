@@ -136,7 +136,7 @@ class Node:
 
     def _forget_parts(self) -> None:
         listed = []
-        node: Self | None = self
+        node: Node | None = self
         while node is not None and node._listed:
             node._remembered_parts = None
             listed.append(node)
@@ -148,7 +148,7 @@ class Node:
         if self._world is not None:
             return self._world
         unplaced = []
-        above: Self | None = self
+        above: Node | None = self
         while above is not None and above._world is None:
             unplaced.append(above)
             above = above._parent

@@ -254,8 +254,8 @@ def _revolve(profile: ArrayLike, segments: int, *, closed: bool) -> Shape:
 
 def _sheet(corner: ArrayLike, first: ArrayLike, second: ArrayLike, rows: int, cols: int) -> Shape:
     """Tile the parallelogram with sides `first` and `second`; it faces ``first x second``."""
-    along_first = np.outer(np.arange(rows + 1), first) / rows
-    along_second = np.outer(np.arange(cols + 1), second) / cols
+    along_first = np.outer(np.arange(rows + 1), np.asarray(first)) / rows
+    along_second = np.outer(np.arange(cols + 1), np.asarray(second)) / cols
     vertices = (np.asarray(corner) + along_first[:, None] + along_second).reshape(-1, 3)
     return vertices, _grid_faces(np.arange(len(vertices)).reshape(rows + 1, cols + 1))
 
