@@ -23,6 +23,7 @@ _GLB_HEADER = struct.Struct("<4sIII4s")
 def read_text(file: File) -> Model:
     document = json.loads(file.data)
     names = _take_names(document, file)
+    _blank_materials(document)
     return _read(json.dumps(document).encode(), names, file)
 
 
@@ -35,6 +36,7 @@ def read_binary(file: File) -> Model:
     end = _GLB_HEADER.size + length
     document = json.loads(file.data[_GLB_HEADER.size : end])
     names = _take_names(document, file)
+    _blank_materials(document)
     text, buffers = json.dumps(document).encode(), memoryview(file.data)[end:]
     total = _GLB_HEADER.size + len(text) + len(buffers)
     header = _GLB_HEADER.pack(magic, version, total, len(text), chunk_type)
@@ -51,8 +53,20 @@ def _take_names(document: dict[str, Any], file: File) -> dict[str, str]:
     return names
 
 
+def _blank_materials(document: dict[str, Any]) -> None:
+    """Leave no texture to decode. Before 5.2, trimesh merges only primitives with a material."""
+    document.pop("images", None)
+    document.pop("textures", None)
+    document["materials"] = [{}]
+    for mesh in document.get("meshes", []):
+        for primitive in mesh["primitives"]:
+            primitive["material"] = 0
+
+
 def _read(data: bytes, names: dict[str, str], file: File) -> Model:
-    scene = parse(data, file.type, resolver=_Neighbours(file), merge_primitives=True)
+    scene = parse(
+        data, file.type, resolver=_Neighbours(file), merge_primitives=True, skip_materials=False
+    )
     shown = scene.graph.transforms.node_data
     model = Model.of_scene(scene, [*(index for index in names if index in shown), *shown])
     return model.renamed(names.get(row.name, file.stem) for row in model.rows)
