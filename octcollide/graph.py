@@ -81,6 +81,11 @@ class Parts:
             self._native = _core.Target(cores, self.matrices, self.names)
         return self._native
 
+    def checked(self) -> Self:
+        """Raise as a query would: products of good matrices can be singular or out of range."""
+        self.native()
+        return self
+
 
 class Node:
     """A place in the tree. Its members are private because `SceneObject` inherits them."""

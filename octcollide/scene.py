@@ -191,7 +191,7 @@ class Scene:
     @property
     def bounds(self) -> Floats:
         """The lowest and highest world coordinates, (2, 3), over all poses; NaN if empty."""
-        parts = self._parts
+        parts = self._parts.checked()
         placed = zip(parts.meshes, parts.matrices, strict=True)
         boxes = [mesh._core.placed_bounds(matrix) for mesh, matrix in placed]
         corners = np.concatenate([np.full((1, 3), np.nan), *boxes])
@@ -349,7 +349,7 @@ class Scene:
         array([[0., 0., 0.],
                [6., 1., 1.]])
         """
-        parts = self._parts
+        parts = self._parts.checked()
         _refuse_stacks(zip(parts.names, parts.matrices, strict=True), "merged")
         if len(parts.meshes) == 1 and np.array_equal(parts.matrices[0], IDENTITY):
             return parts.meshes[0]

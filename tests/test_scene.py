@@ -159,6 +159,14 @@ class TestMoving:
             robot["arm"].matrix = np.full((4, 4), np.nan)
         assert name_under(robot, 10) == "arm"
 
+    @pytest.mark.parametrize(
+        "use", [lambda s: s.bounds, oc.Scene.merged, lambda s: name_under(s, 0)]
+    )
+    def test_matrices_whose_product_is_out_of_range_are_refused(self, robot, use):
+        robot["robot"].matrix = robot["hand"].matrix = oc.transform(scale=1e30)
+        with pytest.raises(ValueError, match=r"'hand'.*1e40"):
+            use(robot)
+
     def test_bounds_are_tight_under_rotation_and_ignore_empty_meshes(self):
         scene = oc.Scene()
         scene.add("nothing", oc.Mesh(np.empty((0, 3))))
