@@ -5,11 +5,11 @@ from fractions import Fraction
 import numpy as np
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
-
-from octcollide import shapes
 from oracles import generators, nearest, pushes, rays
 from oracles.arithmetic import dot, length, rational
 from oracles.placement import Part, Soup
+
+from octcollide import shapes
 
 
 def test_rational_crossing_is_not_rounded():

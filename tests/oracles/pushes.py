@@ -11,11 +11,12 @@ from oracles.arithmetic import area_vector, dot, length, unit
 from oracles.nearest import is_over, nearest_pair, piercing
 
 FREE = 1e-6  # a shape is free if nothing reaches further into it than this part of its radius
+STOP = 2.0**-21  # the rule goes on until then, which leaves a margin for rounding
 TIE = 1e-9  # lengths are equal if they differ by less than this part of the radius
 
 
 def contacts(soup, starts, ends, radii, toward="nearest"):
-    """Give the fields of `capsule_contacts`, and each contact's distance from the axis."""
+    """Give the fields of `capsule_contacts`, with `distance` from the axis and `by_face`."""
     radii = np.broadcast_to(radii, len(starts))
     query, triangle = _overlapping_boxes(soup.triangles, starts, ends, radii)
     triangles, starts, ends = soup.triangles[triangle], starts[query], ends[query]
@@ -33,6 +34,7 @@ def contacts(soup, starts, ends, radii, toward="nearest"):
     fields = {
         "query": query,
         "distance": distance,
+        "by_face": by_face,
         "point": point,
         "normal": np.where(by_face[:, None], face_normal, unit(on_axis - point)),
         "depth": np.where(by_face, np.where(backward, to_back, to_front), radii - distance),
@@ -61,11 +63,11 @@ def push_out(soup, starts, ends, radii, toward="front"):
     moving = np.flatnonzero(hit)
     while len(moving):
         moved = starts[moving] + push[moving], ends[moving] + push[moving]
-        rows = contacts(soup, *moved, radii[moving] * (1 - FREE), toward)
+        rows = contacts(soup, *moved, radii[moving] * (1 - STOP), toward)
         touching = np.unique(rows["query"])
         for query, shape in zip(touching, moving[touching], strict=True):
             row = _nearest_contact(rows, query, TIE * radii[shape])
-            normal, depth = rows["normal"][row], rows["depth"][row] + FREE * radii[shape]
+            normal, depth = rows["normal"][row], rows["depth"][row] + STOP * radii[shape]
             planes[shape].append((normal, depth + normal @ push[shape]))
             move = shortest_move(planes[shape], TIE * radii[shape])
             resolved[shape] = move is not None and length(move) <= longest_move[shape]
@@ -93,9 +95,9 @@ def shortest_move(planes, slack):
 
 def _nearest_contact(rows, query, tie):
     candidates = np.flatnonzero(rows["query"] == query)
-    for key, slack in [(rows["distance"], tie), (rows["depth"], tie)] + [
-        (component, TIE) for component in rows["normal"].T
-    ]:
+    # A face goes before an edge that is as near, so that a sunken shape leaves by its front.
+    keys = [(rows["distance"], tie), (~rows["by_face"], 0), (rows["depth"], tie)]
+    for key, slack in keys + [(component, TIE) for component in rows["normal"].T]:
         candidates = candidates[key[candidates] <= key[candidates].min() + slack]
     return candidates[0]
 
