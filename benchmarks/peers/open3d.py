@@ -17,14 +17,14 @@ class Scene:
     """One mesh, with its tree built. It answers as the embreex `Scene` does."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self._scene = open3d.t.geometry.RaycastingScene(nthreads=1)
+        self._scene: Any = open3d.t.geometry.RaycastingScene(nthreads=1)
         vertices, faces = geometry.vertices.astype(np.float32), geometry.faces.astype(np.uint32)
-        self._scene.add_triangles(vertices, faces)
+        self._scene.add_triangles(*map(open3d.core.Tensor.from_numpy, (vertices, faces)))
         self.first_hits(self.prepare(np.zeros((1, 3)), np.ones((1, 3))))  # builds the tree
 
     @staticmethod
     def prepare(origins: Floats, directions: Floats) -> Any:
-        return open3d.core.Tensor(np.hstack([origins, directions], dtype=np.float32))
+        return open3d.core.Tensor.from_numpy(np.hstack([origins, directions], dtype=np.float32))
 
     def first_hits(self, rays: Any) -> NDArray[np.float32]:
         return np.asarray(self._scene.cast_rays(rays, nthreads=1)["t_hit"].numpy())
@@ -34,5 +34,5 @@ class Scene:
 
     def signed_distances(self, points: Floats) -> NDArray[np.float32]:
         """Negative inside. The sign is a vote of several rays, since any one may leak."""
-        query = open3d.core.Tensor(points.astype(np.float32))
+        query = open3d.core.Tensor.from_numpy(points.astype(np.float32))
         return np.asarray(self._scene.compute_signed_distance(query, 1, nsamples=5).numpy())

@@ -30,8 +30,17 @@ def _build_ours(geometry: Geometry) -> oc.Mesh:
     return oc.Mesh(geometry.vertices, geometry.faces)
 
 
+def _build_and_use_ours(geometry: Geometry) -> oc.Mesh:
+    """Include what a mesh works out on first need: its vertex tree, and whether it is solid."""
+    mesh = _build_ours(geometry)
+    oc.vertex_ray_hits(mesh, mesh.at(oc.transform([0.1 * geometry.size, 0, 0])), limit=0)
+    _ = mesh.solid
+    return mesh
+
+
 _BUILDERS: dict[str, Callable[[Geometry], Any]] = {
     OURS: _build_ours,
+    f"{OURS}, after use": _build_and_use_ours,
     "embreex": embreex.Scene,
     "Coal": coal.build,
     "python-fcl": fcl.build,

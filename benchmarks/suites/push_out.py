@@ -54,9 +54,7 @@ def run(effort: Effort) -> Iterator[Table]:
                     f"{ours.__name__} on {name}",
                     timed(ours, mesh, *points, shapes.radius),
                     {key: theirs(tree, *points, shapes.radius) for key, tree in octrees.items()},
-                    difference=partial(
-                        _difference, shapes.radius, _on_one_face(mesh, points, shapes)
-                    ),
+                    difference=partial(_difference, shapes, _on_one_face(mesh, points, shapes)),
                     rounds=effort.rounds,
                 )
                 comparison.add(meshes.label(name), result, count)
@@ -78,14 +76,20 @@ def _on_one_face(mesh: oc.Mesh, points: list[Floats], shapes: probes.Touching) -
 
 
 def _difference(
-    radius: float, comparable: NDArray[np.bool_], ours: Any, flat: Floats
+    shapes: probes.Touching, on_one_face: NDArray[np.bool_], ours: Any, flat: Floats
 ) -> str | None:
-    pushes = flat.reshape(-1, 3)
-    wrong = np.flatnonzero(ours.hit == np.isnan(pushes[:, 0]))
-    if len(wrong):
-        return f"only one side finds that shapes {wrong} touch"
-    agree = np.linalg.norm(ours.push - pushes, axis=1) <= 1e-5 * radius
-    wrong = np.flatnonzero(comparable & ~agree)
-    if len(wrong):
-        return f"shape {wrong[0]} is pushed by {ours.push[wrong[0]]}, not {pushes[wrong[0]]}"
+    def strays(pushes: Floats) -> NDArray[np.intp]:
+        error = np.linalg.norm(pushes - shapes.off_face, axis=1)
+        return np.flatnonzero(on_one_face & ~(error <= 1e-5 * shapes.radius))
+
+    theirs = flat.reshape(-1, 3)
+    if not ours.hit.all() or np.isnan(theirs).any():
+        return (
+            f"of touching shapes we miss {np.sum(~ours.hit)}, they {np.isnan(theirs[:, 0]).sum()}"
+        )
+    if len(wrong := strays(ours.push)):
+        return f"we do not push shapes {wrong} straight off their one face"
+    # three.js tries one point of a capsule's axis against a face, and else pushes from an edge.
+    if len(wrong := strays(theirs)) > 0.01 * on_one_face.sum():
+        return f"they do not push shapes {wrong} straight off their one face"
     return None

@@ -35,9 +35,10 @@ def run(effort: Effort) -> Iterator[Table]:
             peer.version(): (peer.Scene(pair.moving), peer.Scene(pair.fixed)) for peer in PEERS
         }
         counted, decided = {}, {}
-        for pose_class, poses in vertex_rays.poses_within(pair, effort, _RAYS_PER_CLASS).items():
+        stacks = vertex_rays.poses_within(pair, effort, rays=_RAYS_PER_CLASS, fewest=8)
+        for pose_class, poses in stacks.items():
             outward = vertex_rays.segments(pair.moving, poses)
-            inward = vertex_rays.segments(pair.fixed, np.linalg.inv(poses))
+            inward = vertex_rays.segments(pair.fixed, np.asarray(np.linalg.inv(poses), float))
             counting, stopping = {}, {}
             for name, (moving_scene, fixed_scene) in scenes.items():
                 volleys = [(fixed_scene, *outward), (moving_scene, *inward)]

@@ -20,7 +20,7 @@ def run(effort: Effort) -> Iterator[Table]:
         for pair in pairs.available(effort):
             moving = oc.Mesh(pair.moving.vertices, pair.moving.faces)
             fixed = oc.Mesh(pair.fixed.vertices, pair.fixed.faces)
-            stacks = vertex_rays.poses_within(pair, effort, _RAYS_PER_CLASS)
+            stacks = vertex_rays.poses_within(pair, effort, rays=_RAYS_PER_CLASS, fewest=4)
             results = {
                 pose_class: race(
                     f"{pair.name}, {pose_class}",

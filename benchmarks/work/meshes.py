@@ -83,7 +83,7 @@ def _subdivided_bunny() -> Arrays:
     bunny = load("bunny")
     vertices, faces = bunny.vertices, bunny.faces
     for _ in range(2):
-        vertices, faces = trimesh.remesh.subdivide(vertices, faces)[:2]
+        vertices, faces = trimesh.remesh.subdivide(vertices, faces)[:2]  # type: ignore[no-untyped-call]
     return vertices, faces
 
 

@@ -37,7 +37,8 @@ def points_on_seams(geometry: Geometry, count: int) -> Floats:
     corners = geometry.vertices[rng.permuted(rng.choice(geometry.faces, count), axis=1)]
     along = rng.random((count, 1))
     along[::2] = 0
-    return corners[:, 0] + along * (corners[:, 1] - corners[:, 0])
+    points: Floats = corners[:, 0] + along * (corners[:, 1] - corners[:, 0])
+    return points
 
 
 def touching_shapes(geometry: Geometry, radius: float, count: int) -> Touching:

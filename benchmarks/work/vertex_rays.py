@@ -8,15 +8,15 @@ from . import poses
 from .meshes import Floats, Geometry
 from .pairs import Pair
 
-_FEWEST_POSES = 2
 # Rays through diagonal slivers take every peer about this many times as long as others.
 _RAY_COST = {"tilted shaft, tilted bore": 40}
 
 
-def poses_within(pair: Pair, effort: Effort, rays: int) -> dict[str, Floats]:
+def poses_within(pair: Pair, effort: Effort, *, rays: int, fewest: int) -> dict[str, Floats]:
     """As many poses of each class as cast about this many rays, to bound a peer's time."""
     rays_per_pose = len(pair.moving.vertices) + len(pair.fixed.vertices)
-    count = max(_FEWEST_POSES, effort.batch(rays) // (rays_per_pose * _RAY_COST.get(pair.name, 1)))
+    affordable = rays // (rays_per_pose * _RAY_COST.get(pair.name, 1))
+    count = effort.batch(max(fewest, affordable))
     return {name: stack[:count] for name, stack in poses.classified(pair, effort).items()}
 
 
