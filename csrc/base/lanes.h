@@ -34,6 +34,20 @@ OC_INLINE lanes v_select(lanes mask, lanes yes, lanes no) { return _mm256_blendv
 OC_INLINE unsigned v_bits(lanes mask) { return (unsigned)_mm256_movemask_ps(mask); }
 /* clang-format on */
 
+/* The least of the lanes, in all of them. */
+OC_INLINE lanes v_least(lanes a) {
+    a = v_min(a, _mm256_permute2f128_ps(a, a, 1));
+    a = v_min(a, _mm256_permute_ps(a, 0x4e));
+    return v_min(a, _mm256_permute_ps(a, 0xb1));
+}
+
+/* A mask of the lanes whose bits are set. */
+OC_INLINE lanes v_mask(unsigned bits) {
+    __m256i each = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+    return _mm256_castsi256_ps(
+        _mm256_cmpeq_epi32(_mm256_and_si256(_mm256_set1_epi32((int)bits), each), each));
+}
+
 #else
 
 #define OC_LANES_NAME OC_QUAD_NAME
@@ -69,6 +83,22 @@ OC_INLINE unsigned v_bits(lanes mask) { return oc_quad_bits(mask.low) | oc_quad_
 OC_INLINE lanes v_select(lanes mask, lanes yes, lanes no) {
     return (lanes){oc_quad_select(mask.low, yes.low, no.low),
                    oc_quad_select(mask.high, yes.high, no.high)};
+}
+
+OC_INLINE lanes v_least(lanes a) {
+    float x[4];
+    oc_quad_store(x, oc_quad_min(a.low, a.high));
+    float first = x[0] < x[1] ? x[0] : x[1], second = x[2] < x[3] ? x[2] : x[3];
+    return v_all(first < second ? first : second);
+}
+
+OC_INLINE lanes v_mask(unsigned bits) {
+    static const float digits[16][4] = {{0, 0, 0, 0}, {1, 0, 0, 0}, {0, 1, 0, 0}, {1, 1, 0, 0},
+                                        {0, 0, 1, 0}, {1, 0, 1, 0}, {0, 1, 1, 0}, {1, 1, 1, 0},
+                                        {0, 0, 0, 1}, {1, 0, 0, 1}, {0, 1, 0, 1}, {1, 1, 0, 1},
+                                        {0, 0, 1, 1}, {1, 0, 1, 1}, {0, 1, 1, 1}, {1, 1, 1, 1}};
+    return v_less(v_all(0),
+                  (lanes){oc_quad_load(digits[bits & 15]), oc_quad_load(digits[bits >> 4 & 15])});
 }
 
 #endif

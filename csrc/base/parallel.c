@@ -115,7 +115,7 @@ bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *tas
                      const void *context, oc_rows *rows) {
     bool shared = worker->threads > 1 && !worker->loop && count > grain;
     size_t chunk_size = count / (CHUNKS_PER_THREAD * (size_t)worker->threads) + 1;
-    if (chunk_size < grain) chunk_size = grain;
+    chunk_size = (chunk_size + grain - 1) / grain * grain;
     oc_loop loop = {.task = task,
                     .context = context,
                     .count = count,

@@ -64,7 +64,7 @@ typedef struct {
     size_t chunk_count;
 } oc_rows;
 
-/* Runs `task` over items [0, count) in chunks of at least `grain`, and tells whether all went well.
+/* Runs `task` over items [0, count) in chunks of whole `grain`s, and tells whether all went well.
  * `rows` may be NULL; otherwise the caller frees it, also after a failure. A loop inside a shared
  * loop stays on its thread. */
 bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *task,

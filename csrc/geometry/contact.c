@@ -6,7 +6,8 @@ static void push_from_face(const oc_triangle *t, oc_vec normal, const oc_capsule
     double end = oc_dot(oc_sub(shape->axis.end, t->a), normal);
     double to_front = shape->radius - oc_min(start, end);
     double to_back = shape->radius + oc_max(start, end);
-    bool goes_back = exit == OC_TO_BACK || (exit == OC_TO_NEAREST_SIDE && to_back < to_front);
+    bool goes_back = exit == OC_TO_BACK || (exit == OC_TO_NEAREST_SIDE &&
+                                            to_back < to_front - oc_capsule_resolution(shape));
     contact->normal = goes_back ? oc_negate(normal) : normal;
     contact->depth = oc_max(goes_back ? to_back : to_front, 0);
 }

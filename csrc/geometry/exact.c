@@ -107,8 +107,8 @@ void oc_exact_multiply(oc_exact *result, const oc_exact *a, const oc_exact *b) {
 void oc_exact_difference(oc_exact_vec *result, oc_vec a, oc_vec b) {
     for (int axis = 0; axis < 3; axis++) {
         oc_exact left, right;
-        set_double(&left, a.at[axis]);
-        set_double(&right, b.at[axis]);
+        set_double(&left, oc_on_axis(a, axis));
+        set_double(&right, oc_on_axis(b, axis));
         oc_exact_subtract(&result->at[axis], &left, &right);
     }
 }
@@ -131,11 +131,14 @@ void oc_exact_dot(oc_exact *result, const oc_exact_vec *a, const oc_exact_vec *b
     add_signed(result, &first_two, &terms[2], terms[2].sign);
 }
 
-/* The value, rounded, in units of its highest limb's place. */
+/* The value in units of its highest limb's place, cut to 53 bits. Those are the same bits wherever
+ * the limbs happen to part them, so scaling by a power of two changes nothing. */
 static double leading(const oc_exact *x) {
-    int top = x->shift + x->length - 1;
-    double tail = (double)limb_at(x, top - 1) * 0x1p-32 + (double)limb_at(x, top - 2) * 0x1p-64;
-    return x->sign * ((double)limb_at(x, top) + tail);
+    int top = x->shift + x->length - 1, width;
+    frexp((double)limb_at(x, top), &width);
+    uint64_t first_two = (uint64_t)limb_at(x, top) << 32 | (uint64_t)limb_at(x, top - 1);
+    uint64_t bits = first_two << (32 - width) | (uint64_t)limb_at(x, top - 2) >> width;
+    return x->sign * ldexp((double)(bits >> 11), width - 53);
 }
 
 double oc_exact_ratio(const oc_exact *a, const oc_exact *b) {
@@ -150,6 +153,7 @@ oc_vec oc_exact_unit(const oc_exact_vec *v) {
             largest = &v->at[axis];
     oc_vec direction = oc_splat(0);
     for (int axis = 0; largest && axis < 3; axis++)
-        direction.at[axis] = largest->sign * oc_exact_ratio(&v->at[axis], largest) + 0.0;
+        direction = oc_with_axis(direction, axis,
+                                 largest->sign * oc_exact_ratio(&v->at[axis], largest) + 0.0);
     return oc_unit(direction);
 }

@@ -4,16 +4,16 @@ oc_matrix oc_matrix_read(const double numbers[16]) {
     oc_matrix m;
     for (int i = 0; i < 3; i++) {
         m.linear.row[i] = oc_xyz(numbers[4 * i], numbers[4 * i + 1], numbers[4 * i + 2]);
-        m.translation.at[i] = numbers[4 * i + 3];
     }
+    m.translation = oc_xyz(numbers[3], numbers[7], numbers[11]);
     return m;
 }
 
 void oc_matrix_write(const oc_matrix *m, double numbers[16]) {
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++)
-            numbers[4 * i + j] = m->linear.row[i].at[j];
-        numbers[4 * i + 3] = m->translation.at[i];
+            numbers[4 * i + j] = oc_on_axis(m->linear.row[i], j);
+        numbers[4 * i + 3] = oc_on_axis(m->translation, i);
         numbers[12 + i] = 0;
     }
     numbers[15] = 1;

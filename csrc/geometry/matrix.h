@@ -12,7 +12,7 @@ typedef struct {
     oc_vec translation;
 } oc_matrix;
 
-#define OC_IDENTITY ((oc_matrix){{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}, {{0, 0, 0}}})
+#define OC_IDENTITY ((oc_matrix){{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {0, 0, 0}})
 
 OC_INLINE oc_vec oc_apply(const oc_linear *m, oc_vec v) {
     return oc_xyz(oc_dot(m->row[0], v), oc_dot(m->row[1], v), oc_dot(m->row[2], v));
@@ -30,7 +30,7 @@ OC_INLINE oc_vec oc_place(const oc_matrix *m, oc_vec v) {
 }
 
 OC_INLINE oc_vec oc_column(const oc_linear *m, int j) {
-    return oc_xyz(m->row[0].at[j], m->row[1].at[j], m->row[2].at[j]);
+    return oc_xyz(oc_on_axis(m->row[0], j), oc_on_axis(m->row[1], j), oc_on_axis(m->row[2], j));
 }
 
 OC_INLINE double oc_determinant(const oc_linear *m) {

@@ -31,25 +31,21 @@ oc_nearest oc_nearest_on_edge(oc_segment edge, oc_vec p) {
     return finished(on_ordered_edge(in_fixed_order(edge), p));
 }
 
-/* Positive where `p` is over the inner side of the edge that leaves `corner`. */
-OC_INLINE double inwardness(const oc_triangle *t, oc_vec normal, int corner, oc_vec p) {
-    oc_segment edge = oc_triangle_edge(t, corner);
-    return oc_dot(oc_cross(oc_sub(edge.end, edge.start), oc_sub(p, edge.start)), normal);
-}
-
-/* Beyond the tip of a needle the edges' sides are lost in rounding, but this is not. */
-OC_INLINE bool is_beyond_a_corner(const oc_triangle *t, oc_vec p) {
+bool oc_is_over_face(const oc_triangle *t, oc_vec normal, oc_vec p) {
     oc_vec ab = oc_sub(t->b, t->a), bc = oc_sub(t->c, t->b), ca = oc_sub(t->a, t->c);
     oc_vec ap = oc_sub(p, t->a), bp = oc_sub(p, t->b), cp = oc_sub(p, t->c);
-    return ((oc_dot(ab, ap) <= 0) & (oc_dot(ca, ap) >= 0)) |
-           ((oc_dot(bc, bp) <= 0) & (oc_dot(ab, bp) >= 0)) |
-           ((oc_dot(ca, cp) <= 0) & (oc_dot(bc, cp) >= 0));
-}
+    double inwardness =
+        oc_min(oc_min(oc_dot(oc_cross(ab, ap), normal), oc_dot(oc_cross(bc, bp), normal)),
+               oc_dot(oc_cross(ca, cp), normal));
+    if (!(inwardness > 0)) return false;
+    if (inwardness * inwardness > 0x1p-60 * (oc_dot(ab, ab) + oc_dot(ca, ca)) *
+                                      (oc_dot(ap, ap) + oc_dot(bp, bp) + oc_dot(cp, cp)))
+        return true;
 
-bool oc_is_over_face(const oc_triangle *t, oc_vec normal, oc_vec p) {
-    return ((inwardness(t, normal, 0, p) > 0) & (inwardness(t, normal, 1, p) > 0) &
-            (inwardness(t, normal, 2, p) > 0)) &&
-           !is_beyond_a_corner(t, p);
+    /* Beyond the tip of a needle the edges' sides are lost in rounding, but this is not. */
+    return !((oc_dot(ab, ap) <= 0 && oc_dot(ca, ap) >= 0) ||
+             (oc_dot(bc, bp) <= 0 && oc_dot(ab, bp) >= 0) ||
+             (oc_dot(ca, cp) <= 0 && oc_dot(bc, cp) >= 0));
 }
 
 OC_INLINE oc_nearest foot(oc_vec p, oc_vec normal, double height) {

@@ -32,8 +32,8 @@ OC_INLINE int passing_side(const oc_ray *ray, oc_vec start, oc_vec end) {
     return oc_volume_sign((oc_arrow){ray->origin, start}, (oc_arrow){start, end}, ray->aim);
 }
 
-bool oc_ray_crosses(const oc_ray *ray, const oc_triangle *triangle, oc_side side,
-                    oc_crossing *crossing) {
+static bool crosses_exactly(const oc_ray *ray, const oc_triangle *triangle, oc_side side,
+                            oc_crossing *crossing) {
     int ab = passing_side(ray, triangle->a, triangle->b);
     int bc = passing_side(ray, triangle->b, triangle->c);
     int ca = passing_side(ray, triangle->c, triangle->a);
@@ -42,6 +42,35 @@ bool oc_ray_crosses(const oc_ray *ray, const oc_triangle *triangle, oc_side side
     if (side == (from_front ? OC_SIDE_BACK : OC_SIDE_FRONT)) return false;
     *crossing = (oc_crossing){plane_parameter(ray, triangle), from_front, ab * bc * ca == 0};
     return crossing->t >= 0;
+}
+
+/* Moller and Trumbore, "Fast, Minimum Storage Ray-Triangle Intersection", 1997, trusted only where
+ * a coarse bound on its error leaves no doubt. */
+bool oc_ray_crosses(const oc_ray *ray, const oc_triangle *triangle, oc_side side,
+                    oc_crossing *crossing) {
+    oc_vec ab = oc_sub(triangle->b, triangle->a), ac = oc_sub(triangle->c, triangle->a);
+    oc_vec start = oc_sub(ray->origin, triangle->a);
+    oc_vec normal = oc_cross(ab, ac), moment = oc_cross(start, ray->direction);
+    double descent = -oc_dot(normal, ray->direction), sign = copysign(1, descent);
+    double height = sign * oc_dot(normal, start);
+    double u = sign * oc_dot(ac, moment), v = -sign * oc_dot(ab, moment);
+    double inside = oc_min(oc_min(u, v), fabs(descent) - u - v);
+
+    /* Each of these determinants has six terms, and at most eight roundings in each. */
+    double size = oc_max(oc_magnitude(ab), oc_magnitude(ac)), offset = oc_magnitude(start);
+    double per_length = 64 * OC_ROUNDING * size, speed = oc_magnitude(ray->direction);
+    double descent_error = per_length * size * speed + OC_UNDERFLOW;
+    double height_error = per_length * size * offset + OC_UNDERFLOW;
+    bool is_clear = (fabs(inside) > 2 * (per_length * offset * speed + descent_error)) &
+                    is_accurate((oc_estimate){descent, descent_error}) &
+                    is_accurate((oc_estimate){height, height_error});
+    if (!is_clear) return crosses_exactly(ray, triangle, side, crossing);
+
+    bool from_front = descent > 0;
+    crossing->t = height / fabs(descent);
+    crossing->from_front = from_front;
+    crossing->on_rim = false;
+    return (inside > 0) & (height > 0) & (side != (from_front ? OC_SIDE_BACK : OC_SIDE_FRONT));
 }
 
 static int exact_order(const oc_ray *ray, const oc_triangle *first, const oc_triangle *second) {

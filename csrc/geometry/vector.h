@@ -13,12 +13,9 @@
 /* The relative error of one float64 operation. */
 #define OC_ROUNDING 0x1p-53
 
-/* Laid out as one row of an (N, 3) array. */
-typedef union {
-    struct {
-        double x, y, z;
-    };
-    double at[3];
+/* Laid out as one row of an (N, 3) array. A union with an array would keep it out of registers. */
+typedef struct {
+    double x, y, z;
 } oc_vec;
 
 typedef struct {
@@ -42,7 +39,16 @@ OC_INLINE int oc_sign(double x) {
 }
 
 OC_INLINE oc_vec oc_xyz(double x, double y, double z) {
-    return (oc_vec){{x, y, z}};
+    return (oc_vec){x, y, z};
+}
+
+OC_INLINE double oc_on_axis(oc_vec v, int axis) {
+    double coordinates[3] = {v.x, v.y, v.z};
+    return coordinates[axis];
+}
+
+OC_INLINE oc_vec oc_with_axis(oc_vec v, int axis, double value) {
+    return oc_xyz(axis == 0 ? value : v.x, axis == 1 ? value : v.y, axis == 2 ? value : v.z);
 }
 
 OC_INLINE oc_vec oc_splat(double x) {
@@ -110,8 +116,8 @@ OC_INLINE double oc_magnitude(oc_vec a) {
 
 OC_INLINE int oc_dominant_axis(oc_vec a) {
     oc_vec size = oc_abs(a);
-    int axis = size.y > size.x;
-    return size.z > oc_max(size.x, size.y) ? 2 : axis;
+    int is_y = size.y > size.x, is_z = size.z > oc_max(size.x, size.y);
+    return 2 * is_z + (is_y & !is_z);
 }
 
 /* `a` at unit length, however short it is. Zero stays zero. */

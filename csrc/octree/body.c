@@ -29,8 +29,7 @@ static oc_view placed_view(const oc_mesh *mesh, const oc_matrix *matrix) {
     const oc_tree *tree = &mesh->tree;
     oc_linear inverse = oc_inverse(&matrix->linear);
     oc_linear residual = oc_linear_product(&inverse, &matrix->linear);
-    for (int axis = 0; axis < 3; axis++)
-        residual.row[axis].at[axis] -= 1;
+    residual.row[0].x -= 1, residual.row[1].y -= 1, residual.row[2].z -= 1;
     double condition = gain(&inverse) * gain(&matrix->linear);
     double drift = 4 * gain(&residual) + 32 * OC_ROUNDING * condition;
     double placing_error = 16 * OC_ROUNDING * oc_placed_magnitude(matrix, mesh->vertex_bounds);

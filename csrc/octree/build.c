@@ -5,9 +5,6 @@
 /* Below this depth runs are simply halved, which ends any input within OC_MAX_DEPTH. */
 #define FREELY_CUT_DEPTH 26
 
-/* A run of up to this many leaves' worth is left whole, to fill one node at the bottom. */
-#define LEAVES_PER_BOTTOM_NODE 6
-
 /* The cuts within one node are shared among threads from this size on. */
 #define SHARED_RUN_SIZE 8192
 
@@ -56,24 +53,30 @@ static void cut_runs(const void *context, oc_chunk chunk, oc_worker *worker) {
     }
 }
 
-/* Picks the longest runs of over `whole_size` items, as many as there are free lanes. */
-static unsigned pick_runs(draft *d, uint32_t whole_size, oc_run *picked[OC_WIDTH]) {
+/* Picks runs that are too long for a leaf, the largest first, while there are free lanes. With
+ * `by_area`, those far smaller than the largest wait, so that the lanes go where they cull most. */
+static unsigned pick_runs(draft *d, uint32_t leaf_size, bool by_area, oc_run *picked[OC_WIDTH]) {
+    float sizes[OC_WIDTH];
     unsigned count = 0;
     for (unsigned i = 0; i < d->count; i++) {
-        if (oc_run_size(&d->runs[i]) <= whole_size) continue;
+        if (oc_run_size(&d->runs[i]) <= leaf_size) continue;
+        float size = by_area ? oc_run_area(&d->runs[i]) : (float)oc_run_size(&d->runs[i]);
         unsigned place = count++;
-        for (; place > 0 && oc_run_size(picked[place - 1]) < oc_run_size(&d->runs[i]); place--)
-            picked[place] = picked[place - 1];
-        picked[place] = &d->runs[i];
+        for (; place > 0 && sizes[place - 1] < size; place--)
+            picked[place] = picked[place - 1], sizes[place] = sizes[place - 1];
+        picked[place] = &d->runs[i], sizes[place] = size;
     }
+    while (by_area && count > 1 && sizes[count - 1] < 0.6f * sizes[0])
+        count--;
     return count < OC_WIDTH - d->count ? count : OC_WIDTH - d->count;
 }
 
 /* Returns false if there was nothing left to cut. */
-static bool cut_once(const builder *b, draft *d, uint32_t whole_size, int axis, oc_worker *worker) {
+static bool cut_once(const builder *b, draft *d, int axis, oc_worker *worker) {
     oc_run highs[OC_WIDTH];
     cut_round round = {.b = b, .axis = axis, .highs = highs};
-    unsigned count = pick_runs(d, whole_size, round.lows);
+    bool by_area = axis >= 0 && b->plan->split == OC_SPLIT_ADAPTIVE;
+    unsigned count = pick_runs(d, b->plan->leaf_size, by_area, round.lows);
     if (count > 1 && oc_run_size(round.lows[0]) >= SHARED_RUN_SIZE)
         oc_parallel_for(worker, count, 1, cut_runs, &round, NULL);
     else
@@ -85,16 +88,14 @@ static bool cut_once(const builder *b, draft *d, uint32_t whole_size, int axis, 
 }
 
 static void cut_draft(const builder *b, draft *d, oc_worker *worker) {
-    uint32_t leaf_size = b->plan->leaf_size;
-    bool is_bottom = oc_run_size(&d->runs[0]) <= OC_WIDTH * leaf_size;
-    uint32_t whole_size = is_bottom ? leaf_size : LEAVES_PER_BOTTOM_NODE * leaf_size;
+
     if (b->depth <= FREELY_CUT_DEPTH) {
         int rounds = b->plan->split == OC_SPLIT_REGULAR ? 3 : OC_WIDTH;
-        for (int i = 0; i < rounds && cut_once(b, d, whole_size, i % 3, worker); i++) {
+        for (int i = 0; i < rounds && cut_once(b, d, i % 3, worker); i++) {
         }
     }
     if (d->count == 1)
-        while (cut_once(b, d, whole_size, -1, worker)) {
+        while (cut_once(b, d, -1, worker)) {
         }
 }
 

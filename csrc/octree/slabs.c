@@ -66,7 +66,7 @@ static void fit_slab(const oc_tree *tree, size_t index, unsigned lane, oc_vec ar
     oc_vec unit = oc_magnitude(area) > 0 ? oc_unit(area) : oc_xyz(1, 0, 0);
     float normal[3], lows[OC_LANES], highs[OC_LANES];
     for (int axis = 0; axis < 3; axis++)
-        slabs->normal[axis][lane] = normal[axis] = (float)(unit.at[axis] * (1 - 0x1p-23));
+        slabs->normal[axis][lane] = normal[axis] = (float)(oc_on_axis(unit, axis) * (1 - 0x1p-23));
 
     extent e = {v3_all(normal), v_all(INFINITY), v_all(-INFINITY)};
     widen(&e, tree, node, lane);
@@ -102,7 +102,7 @@ static void fit_children(const void *context, oc_chunk chunk, oc_worker *worker)
             slabs->low[lane] = slabs->high[lane] = 0;
         }
         for (int axis = 0; axis < 3; axis++)
-            f->child_areas[index].at[axis][lane] = (float)area.at[axis];
+            f->child_areas[index].at[axis][lane] = (float)oc_on_axis(area, axis);
     }
 }
 

@@ -36,6 +36,10 @@ OC_INLINE oc_quad center(quad_box box) {
     return oc_quad_add(box.low, box.high);
 }
 
+float oc_run_area(const oc_run *run) {
+    return area(load_box(&run->bounds));
+}
+
 oc_run oc_run_of(const oc_item *items, uint32_t first, uint32_t end) {
     quad_box even = empty_box(), odd = first < end ? load_box(&items[end - 1]) : even;
     for (uint32_t i = first; i + 1 < end; i += 2) {

@@ -29,6 +29,9 @@ OC_INLINE uint32_t oc_run_size(const oc_run *run) {
     return run->end - run->first;
 }
 
+/* What the adaptive split takes as the chance that a query meets the run. */
+float oc_run_area(const oc_run *run);
+
 /* The run of items [first, end), with its bounds. */
 oc_run oc_run_of(const oc_item *items, uint32_t first, uint32_t end);
 

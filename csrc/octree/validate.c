@@ -30,7 +30,7 @@ static const char *leaf_fault(const oc_mesh *mesh, oc_slots slots, bool *is_face
         oc_triangle t = oc_mesh_triangle(mesh, slots.first + i);
         for (unsigned row = 0; row < 9; row++)
             if (corners[row * size + i] !=
-                (float)oc_to_frame(&mesh->tree, t.corner[row / 3]).at[row % 3])
+                (float)oc_on_axis(oc_to_frame(&mesh->tree, t.corner[row / 3]), row % 3))
                 return "a leaf's copy of a corner differs from the mesh";
     }
     return NULL;

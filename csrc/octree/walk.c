@@ -6,12 +6,14 @@
 /* How far from a frame's origin a shape may be, if its square is to stay in range. */
 #define FRAME_LIMIT 0x1p28
 
+/* Fewer probes than this go faster one by one. */
+#define FEWEST_IN_FLIGHT 8
+
 /* A pad that covers any tree. */
 #define WHOLE_FRAME 4.0f
 
 OC_INLINE void to_floats(float floats[3], oc_vec v) {
-    for (int axis = 0; axis < 3; axis++)
-        floats[axis] = (float)v.at[axis];
+    floats[0] = (float)v.x, floats[1] = (float)v.y, floats[2] = (float)v.z;
 }
 
 OC_INLINE double pad_at(const oc_view *view, double magnitude) {
@@ -23,53 +25,76 @@ OC_INLINE double coordinate_sum(oc_vec v) {
     return fabs(v.x) + fabs(v.y) + fabs(v.z);
 }
 
-static bool cast_ray(const oc_view *view, const oc_body *body, const oc_ray *ray, double first_t,
-                     oc_visitor *visitor) {
+/* Fills the probe and the walk's limit. Returns false if the ray passes the whole frame by. */
+OC_INLINE bool aim_ray(const oc_view *view, const oc_ray *ray, double first_t, oc_walk *walk,
+                       oc_ray_probe *probe) {
     oc_vec origin = oc_view_point(view, ray->origin);
     oc_vec direction = oc_apply(&view->to_frame, ray->direction);
     int axis = oc_dominant_axis(direction);
-    double speed = fabs(direction.at[axis]);
-    direction = oc_divide(direction, speed);
+    double speed = oc_magnitude(direction);
+    direction = oc_scale(direction, 1 / speed);
 
     /* The ray is restarted close to the frame, where float32 resolves it best. */
-    double skipped = oc_max(-1.5 - origin.at[axis] * direction.at[axis], first_t * speed);
+    double progress = oc_on_axis(origin, axis) * oc_on_axis(direction, axis);
+    double skipped = oc_max(-1.5 - progress, first_t * speed);
     double slack = 2 * view->drift * (coordinate_sum(origin) + coordinate_sum(direction) * skipped);
     origin = oc_along(origin, direction, skipped);
-    double magnitude = oc_magnitude(origin), pad = pad_at(view, magnitude) + slack;
-
-    oc_walk walk = {view->tree, body, visitor, speed, -skipped};
-    oc_ray_probe probe = {.direction = {1, 0, 0}, .pad = WHOLE_FRAME};
-    if (view->slack + slack < 0.125 && speed > 0x1p-900) {
-        if (magnitude > 8) return true;
-        to_floats(probe.origin, origin);
-        to_floats(probe.direction, direction);
-        probe.pad = (float)pad;
-        probe.dominant_axis = axis;
-        walk.limit_offset += slack;
-    } else {
-        walk.limit_scale = 0, walk.limit_offset = INFINITY;
+    if (!(view->slack + slack < 0.125 && speed > 0x1p-900)) {
+        *probe = (oc_ray_probe){.direction = {1, 0, 0}, .pad = WHOLE_FRAME};
+        walk->limit_scale = 0, walk->limit_offset = INFINITY;
+        return true;
     }
-    return oc_kernels_in_use->ray(&walk, &probe);
+    double magnitude = oc_magnitude(origin);
+    if (magnitude > 8) return false;
+    to_floats(probe->origin, origin);
+    to_floats(probe->direction, direction);
+    probe->pad = (float)(pad_at(view, magnitude) + slack);
+    probe->dominant_axis = axis;
+    walk->limit_scale = speed, walk->limit_offset = slack - skipped;
+    return true;
+}
+
+static bool cast_ray(const oc_view *view, const oc_body *body, const oc_ray *ray, double first_t,
+                     oc_visitor *visitor) {
+    oc_walk walk = {.tree = view->tree, .body = body, .visitor = visitor};
+    oc_ray_probe probe;
+    return !aim_ray(view, ray, first_t, &walk, &probe) || oc_kernels_in_use->ray(&walk, &probe);
+}
+
+/* Fills the probe and the walk's limit. Returns false if the whole tree is out of reach. */
+OC_INLINE bool aim_near(const oc_view *view, const oc_segment *segment, oc_vec half_size,
+                        oc_walk *walk, oc_near_probe *probe) {
+    oc_vec start = oc_view_point(view, segment->start), end = start;
+    if (!oc_equal(segment->start, segment->end)) end = oc_view_point(view, segment->end);
+    double magnitude = oc_max(oc_magnitude(start), oc_magnitude(end)) + oc_magnitude(half_size);
+    walk->limit_scale = 1 / view->world_length, walk->limit_offset = 0;
+    if (!(coordinate_sum(oc_add(start, end)) + magnitude + view->slack < FRAME_LIMIT &&
+          view->drift < 0.125)) {
+        *probe = (oc_near_probe){.pad = WHOLE_FRAME};
+        oc_box bounds = oc_box_of(segment->start, segment->end);
+        return !walk->body || oc_box_gap(walk->body->bounds, bounds) <= 2 * walk->visitor->limit;
+    }
+    oc_vec reach = oc_add(half_size, oc_splat(pad_at(view, magnitude)));
+    to_floats(probe->start, start);
+    to_floats(probe->along, oc_sub(end, start));
+    probe->pad = (float)(reach.x + reach.y + reach.z);
+    to_floats(probe->low, oc_sub(oc_lower(start, end), reach));
+    to_floats(probe->high, oc_add(oc_upper(start, end), reach));
+    to_floats(probe->stretch, view->stretch);
+    probe->least_stretch = (float)oc_min(oc_min(view->stretch.x, view->stretch.y), view->stretch.z);
+    return true;
+}
+
+static bool walk_aimed(const oc_walk *walk, const oc_near_probe *probe, bool is_point) {
+    return (is_point ? oc_kernels_in_use->point : oc_kernels_in_use->segment)(walk, probe);
 }
 
 static bool search_near(const oc_view *view, const oc_body *body, oc_segment segment,
                         oc_vec half_size, oc_visitor *visitor) {
-    bool is_point = oc_equal(segment.start, segment.end);
-    oc_vec start = oc_view_point(view, segment.start);
-    oc_vec end = is_point ? start : oc_view_point(view, segment.end);
-    double magnitude = oc_max(oc_magnitude(start), oc_magnitude(end)) + oc_magnitude(half_size);
-
-    oc_walk walk = {view->tree, body, visitor, 1 / view->world_length, 0};
-    oc_near_probe probe = {.pad = WHOLE_FRAME};
-    if (coordinate_sum(start) + coordinate_sum(end) + magnitude + view->slack < FRAME_LIMIT &&
-        view->drift < 0.125) {
-        to_floats(probe.start, start);
-        to_floats(probe.along, oc_sub(end, start));
-        to_floats(probe.half_size, half_size);
-        to_floats(probe.stretch, view->stretch);
-        probe.pad = (float)pad_at(view, magnitude);
-    }
-    return (is_point ? oc_kernels_in_use->point : oc_kernels_in_use->segment)(&walk, &probe);
+    oc_walk walk = {.tree = view->tree, .body = body, .visitor = visitor};
+    oc_near_probe probe;
+    return !aim_near(view, &segment, half_size, &walk, &probe) ||
+           walk_aimed(&walk, &probe, oc_equal(segment.start, segment.end));
 }
 
 static bool sweep_in_frame(const oc_view *view, const oc_body *body, const oc_beam *beam,
@@ -101,9 +126,7 @@ bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visi
 }
 
 bool oc_walk_near(const oc_body *body, oc_segment segment, oc_visitor *visitor) {
-    double gap = oc_box_gap(body->bounds, oc_box_of(segment.start, segment.end));
-    if (!body->mesh->face_count || gap > visitor->limit * (1 + 0x1p-40)) return true;
-    return search_near(&body->view, body, segment, oc_splat(0), visitor);
+    return !body->mesh->face_count || search_near(&body->view, body, segment, oc_splat(0), visitor);
 }
 
 bool oc_walk_beam_in_frame(const oc_body *body, const oc_beam *beam, double slack,
@@ -119,7 +142,6 @@ struct relay {
     oc_visitor *visitor;
     bool (*enter)(const relay *self, const oc_body *body);
     const void *shape;
-    double first_t;
 };
 
 static bool relay_body(oc_visitor *self, const oc_body *none, uint32_t slot) {
@@ -132,7 +154,7 @@ static bool relay_body(oc_visitor *self, const oc_body *none, uint32_t slot) {
 
 OC_INLINE relay relay_for(const oc_group *group, bool (*enter)(const relay *, const oc_body *),
                           const void *shape, oc_visitor *visitor) {
-    return (relay){{relay_body, visitor->limit, visitor->worker}, group, visitor, enter, shape, 0};
+    return (relay){{relay_body, visitor->limit, visitor->worker}, group, visitor, enter, shape};
 }
 
 OC_INLINE bool enter_each(const relay *r) {
@@ -142,25 +164,78 @@ OC_INLINE bool enter_each(const relay *r) {
 }
 
 static bool enter_with_ray(const relay *r, const oc_body *body) {
-    return oc_walk_ray(body, r->shape, r->first_t, r->visitor);
+    const oc_ray_walk *ray = r->shape;
+    return oc_walk_ray(body, &ray->ray, ray->first_t, r->visitor);
 }
 
-bool oc_walk_ray_in_group(const oc_group *group, const oc_ray *ray, double first_t,
-                          oc_visitor *visitor) {
-    relay r = relay_for(group, enter_with_ray, ray, visitor);
-    r.first_t = first_t;
-    if (!oc_group_has_tree(group)) return enter_each(&r);
-    return cast_ray(&group->view, NULL, ray, first_t, &r.base);
+static bool walk_ray_in_group(const oc_group *group, oc_ray_walk *ray) {
+    relay r = relay_for(group, enter_with_ray, ray, &ray->visitor);
+    return cast_ray(&group->view, NULL, &ray->ray, ray->first_t, &r.base);
+}
+
+void oc_walk_rays(const oc_body *body, oc_ray_walk *const *rays, size_t count) {
+    oc_walk walks[OC_FLIGHT_SIZE];
+    oc_ray_probe probes[OC_FLIGHT_SIZE];
+    oc_ray_walk *flying[OC_FLIGHT_SIZE];
+    bool has_ended[OC_FLIGHT_SIZE];
+    unsigned n = 0;
+    for (size_t i = 0; i < count && body->mesh->face_count; i++) {
+        oc_ray_walk *r = flying[n] = rays[i];
+        walks[n].tree = body->view.tree, walks[n].body = body, walks[n].visitor = &r->visitor;
+        n += !r->has_ended && aim_ray(&body->view, &r->ray, r->first_t, &walks[n], &probes[n]);
+    }
+    if (n >= FEWEST_IN_FLIGHT) oc_kernels_in_use->rays(walks, probes, n, has_ended);
+    for (unsigned i = 0; i < n; i++)
+        flying[i]->has_ended =
+            n >= FEWEST_IN_FLIGHT ? has_ended[i] : !oc_kernels_in_use->ray(&walks[i], &probes[i]);
+}
+
+void oc_walk_rays_in_group(const oc_group *group, oc_ray_walk *const *rays, size_t count) {
+    if (oc_group_has_tree(group))
+        for (size_t i = 0; i < count; i++)
+            rays[i]->has_ended = !walk_ray_in_group(group, rays[i]);
+    else
+        for (size_t i = 0; i < group->count; i++)
+            oc_walk_rays(&group->bodies[i], rays, count);
 }
 
 static bool enter_with_segment(const relay *r, const oc_body *body) {
     return oc_walk_near(body, *(const oc_segment *)r->shape, r->visitor);
 }
 
-bool oc_walk_near_in_group(const oc_group *group, oc_segment segment, oc_visitor *visitor) {
-    relay r = relay_for(group, enter_with_segment, &segment, visitor);
-    if (!oc_group_has_tree(group)) return enter_each(&r);
-    return search_near(&group->view, NULL, segment, oc_splat(0), &r.base);
+static void fly_near(const oc_body *body, oc_near_walk *const *searches, size_t count) {
+    oc_walk walks[OC_FLIGHT_SIZE];
+    oc_near_probe probes[OC_FLIGHT_SIZE];
+    oc_near_walk *flying[OC_FLIGHT_SIZE];
+    bool has_ended[OC_FLIGHT_SIZE], are_points = true;
+    unsigned n = 0;
+    for (size_t i = 0; i < count && body->mesh->face_count; i++) {
+        oc_near_walk *s = flying[n] = searches[i];
+        walks[n].tree = body->view.tree, walks[n].body = body, walks[n].visitor = &s->visitor;
+        n +=
+            !s->has_ended && aim_near(&body->view, &s->segment, oc_splat(0), &walks[n], &probes[n]);
+        are_points &= oc_equal(s->segment.start, s->segment.end);
+    }
+    if (n >= FEWEST_IN_FLIGHT)
+        (are_points ? oc_kernels_in_use->points : oc_kernels_in_use->segments)(walks, probes, n,
+                                                                               has_ended);
+    for (unsigned i = 0; i < n; i++)
+        flying[i]->has_ended =
+            n >= FEWEST_IN_FLIGHT ? has_ended[i] : !walk_aimed(&walks[i], &probes[i], are_points);
+}
+
+static bool walk_near_in_group(const oc_group *group, oc_near_walk *search) {
+    relay r = relay_for(group, enter_with_segment, &search->segment, &search->visitor);
+    return search_near(&group->view, NULL, search->segment, oc_splat(0), &r.base);
+}
+
+void oc_walk_near_in_group(const oc_group *group, oc_near_walk *const *searches, size_t count) {
+    if (oc_group_has_tree(group))
+        for (size_t i = 0; i < count; i++)
+            searches[i]->has_ended = !walk_near_in_group(group, searches[i]);
+    else
+        for (size_t i = 0; i < group->count; i++)
+            fly_near(&group->bodies[i], searches, count);
 }
 
 static bool enter_with_beam(const relay *r, const oc_body *body) {

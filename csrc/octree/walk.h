@@ -16,12 +16,29 @@ typedef struct {
 
 /* The limit is on the ray's t. Faces before `first_t` may be left out. */
 bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor);
-bool oc_walk_ray_in_group(const oc_group *group, const oc_ray *ray, double first_t,
-                          oc_visitor *visitor);
+
+typedef struct {
+    oc_visitor visitor;
+    oc_ray ray;
+    double first_t;
+    bool has_ended; /* by its visitor; false at the start */
+} oc_ray_walk;
+
+/* The same for up to OC_FLIGHT_SIZE rays, which go faster together. */
+void oc_walk_rays(const oc_body *body, oc_ray_walk *const *rays, size_t count);
+void oc_walk_rays_in_group(const oc_group *group, oc_ray_walk *const *rays, size_t count);
 
 /* The limit is on the distance from a segment, which may be a point. */
 bool oc_walk_near(const oc_body *body, oc_segment segment, oc_visitor *visitor);
-bool oc_walk_near_in_group(const oc_group *group, oc_segment segment, oc_visitor *visitor);
+
+typedef struct {
+    oc_visitor visitor;
+    oc_segment segment;
+    bool has_ended; /* by its visitor; false at the start */
+} oc_near_walk;
+
+/* The same for up to OC_FLIGHT_SIZE segments. */
+void oc_walk_near_in_group(const oc_group *group, oc_near_walk *const *searches, size_t count);
 
 /* The limit is on the time, and is at most 1. */
 bool oc_walk_beam_in_group(const oc_group *group, const oc_beam *beam, oc_visitor *visitor);

@@ -5,9 +5,9 @@
 
 const oc_layout oc_flag_layout = {sizeof(bool), {{"flag", OC_FLAG, 0}}};
 
-/* Records wait here, to be copied to their columns a block at a time. */
+/* Records wait here, to be copied to their columns a block at a time. A job's must fit. */
 typedef union {
-    char bytes[4096];
+    char bytes[8192];
     double alignment;
 } block;
 
@@ -26,12 +26,15 @@ static void answer_chunk(const void *context, oc_chunk chunk, oc_worker *worker)
     block own, *waiting = b->only_record ? b->only_record : &own;
     size_t waiting_count = 0;
     oc_list scratch = {0};
-    oc_job job = {chunk.begin, NULL, chunk.rows, &scratch, worker};
-    while (job.index < chunk.end && oc_worker_step(worker, 4)) {
-        job.record = waiting->bytes + waiting_count++ * record_size;
+    size_t most = b->query->takes_grains ? b->query->grain : 1;
+    oc_job job = {chunk.begin, 0, NULL, chunk.rows, &scratch, worker};
+    while (job.index < chunk.end && oc_worker_step(worker, 4 * (int64_t)most)) {
+        job.count = chunk.end - job.index < most ? chunk.end - job.index : most;
+        job.record = waiting->bytes + waiting_count * record_size;
         b->query->answer(b->context, &job);
-        job.index++;
-        if (job.index < chunk.end && (waiting_count + 1) * record_size <= sizeof own) continue;
+        job.index += job.count;
+        waiting_count += job.count;
+        if (job.index < chunk.end && (waiting_count + most) * record_size <= sizeof own) continue;
         if (b->records.layout)
             oc_table_store(&b->records, job.index - waiting_count, waiting, waiting_count);
         waiting_count = 0;

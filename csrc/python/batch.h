@@ -7,10 +7,10 @@
 #include "base/parallel.h"
 
 typedef struct {
-    size_t index;
-    void *record;     /* to fill, if the query has records */
-    oc_list *rows;    /* to append to, if it has rows */
-    oc_list *scratch; /* kept from item to item */
+    size_t index, count; /* the first item, and how many: 1 unless the query takes more */
+    void *record;        /* to fill, one for each item, if the query has records */
+    oc_list *rows;       /* to append to, if it has rows */
+    oc_list *scratch;    /* kept from item to item */
     oc_worker *worker;
 } oc_job;
 
@@ -20,6 +20,7 @@ typedef struct {
     const oc_layout *rows;        /* any number for each item; or NULL */
     size_t grain;                 /* the fewest items worth handing to a thread */
     const char *if_too_many_rows; /* the advice in a MemoryError */
+    bool takes_grains;            /* a job may hold up to `grain` items */
 } oc_query;
 
 /* Records that are one bool. */

@@ -33,9 +33,11 @@ static PyObject *release(capsules *c, PyObject *result) {
 
 static void answer_push(const void *context, const oc_job *job) {
     const capsules *c = context;
-    oc_capsule shape = capsule_at(c, job->index);
-    oc_contact_search search = {c->group, &shape, c->toward == 0, job->scratch, job->worker};
-    *(oc_push *)job->record = oc_push_out(&search);
+    oc_capsule shapes[OC_FLIGHT_SIZE];
+    for (size_t i = 0; i < job->count; i++)
+        shapes[i] = capsule_at(c, job->index + i);
+    oc_contact_scope scope = {c->group, c->toward == 0, job->scratch, job->worker};
+    if (job->count) oc_push_out(&scope, shapes, job->count, job->record);
 }
 
 static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
@@ -49,7 +51,8 @@ static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize
                                        {"resolved", OC_FLAG, offsetof(oc_push, resolved)},
                                        {"point", OC_VECTOR, offsetof(oc_push, point)},
                                        OC_FACE_FIELDS(oc_push, id)}};
-    static const oc_query query = {answer_push, &records, NULL, 32, NULL};
+    static const oc_query query = {answer_push, &records, .grain = OC_FLIGHT_SIZE,
+                                   .takes_grains = true};
     capsules c = {0};
     oc_batch_size size = {0};
     bool is_read = oc_expect_arguments(count, 4) && read_capsules(&c, arguments, &size) &&
@@ -72,7 +75,8 @@ static PyObject *contacts(PyObject *module, PyObject *const *arguments, Py_ssize
          {"normal", OC_VECTOR, offsetof(oc_face_contact, contact.normal)},
          {"depth", OC_NUMBER, offsetof(oc_face_contact, contact.depth)},
          OC_FACE_FIELDS(oc_face_contact, id)}};
-    static const oc_query query = {answer_contacts, NULL, &rows, 16, "pass fewer shapes at once"};
+    static const oc_query query = {answer_contacts, .rows = &rows, .grain = 16,
+                                   .if_too_many_rows = "pass fewer shapes at once"};
     capsules c = {0};
     oc_batch_size size = {0};
     bool is_read = oc_expect_arguments(count, 3) && read_capsules(&c, arguments, &size);

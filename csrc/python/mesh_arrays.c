@@ -53,16 +53,19 @@ static bool number_in_order(oc_mesh_arrays *arrays) {
 }
 
 /* Each index is read once, since another thread may be writing to the caller's array. */
-static bool copy_indices(oc_mesh_arrays *arrays, const int64_t *indices) {
+static bool copy_indices(oc_mesh_arrays *arrays, const int64_t *indices, bool is_signed) {
     for (size_t face = 0; face < arrays->face_count; face++) {
         for (int corner = 0; corner < 3; corner++) {
             int64_t index = ((const volatile int64_t *)indices)[3 * face + (size_t)corner];
+            bool is_negative = is_signed && index < 0;
             if ((uint64_t)index >= arrays->vertex_count)
                 return oc_raise(
                     PyExc_ValueError,
-                    "faces[%lld] has index %lld, which is out of range for %lld vertices "
+                    "faces[%lld] has index %s%llu, which is out of range for %lld vertices "
                     "(indices count from 0)",
-                    (long long)face, (long long)index, (long long)arrays->vertex_count);
+                    (long long)face, is_negative ? "-" : "",
+                    is_negative ? 0 - (unsigned long long)index : (unsigned long long)index,
+                    (long long)arrays->vertex_count);
             arrays->faces[face].vertex[corner] = (int32_t)index;
         }
     }
@@ -79,7 +82,8 @@ static bool copy_faces(oc_mesh_arrays *arrays, PyArrayObject *given) {
                                           NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST);
     if (!indices) return false;
     arrays->faces = allocate(arrays->face_count, sizeof(oc_face));
-    bool is_copied = arrays->faces && copy_indices(arrays, PyArray_DATA((PyArrayObject *)indices));
+    bool is_copied = arrays->faces && copy_indices(arrays, PyArray_DATA((PyArrayObject *)indices),
+                                                   PyArray_ISSIGNED(given));
     Py_DECREF(indices);
     return is_copied;
 }

@@ -8,9 +8,12 @@ typedef struct {
     int side;
 } rays;
 
-OC_INLINE oc_ray_query ray_at(const rays *r, size_t i) {
-    return (oc_ray_query){oc_point_at(&r->origins, i), oc_point_at(&r->directions, i),
-                          oc_number_at(&r->near, i), oc_number_at(&r->far, i), (oc_side)r->side};
+OC_INLINE const oc_ray_query *rays_of(const rays *r, const oc_job *job, oc_ray_query *queries) {
+    for (size_t i = job->index; i < job->index + job->count; i++)
+        queries[i - job->index] =
+            (oc_ray_query){oc_point_at(&r->origins, i), oc_point_at(&r->directions, i),
+                           oc_number_at(&r->near, i), oc_number_at(&r->far, i), (oc_side)r->side};
+    return queries;
 }
 
 /* (target, origins, directions, near, far, side) */
@@ -39,40 +42,46 @@ static PyObject *cast_rays(const oc_query *query, PyObject *const *arguments, Py
 
 static void answer_first(const void *context, const oc_job *job) {
     const rays *r = context;
-    oc_ray_query ray = ray_at(r, job->index);
-    *(oc_ray_hit *)job->record = oc_raycast(r->group, &ray, job->worker);
+    oc_ray_query queries[OC_FLIGHT_SIZE];
+    oc_raycast(r->group, rays_of(r, job, queries), job->count, job->record, job->worker);
 }
 
 static PyObject *raycast(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_layout records = {sizeof(oc_ray_hit),
                                       {{"hit", OC_FLAG, offsetof(oc_ray_hit, hit)}, HIT_FIELDS}};
-    return cast_rays(&(oc_query){answer_first, &records, NULL, 64, NULL}, arguments, count);
+    static const oc_query query = {answer_first, &records, .grain = OC_FLIGHT_SIZE,
+                                   .takes_grains = true};
+    return cast_rays(&query, arguments, count);
 }
 
 static void answer_any(const void *context, const oc_job *job) {
     const rays *r = context;
-    oc_ray_query ray = ray_at(r, job->index);
-    *(bool *)job->record = oc_raycast_any(r->group, &ray, job->worker);
+    oc_ray_query queries[OC_FLIGHT_SIZE];
+    oc_raycast_any(r->group, rays_of(r, job, queries), job->count, job->record, job->worker);
 }
 
 static PyObject *raycast_any(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
-    return cast_rays(&(oc_query){answer_any, &oc_flag_layout, NULL, 64, NULL}, arguments, count);
+    static const oc_query query = {answer_any, &oc_flag_layout, .grain = OC_FLIGHT_SIZE,
+                                   .takes_grains = true};
+    return cast_rays(&query, arguments, count);
 }
 
 static void answer_all(const void *context, const oc_job *job) {
     const rays *r = context;
-    oc_ray_query ray = ray_at(r, job->index);
-    oc_raycast_all(r->group, &ray, (int64_t)job->index, job->rows, job->scratch, job->worker);
+    oc_ray_query query;
+    oc_raycast_all(r->group, rays_of(r, job, &query), (int64_t)job->index, job->rows, job->scratch,
+                   job->worker);
 }
 
 static PyObject *raycast_all(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_layout rows = {sizeof(oc_ray_hit),
                                    {{"ray", OC_INDEX, offsetof(oc_ray_hit, ray)}, HIT_FIELDS}};
-    oc_query query = {answer_all, NULL, &rows, 64,
-                      "cast fewer rays at once, or limit them with `far`"};
+    static const oc_query query = {answer_all, .rows = &rows, .grain = 64,
+                                   .if_too_many_rows =
+                                       "cast fewer rays at once, or limit them with `far`"};
     return cast_rays(&query, arguments, count);
 }
 

@@ -34,8 +34,7 @@ static PyObject *vertex_ray_collides(PyObject *module, PyObject *const *argument
     oc_vertex_ray_query query;
     oc_batch_size poses;
     if (!oc_expect_arguments(count, 6) || !read_query(&query, arguments, &poses)) return NULL;
-    return oc_run_batch(&(oc_query){answer_collides, &oc_flag_layout, NULL, 1, NULL}, &query,
-                        poses);
+    return oc_run_batch(&(oc_query){answer_collides, &oc_flag_layout, .grain = 1}, &query, poses);
 }
 
 static void answer_hits(const void *context, const oc_job *job) {
@@ -59,8 +58,8 @@ static PyObject *vertex_ray_hits(PyObject *module, PyObject *const *arguments, P
          {"face", OC_INDEX, offsetof(oc_vertex_ray_hit, face)},
          {"object_a", OC_INDEX, offsetof(oc_vertex_ray_hit, object_a)},
          {"object_b", OC_INDEX, offsetof(oc_vertex_ray_hit, object_b)}}};
-    static const oc_query query = {answer_hits, &records, &rows, 1,
-                                   "pass a `limit`, or fewer poses"};
+    static const oc_query query = {answer_hits, &records, &rows, .grain = 1,
+                                   .if_too_many_rows = "pass a `limit`, or fewer poses"};
     vertex_rays v;
     oc_batch_size poses;
     bool is_read = oc_expect_arguments(count, 7) && read_query(&v.query, arguments, &poses) &&

@@ -5,55 +5,60 @@
 /* Contacts are found with the shape's start as the origin, so that small moves are not lost in the
  * rounding of large coordinates. */
 typedef struct {
-    oc_visitor base;
-    oc_vec origin;
+    oc_near_walk walk;
+    const oc_contact_scope *scope;
+    const oc_contact_search *search;
+    int64_t number;
     oc_capsule shape;
-    bool leaves_by_front;
     double reach;
-    double tie;      /* contacts that are this much farther than the nearest are kept too */
-    double rounding; /* of the moved shape in the world */
-    oc_list *found;
+    double tie;            /* contacts that are this much farther than the nearest are kept too */
+    double rounding;       /* of the moved shape in the world */
+    double least_depth[2]; /* among the nearest contacts with edges, and with faces */
 } gathering;
 
-static oc_exit exit_of(const gathering *g, const oc_body *body, uint32_t slot) {
-    if (!g->leaves_by_front) return OC_TO_NEAREST_SIDE;
-    const oc_shells *solid = oc_solid_of(body->mesh, g->base.worker);
+static oc_exit exit_of(const oc_contact_scope *scope, const oc_body *body, uint32_t slot) {
+    if (!scope->leaves_by_front) return OC_TO_NEAREST_SIDE;
+    const oc_shells *solid = oc_solid_of(body->mesh, scope->worker);
     return solid && solid->faces_inward[oc_face_number(body->mesh, slot)] ? OC_TO_BACK
                                                                           : OC_TO_FRONT;
 }
 
 static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {
     gathering *g = (gathering *)self;
+    if (oc_face_order(oc_body_face(body, slot), g->search->cleared) == 0) return true;
+    oc_vec origin = g->search->shape->axis.start;
     oc_triangle t = oc_body_triangle(body, slot);
-    for (int corner = 0; corner < 3; corner++)
-        t.corner[corner] = oc_sub(t.corner[corner], g->origin);
-    oc_contact contact;
-    if (!oc_find_contact(&t, &g->shape, g->reach, exit_of(g, body, slot), &contact)) return true;
+    t.a = oc_sub(t.a, origin), t.b = oc_sub(t.b, origin), t.c = oc_sub(t.c, origin);
 
-    contact.point = oc_add(contact.point, g->origin);
-    g->reach = oc_min(g->reach, contact.distance + g->tie);
+    oc_face_contact *added = OC_APPEND(self->worker, g->scope->scratch, oc_face_contact);
+    if (!added) return false;
+    if (!oc_find_contact(&t, &g->shape, g->reach, exit_of(g->scope, body, slot), &added->contact)) {
+        g->scope->scratch->count--;
+        return true;
+    }
+    added->contact.point = oc_add(added->contact.point, origin);
+    added->id = oc_body_face(body, slot);
+    added->query = g->number;
+    g->reach = oc_min(g->reach, added->contact.distance + g->tie);
     self->limit = g->reach + g->rounding;
-    oc_face_contact *added = OC_APPEND(self->worker, g->found, oc_face_contact);
-    if (added) *added = (oc_face_contact){contact, oc_body_face(body, slot), 0};
-    return added;
+    return true;
 }
 
-/* Returns the reach that is left: that of the nearest contact and its ties. */
-static double gather(const oc_contact_search *search, oc_vec move, double reach, double tie) {
-    oc_segment axis = search->shape->axis;
-    oc_segment moved = {oc_add(axis.start, move), oc_add(axis.end, move)};
-    double rounding = 16 * OC_ROUNDING * (oc_magnitude(moved.start) + oc_magnitude(moved.end));
-    gathering g = {
-        .base = {gather_contact, reach + rounding, search->worker},
-        .origin = axis.start,
-        .shape = {{move, oc_add(oc_sub(axis.end, axis.start), move)}, search->shape->radius},
-        .leaves_by_front = search->leaves_by_front,
-        .reach = reach,
-        .tie = tie,
-        .rounding = rounding,
-        .found = search->scratch};
-    oc_walk_near_in_group(search->group, moved, &g.base);
-    return g.reach;
+OC_INLINE oc_near_walk *start_gathering(gathering *g, const oc_contact_scope *scope,
+                                        const oc_contact_search *search, int64_t number,
+                                        double tie) {
+    oc_vec start = search->shape->axis.start, end = search->shape->axis.end, move = search->move;
+    g->scope = scope, g->search = search, g->number = number;
+    g->shape.axis.start = move, g->shape.axis.end = oc_add(oc_sub(end, start), move);
+    g->shape.radius = search->shape->radius;
+    g->reach = search->reach, g->tie = tie;
+    g->least_depth[0] = g->least_depth[1] = INFINITY;
+    start = oc_add(start, move), end = oc_add(end, move);
+    g->rounding = 16 * OC_ROUNDING * (oc_magnitude(start) + oc_magnitude(end));
+    g->walk.visitor = (oc_visitor){gather_contact, g->reach + g->rounding, scope->worker};
+    g->walk.segment.start = start, g->walk.segment.end = end;
+    g->walk.has_ended = false;
+    return &g->walk;
 }
 
 static int compare_faces(const void *a, const void *b) {
@@ -63,44 +68,53 @@ static int compare_faces(const void *a, const void *b) {
 void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t query, oc_list *rows,
                       oc_worker *worker) {
     size_t first = rows->count;
-    gather(&(oc_contact_search){group, shape, false, rows, worker}, oc_splat(0), shape->radius,
-           INFINITY);
+    oc_contact_scope scope = {group, false, rows, worker};
+    oc_contact_search search = {.shape = shape, .reach = shape->radius, .cleared = OC_NO_FACE};
+    gathering g;
+    oc_near_walk *walk = start_gathering(&g, &scope, &search, query, INFINITY);
+    oc_walk_near_in_group(group, &walk, 1);
     oc_list_sort(rows, first, sizeof(oc_face_contact), compare_faces);
-    for (size_t i = first; i < rows->count; i++)
-        ((oc_face_contact *)rows->items)[i].query = query;
 }
 
 /* Normals that differ by rounding alone are the same. */
 static bool has_lower_normal(const oc_face_contact *a, const oc_face_contact *b) {
     for (int axis = 0; axis < 3; axis++) {
-        double first = a->contact.normal.at[axis], second = b->contact.normal.at[axis];
-        int order = OC_COMPARE((int64_t)(first * 0x1p24 + 0.3), (int64_t)(second * 0x1p24 + 0.3));
+        double first = oc_on_axis(a->contact.normal, axis),
+               second = oc_on_axis(b->contact.normal, axis);
+        int order = OC_COMPARE((int64_t)(first * 0x1p40 + 0.3), (int64_t)(second * 0x1p40 + 0.3));
         if (order) return order < 0;
     }
     return oc_face_order(a->id, b->id) < 0;
 }
 
-bool oc_nearest_contact(const oc_contact_search *search, oc_vec move, double reach,
-                        oc_face_contact *nearest) {
-    double tie = oc_capsule_resolution(search->shape);
-    search->scratch->count = 0;
-    reach = gather(search, move, reach, tie);
-    const oc_face_contact *found = search->scratch->items, *best = NULL;
-    size_t count = search->scratch->count;
+void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                              size_t count) {
+    if (count == 0) return;
+    gathering gatherings[OC_FLIGHT_SIZE];
+    oc_near_walk *walks[OC_FLIGHT_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        double tie = oc_capsule_resolution(searches[i]->shape);
+        walks[i] = start_gathering(&gatherings[i], scope, searches[i], (int64_t)i, tie);
+        searches[i]->nearest = NULL;
+    }
+    scope->scratch->count = 0;
+    oc_walk_near_in_group(scope->group, walks, count);
 
-    double least_depth[2] = {INFINITY, INFINITY}; /* of edges, and of faces */
-    for (size_t i = 0; i < count; i++) {
+    const oc_face_contact *found = scope->scratch->items;
+    for (size_t i = 0; i < scope->scratch->count; i++) {
         const oc_contact *c = &found[i].contact;
-        if (c->distance <= reach)
-            least_depth[c->is_on_face] = oc_min(least_depth[c->is_on_face], c->depth);
+        gathering *g = &gatherings[found[i].query];
+        if (c->distance <= g->reach)
+            g->least_depth[c->is_on_face] = oc_min(g->least_depth[c->is_on_face], c->depth);
     }
-    bool has_face = least_depth[1] < INFINITY;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < scope->scratch->count; i++) {
         const oc_contact *c = &found[i].contact;
-        if (c->distance <= reach && c->is_on_face == has_face &&
-            c->depth <= least_depth[has_face] + tie && (!best || has_lower_normal(&found[i], best)))
-            best = &found[i];
+        const gathering *g = &gatherings[found[i].query];
+        const oc_face_contact **nearest = &searches[found[i].query]->nearest;
+        bool has_face = g->least_depth[1] < INFINITY;
+        if (c->distance <= g->reach && c->is_on_face == has_face &&
+            c->depth <= g->least_depth[has_face] + g->tie &&
+            (!*nearest || has_lower_normal(&found[i], *nearest)))
+            *nearest = &found[i];
     }
-    if (best) *nearest = *best;
-    return best;
 }

@@ -7,23 +7,31 @@
 typedef struct {
     oc_contact contact;
     oc_face_id id;
-    int64_t query; /* set in rows only */
+    int64_t query; /* the number of the shape */
 } oc_face_contact;
 
 /* Appends an oc_face_contact for each face touched, by object and then face. */
 void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t query, oc_list *rows,
                       oc_worker *worker);
 
-/* A search for the nearest contact of a shape that has moved from its place. */
+/* What searches for contacts have in common. */
 typedef struct {
     const oc_group *group;
-    const oc_capsule *shape;
-    bool leaves_by_front; /* else on the side where it is */
-    oc_list *scratch;     /* working memory that searches may share */
+    bool leaves_by_front; /* else a shape leaves on the side where it is */
+    oc_list *scratch;     /* working memory, which may be kept from call to call */
     oc_worker *worker;
+} oc_contact_scope;
+
+/* A search for the nearest contact of a shape that has moved from its place. */
+typedef struct {
+    const oc_capsule *shape;
+    oc_vec move;
+    double reach;                   /* from the axis */
+    oc_face_id cleared;             /* a face that is known to be out of reach */
+    const oc_face_contact *nearest; /* the answer, in the scope's scratch; NULL if there is none */
 } oc_contact_search;
 
-/* Finds the nearest contact within `reach` of the axis. Among equally near ones a face comes before
- * an edge, then the smallest push, then the lowest normal: the order of faces does not matter. */
-bool oc_nearest_contact(const oc_contact_search *search, oc_vec move, double reach,
-                        oc_face_contact *nearest);
+/* Runs up to OC_FLIGHT_SIZE searches. Among equally near contacts a face comes before an edge, then
+ * the smallest push, then the lowest normal: the order of faces does not matter. */
+void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                              size_t count);

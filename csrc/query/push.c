@@ -7,38 +7,76 @@
 /* A shape that is sunk in by less than this part of its radius is free. */
 #define FREE_DEPTH 0x1p-21
 
-/* Extends `move`, which clears the one plane in `planes`, until the shape is free. */
-static bool find_free_move(const oc_contact_search *search, oc_halfspace planes[MAX_PLANES],
-                           oc_vec *move) {
-    const oc_capsule *shape = search->shape;
-    double resolution = oc_capsule_resolution(shape), longest = 2 * oc_capsule_length(shape);
-    double reach = shape->radius * (1 - FREE_DEPTH) - resolution;
-    oc_face_contact next;
-    for (int count = 1; reach >= 0 && oc_nearest_contact(search, *move, reach, &next);) {
-        if (count == MAX_PLANES) return false;
-        oc_vec normal = next.contact.normal;
-        planes[count++] = (oc_halfspace){normal, oc_dot(normal, *move) + next.contact.depth};
-        if (!oc_shortest_within(planes, count, resolution, move) || oc_length(*move) > longest)
-            return false;
-    }
-    return true;
+typedef struct {
+    oc_contact_search search;
+    oc_push *result;
+    int plane_count;
+    oc_halfspace planes[MAX_PLANES];
+} escape;
+
+static void take_first_contact(oc_push *result, const oc_face_contact *first) {
+    result->hit = true;
+    result->push = oc_along(oc_splat(0), first->contact.normal, first->contact.depth);
+    result->normal = first->contact.normal;
+    result->depth = first->contact.depth;
+    result->point = first->contact.point;
+    result->id = first->id;
 }
 
-oc_push oc_push_out(const oc_contact_search *search) {
-    oc_face_contact first;
-    if (!oc_nearest_contact(search, oc_splat(0), search->shape->radius, &first))
-        return (oc_push){.resolved = true, .point = oc_splat(NAN), .id = OC_NO_FACE};
+static void take_free_move(const escape *e) {
+    oc_push *result = e->result;
+    result->resolved = true;
+    if (e->plane_count < 2) return;
+    result->push = oc_add(e->search.move, oc_splat(0));
+    result->normal = oc_unit(result->push);
+    result->depth = oc_length(result->push);
+}
 
-    const oc_contact *contact = &first.contact;
-    oc_vec move = oc_along(oc_splat(0), contact->normal, contact->depth);
-    oc_push result = {true, false, move, contact->normal, contact->depth, contact->point, first.id};
-    oc_halfspace planes[MAX_PLANES];
-    planes[0] = (oc_halfspace){contact->normal, contact->depth};
-    result.resolved = find_free_move(search, planes, &move);
-    if (result.resolved && !oc_equal(move, result.push)) {
-        result.push = oc_add(move, oc_splat(0));
-        result.normal = oc_unit(result.push);
-        result.depth = oc_length(move);
+/* Moves the shape clear of the contact that its search has found. Returns false if there is nothing
+ * more to search for: the shape is free, or cannot be freed. */
+static bool clear_contact(escape *e) {
+    oc_contact_search *search = &e->search;
+    if (!search->nearest) {
+        take_free_move(e);
+        return false;
     }
-    return result;
+    if (e->plane_count == MAX_PLANES) return false;
+    const oc_contact *contact = &search->nearest->contact;
+    double resolution = oc_capsule_resolution(search->shape);
+    e->planes[e->plane_count++] =
+        (oc_halfspace){contact->normal, oc_dot(contact->normal, search->move) + contact->depth};
+    search->cleared = search->nearest->id;
+    search->reach = search->shape->radius * (1 - FREE_DEPTH) - resolution;
+    if (e->plane_count > 1)
+        return oc_shortest_within(e->planes, e->plane_count, resolution, &search->move) &&
+               oc_length(search->move) <= 2 * oc_capsule_length(search->shape);
+
+    take_first_contact(e->result, search->nearest);
+    search->move = oc_scale(contact->normal, contact->depth);
+    e->result->resolved = search->reach <= 0; /* nothing can sink into a shape with no radius */
+    return !e->result->resolved;
+}
+
+void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t count,
+                 oc_push *pushes) {
+    static const oc_push miss = {.point = {NAN, NAN, NAN}, .id = {-1, -1}};
+    escape escapes[OC_FLIGHT_SIZE];
+    oc_contact_search *searches[OC_FLIGHT_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        pushes[i] = miss;
+        escapes[i].search =
+            (oc_contact_search){&shapes[i], oc_splat(0), shapes[i].radius, OC_NO_FACE, NULL};
+        escapes[i].result = &pushes[i];
+        escapes[i].plane_count = 0;
+        searches[i] = &escapes[i].search;
+    }
+    while (count) {
+        oc_find_nearest_contacts(scope, searches, count);
+        size_t unfinished = 0;
+        for (size_t i = 0; i < count; i++) {
+            searches[unfinished] = searches[i];
+            unfinished += clear_contact((escape *)searches[i]);
+        }
+        count = unfinished;
+    }
 }

@@ -3,9 +3,8 @@
 #include "query/first_crossing.h"
 
 typedef struct {
-    oc_visitor base;
+    oc_ray_walk walk;
     const oc_ray_query *query;
-    oc_ray ray;
     double length; /* of the ray's direction */
     oc_face_crossing first;
     oc_list *all;
@@ -20,43 +19,59 @@ typedef struct {
 OC_INLINE bool crosses(const cast *c, const oc_body *body, uint32_t slot, oc_face_crossing *found) {
     found->triangle = oc_body_triangle(body, slot);
     found->id = oc_body_face(body, slot);
-    if (!oc_ray_crosses(&c->ray, &found->triangle, c->query->side, &found->crossing)) return false;
+    if (!oc_ray_crosses(&c->walk.ray, &found->triangle, c->query->side, &found->crossing))
+        return false;
     double distance = found->crossing.t * c->length;
     return c->query->near <= distance && distance <= c->query->far;
 }
 
-/* Returns false if the visitor ended the walk. */
-OC_INLINE bool run(cast *c, const oc_group *group, const oc_ray_query *query,
+OC_INLINE void run(cast *casts, const oc_group *group, const oc_ray_query *queries, size_t count,
                    bool (*visit)(oc_visitor *, const oc_body *, uint32_t), oc_worker *worker) {
-    c->query = query;
-    c->ray = oc_ray_along(query->origin, query->direction);
-    c->length = oc_length(c->ray.direction);
-    c->first.id = OC_NO_FACE;
-    c->base = (oc_visitor){visit, query->far / c->length * OC_CROSSING_MARGIN, worker};
-    double first_t = query->near > 0 ? query->near / (c->length * OC_CROSSING_MARGIN) : 0;
-    return oc_walk_ray_in_group(group, &c->ray, first_t, &c->base);
+    oc_ray_walk *walks[OC_FLIGHT_SIZE];
+    if (count == 0) return;
+    for (size_t i = 0; i < count; i++) {
+        cast *c = &casts[i];
+        const oc_ray_query *query = c->query = &queries[i];
+        c->walk.ray = oc_ray_along(query->origin, query->direction);
+        c->length = oc_length(c->walk.ray.direction);
+        c->first.id = OC_NO_FACE;
+        c->walk.visitor = (oc_visitor){visit, query->far / c->length * OC_CROSSING_MARGIN, worker};
+        c->walk.first_t = query->near > 0 ? query->near / (c->length * OC_CROSSING_MARGIN) : 0;
+        c->walk.has_ended = false;
+        walks[i] = &c->walk;
+    }
+    oc_walk_rays_in_group(group, walks, count);
 }
 
-OC_INLINE oc_ray_hit hit_at(const cast *c, const oc_face_crossing *found) {
-    return (oc_ray_hit){.hit = true,
-                        .distance = found->crossing.t * c->length + 0.0,
-                        .point = oc_along(c->ray.origin, c->ray.direction, found->crossing.t),
-                        .normal = oc_triangle_normal(&found->triangle),
-                        .id = found->id};
+OC_INLINE void describe_hit(oc_ray_hit *hit, const cast *c, const oc_face_crossing *found) {
+    hit->hit = true;
+    hit->distance = found->crossing.t * c->length + 0.0;
+    hit->point = oc_along(c->walk.ray.origin, c->walk.ray.direction, found->crossing.t);
+    hit->normal = oc_triangle_normal(&found->triangle);
+    hit->id = found->id;
 }
 
 static bool keep_first(oc_visitor *self, const oc_body *body, uint32_t slot) {
     cast *c = (cast *)self;
     oc_face_crossing found;
-    if (crosses(c, body, slot, &found)) oc_keep_first_crossing(&c->first, &found, &c->ray, self);
+    if (crosses(c, body, slot, &found))
+        oc_keep_first_crossing(&c->first, &found, &c->walk.ray, self);
     return true;
 }
 
-oc_ray_hit oc_raycast(const oc_group *group, const oc_ray_query *query, oc_worker *worker) {
-    cast c;
-    run(&c, group, query, keep_first, worker);
-    if (c.first.id.face >= 0) return hit_at(&c, &c.first);
-    return (oc_ray_hit){false, INFINITY, oc_splat(NAN), oc_splat(NAN), OC_NO_FACE, 0};
+void oc_raycast(const oc_group *group, const oc_ray_query *queries, size_t count, oc_ray_hit *hits,
+                oc_worker *worker) {
+    static const oc_ray_hit miss = {false, INFINITY, {NAN, NAN, NAN}, {NAN, NAN, NAN}, {-1, -1}, 0};
+    cast casts[OC_FLIGHT_SIZE];
+    run(casts, group, queries, count, keep_first, worker);
+    size_t hitting[OC_FLIGHT_SIZE], hit_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        hits[i] = miss;
+        hitting[hit_count] = i;
+        hit_count += casts[i].first.id.face >= 0;
+    }
+    for (const size_t *i = hitting; i < hitting + hit_count; i++)
+        describe_hit(&hits[*i], &casts[*i], &casts[*i].first);
 }
 
 static bool stop_at_any(oc_visitor *self, const oc_body *body, uint32_t slot) {
@@ -64,9 +79,12 @@ static bool stop_at_any(oc_visitor *self, const oc_body *body, uint32_t slot) {
     return !crosses((cast *)self, body, slot, &found);
 }
 
-bool oc_raycast_any(const oc_group *group, const oc_ray_query *query, oc_worker *worker) {
-    cast c;
-    return !run(&c, group, query, stop_at_any, worker);
+void oc_raycast_any(const oc_group *group, const oc_ray_query *queries, size_t count, bool *hits,
+                    oc_worker *worker) {
+    cast casts[OC_FLIGHT_SIZE];
+    run(casts, group, queries, count, stop_at_any, worker);
+    for (size_t i = 0; i < count; i++)
+        hits[i] = casts[i].walk.has_ended;
 }
 
 static bool keep_all(oc_visitor *self, const oc_body *body, uint32_t slot) {
@@ -74,7 +92,7 @@ static bool keep_all(oc_visitor *self, const oc_body *body, uint32_t slot) {
     oc_face_crossing found;
     if (!crosses(c, body, slot, &found)) return true;
     listed_crossing *listed = OC_APPEND(self->worker, c->all, listed_crossing);
-    if (listed) *listed = (listed_crossing){found, &c->ray};
+    if (listed) *listed = (listed_crossing){found, &c->walk.ray};
     return listed;
 }
 
@@ -93,7 +111,8 @@ void oc_raycast_all(const oc_group *group, const oc_ray_query *query, int64_t ra
     cast c;
     c.all = scratch;
     scratch->count = 0;
-    if (!run(&c, group, query, keep_all, worker)) return;
+    run(&c, group, query, 1, keep_all, worker);
+    if (worker->status != OC_OK) return;
     oc_list_sort(scratch, 0, sizeof(listed_crossing), compare_listed);
 
     const oc_face_crossing *last_on_rim = NULL;
@@ -101,12 +120,12 @@ void oc_raycast_all(const oc_group *group, const oc_ray_query *query, int64_t ra
     for (size_t i = 0; i < scratch->count; i++) {
         const oc_face_crossing *found = &((listed_crossing *)scratch->items)[i].found;
         if (found->crossing.on_rim) {
-            if (last_on_rim && is_same_point(&c.ray, last_on_rim, found)) continue;
+            if (last_on_rim && is_same_point(&c.walk.ray, last_on_rim, found)) continue;
             last_on_rim = found;
         }
         oc_ray_hit *row = OC_APPEND(worker, rows, oc_ray_hit);
         if (!row) return;
-        *row = hit_at(&c, found);
+        describe_hit(row, &c, found);
         row->ray = ray;
         /* The order is exact, and rounded distances must not contradict it. */
         row->distance = distance = oc_max(row->distance, distance);

@@ -1,4 +1,4 @@
-/* One ray against bodies. */
+/* Rays against bodies. */
 #pragma once
 
 #include "octree/walk.h"
@@ -17,8 +17,11 @@ typedef struct {
     int64_t ray; /* set in rows only */
 } oc_ray_hit;
 
-oc_ray_hit oc_raycast(const oc_group *group, const oc_ray_query *query, oc_worker *worker);
-bool oc_raycast_any(const oc_group *group, const oc_ray_query *query, oc_worker *worker);
+/* These take up to OC_FLIGHT_SIZE rays. */
+void oc_raycast(const oc_group *group, const oc_ray_query *queries, size_t count, oc_ray_hit *hits,
+                oc_worker *worker);
+void oc_raycast_any(const oc_group *group, const oc_ray_query *queries, size_t count, bool *hits,
+                    oc_worker *worker);
 
 /* Appends an oc_ray_hit for each hit, nearest first. Hits at one point, on edges or corners of one
  * object, are one row. `scratch` is working memory that calls of this function may share. */

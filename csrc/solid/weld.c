@@ -24,7 +24,7 @@ static table table_for(size_t count, oc_worker *worker) {
 static size_t first_entry(const table *t, oc_vec key) {
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++) {
-        double coordinate = key.at[axis] + 0.0; /* makes -0 the same as 0 */
+        double coordinate = oc_on_axis(key, axis) + 0.0; /* makes -0 the same as 0 */
         uint64_t bits;
         memcpy(&bits, &coordinate, sizeof bits);
         hash = (hash ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15u;

@@ -34,12 +34,11 @@ static oc_vec way_out(oc_box bounds, oc_vec p, int attempt) {
     oc_vec offset = oc_sub(p, oc_box_center(bounds));
     oc_vec depth = oc_sub(oc_box_half_size(bounds), oc_abs(offset));
     int axis = depth.y < depth.x;
-    axis = depth.z < depth.at[axis] ? 2 : axis;
+    axis = depth.z < oc_on_axis(depth, axis) ? 2 : axis;
     oc_vec direction = oc_xyz(0.0713972846105 + 0.1318407265939 * attempt,
                               -0.1094736281573 + 0.0577215664901 * attempt * attempt,
                               0.0931758264397 - 0.1732960148527 * attempt);
-    direction.at[axis] = offset.at[axis] < 0 ? -1 : 1;
-    return direction;
+    return oc_with_axis(direction, axis, oc_on_axis(offset, axis) < 0 ? -1 : 1);
 }
 
 /* The slow way, face by face, for a point that lies on a cap. */

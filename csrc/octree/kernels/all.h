@@ -5,4 +5,5 @@
 #include "octree/kernels/near.h"
 #include "octree/kernels/ray.h"
 
-const oc_kernels OC_KERNEL_SET = {OC_LANES_NAME, walk_ray, walk_point, walk_segment, walk_beam};
+const oc_kernels OC_KERNEL_SET = {OC_LANES_NAME, walk_ray, walk_point, walk_segment,
+                                  walk_beam,     fly_rays, fly_points, fly_segments};

@@ -74,11 +74,9 @@ OC_INLINE unsigned beam_misses_triangles(const void *probe, const float *corners
                                          lanes limit, lanes *keys) {
     const beam_lanes *b = probe;
     triangles t = leaf_triangles(corners, size);
-    lanes error = error_of(&t);
-    lanes3 margin = {error, error, error};
-    boxes bounds = boxes_of(&t);
-    spans s =
-        spans_in_boxes(b, (boxes){v3_sub(bounds.low, margin), v3_add(bounds.high, margin)}, limit);
+    lanes error = v_all(TRIANGLE_ERROR);
+
+    spans s = spans_in_boxes(b, boxes_of(&t), limit);
     slabs face = extent_along(&t, normal_of(&t));
     clip_by_slabs(&s, b->beam,
                   (slabs){face.normal, v_sub(face.low, error), v_add(face.high, error)});

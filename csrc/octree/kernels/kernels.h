@@ -21,7 +21,7 @@ struct oc_visitor {
 
 typedef struct {
     const oc_tree *tree;
-    const oc_body *body; /* only passed on to the visitor */
+    const oc_body *body; /* NULL in the tree of a group */
     oc_visitor *visitor;
     double limit_scale, limit_offset; /* from the visitor's limit to the probe's units */
 } oc_walk;
@@ -35,15 +35,18 @@ typedef struct {
 /* A box about a point, or a segment. The key is the square of the distance, with each axis
  * multiplied by its `stretch`. */
 typedef struct {
-    float start[3], stretch[3], pad;
-    float half_size[3]; /* of the box */
-    float along[3];     /* from the start of the segment to its end */
+    float start[3], along[3]; /* the centre of the box and zero, or the segment */
+    float pad;                /* in any direction, and holding the box */
+    float low[3], high[3];    /* padded bounds */
+    float stretch[3], least_stretch;
 } oc_near_probe;
 
 /* A box that moves and grows evenly while the key runs from 0 to 1. Its size includes the pad. */
 typedef struct {
     float center[3], move[3], half_size[3], growth[3];
 } oc_beam_probe;
+
+#define OC_FLIGHT_SIZE 32
 
 /* Each returns false if the visitor ended the walk, or its worker has failed. */
 typedef struct {
@@ -52,6 +55,11 @@ typedef struct {
     bool (*point)(const oc_walk *, const oc_near_probe *);
     bool (*segment)(const oc_walk *, const oc_near_probe *);
     bool (*beam)(const oc_walk *, const oc_beam_probe *);
+
+    /* From 1 to OC_FLIGHT_SIZE walks of one body. Tells which were ended by their visitors. */
+    void (*rays)(const oc_walk *, const oc_ray_probe *, unsigned count, bool *has_ended);
+    void (*points)(const oc_walk *, const oc_near_probe *, unsigned count, bool *has_ended);
+    void (*segments)(const oc_walk *, const oc_near_probe *, unsigned count, bool *has_ended);
 } oc_kernels;
 
 extern const oc_kernels oc_scalar_kernels, oc_baseline_kernels, oc_avx2_kernels;

@@ -5,34 +5,12 @@
  * is safe however poor the guess, and tight when it is good. */
 #pragma once
 
-#include "octree/kernels/walk.h"
+#include "octree/kernels/flight.h"
 
-typedef struct {
-    lanes3 start, stretch, along;
-    lanes3 low, high; /* padded bounds of the probe */
-    lanes pad, least_stretch;
-    lanes slab_pad; /* covers the probe's box too */
-} near_lanes;
-
-OC_INLINE near_lanes near_lanes_of(const oc_near_probe *probe) {
-    near_lanes n;
-    n.start = v3_all(probe->start);
-    n.stretch = v3_all(probe->stretch);
-    n.along = v3_all(probe->along);
-    n.pad = v_all(probe->pad);
-    n.least_stretch = v_min3(n.stretch.x, n.stretch.y, n.stretch.z);
-    lanes3 reach = v3_add(v3_all(probe->half_size), (lanes3){n.pad, n.pad, n.pad});
-    lanes3 end = v3_add(n.start, n.along);
-    n.low = v3_sub(v3_min(n.start, end), reach);
-    n.high = v3_add(v3_max(n.start, end), reach);
-    n.slab_pad = v_add(v_add(reach.x, reach.y), reach.z);
-    return n;
-}
-
-OC_INLINE lanes squared_box_gap(const near_lanes *n, boxes b) {
-    lanes3 gap = v3_max(v3_sub(b.low, n->high), v3_sub(n->low, b.high));
+OC_INLINE lanes squared_box_gap(const oc_near_probe *n, boxes b) {
+    lanes3 gap = v3_max(v3_sub(b.low, v3_all(n->high)), v3_sub(v3_all(n->low), b.high));
     gap = (lanes3){v_positive_part(gap.x), v_positive_part(gap.y), v_positive_part(gap.z)};
-    gap = v3_mul(gap, n->stretch);
+    gap = v3_mul(gap, v3_all(n->stretch));
     return v3_dot(gap, gap);
 }
 
@@ -47,20 +25,20 @@ OC_INLINE bool leaves_a_choice(const oc_tree *tree, uint32_t node, unsigned rule
  * tighter bound than the box, whose corners stand out of the surface. */
 OC_INLINE unsigned point_is_far_from_children(const void *probe, const oc_tree *tree, uint32_t node,
                                               lanes limit, lanes *keys) {
-    const near_lanes *n = probe;
+    const oc_near_probe *n = probe;
     boxes b = child_boxes(&tree->nodes[node]);
     *keys = squared_box_gap(n, b);
     unsigned far = v_above(*keys, limit);
     if (!leaves_a_choice(tree, node, far)) return far;
 
     slabs s = child_slabs(&tree->slabs[node]);
-    lanes height = v3_dot(s.normal, n->start);
+    lanes height = v3_dot(s.normal, v3_all(n->start));
     lanes above = v_max(v_sub(s.low, height), v_sub(height, s.high));
-    lanes3 offset = v3_sub(center_of(b), n->start);
+    lanes3 offset = v3_sub(center_of(b), v3_all(n->start));
     lanes beside = v_sub(v3_length(v3_nmadd(s.normal, v3_dot(s.normal, offset), offset)),
                          v3_length(half_size_of(b)));
-    above = v_mul(v_positive_part(v_sub(above, n->slab_pad)), n->least_stretch);
-    beside = v_mul(v_positive_part(v_sub(beside, n->slab_pad)), n->least_stretch);
+    above = v_mul(v_positive_part(v_sub(above, v_all(n->pad))), v_all(n->least_stretch));
+    beside = v_mul(v_positive_part(v_sub(beside, v_all(n->pad))), v_all(n->least_stretch));
     *keys = v_max(*keys, v_madd(above, above, v_mul(beside, beside)));
     return v_above(*keys, limit);
 }
@@ -73,77 +51,90 @@ OC_INLINE lanes gap_to_slab(slabs s, lanes3 along) {
 
 OC_INLINE unsigned segment_is_far_from_children(const void *probe, const oc_tree *tree,
                                                 uint32_t node, lanes limit, lanes *keys) {
-    const near_lanes *n = probe;
+    const oc_near_probe *n = probe;
     boxes b = child_boxes(&tree->nodes[node]);
     *keys = squared_box_gap(n, b);
     unsigned far = v_above(*keys, limit), left = tree->nodes[node].used & ~far;
     if (!(left & (left - 1))) return far;
 
-    lanes3 center = v3_sub(center_of(b), n->start);
-    lanes3 axis = v3_unit(nearest_on_segment(center, v3_sub(center, n->along)));
+    lanes3 center = v3_sub(center_of(b), v3_all(n->start));
+    lanes3 axis = v3_unit(nearest_on_segment(center, v3_sub(center, v3_all(n->along))));
     lanes middle = v3_dot(axis, center), radius = v3_dot(v3_abs(axis), half_size_of(b));
-    lanes gap = gap_to_slab((slabs){axis, v_sub(middle, radius), v_add(middle, radius)}, n->along);
+    lanes gap =
+        gap_to_slab((slabs){axis, v_sub(middle, radius), v_add(middle, radius)}, v3_all(n->along));
     if (tree->slabs) {
         slabs s = child_slabs(&tree->slabs[node]);
-        lanes height = v3_dot(s.normal, n->start);
+        lanes height = v3_dot(s.normal, v3_all(n->start));
         s = (slabs){s.normal, v_sub(s.low, height), v_sub(s.high, height)};
-        gap = v_max(gap, gap_to_slab(s, n->along));
+        gap = v_max(gap, gap_to_slab(s, v3_all(n->along)));
     }
-    gap = v_mul(v_positive_part(v_sub(gap, n->slab_pad)), n->least_stretch);
+    gap = v_mul(v_positive_part(v_sub(gap, v_all(n->pad))), v_all(n->least_stretch));
     *keys = v_max(*keys, v_mul(gap, gap));
     return v_above(*keys, limit);
 }
 
 /* From the probe's start, and stretched. */
-OC_INLINE triangles seen_from_probe(const near_lanes *n, const triangles *t) {
-    return (triangles){v3_mul(v3_sub(t->a, n->start), n->stretch),
-                       v3_mul(v3_sub(t->b, n->start), n->stretch),
-                       v3_mul(v3_sub(t->c, n->start), n->stretch)};
+OC_INLINE triangles seen_from_probe(const oc_near_probe *n, const triangles *t) {
+    return (triangles){v3_mul(v3_sub(t->a, v3_all(n->start)), v3_all(n->stretch)),
+                       v3_mul(v3_sub(t->b, v3_all(n->start)), v3_all(n->stretch)),
+                       v3_mul(v3_sub(t->c, v3_all(n->start)), v3_all(n->stretch))};
 }
 
-OC_INLINE unsigned is_past_limit(lanes gap, lanes error, lanes limit, lanes *keys) {
-    gap = v_positive_part(v_sub(gap, error));
-    *keys = v_mul(gap, gap);
+/* Raises the keys to a new bound, and tells which lanes are now past the limit. */
+OC_INLINE unsigned raise_keys(const oc_near_probe *n, lanes gap, lanes limit, lanes *keys) {
+    gap = v_positive_part(v_sub(gap, v_all(n->pad + TRIANGLE_ERROR)));
+    *keys = v_max(*keys, v_mul(gap, gap));
     return v_above(*keys, limit);
 }
 
-/* The nearest point is on the face, where the normal is the axis, or else on an edge. */
+/* The nearest point is on the face, where the normal is the axis, or else on an edge. The cheaper
+ * bounds come first, since they often rule out the whole leaf. */
+OC_INLINE unsigned is_far_from_triangles(const oc_near_probe *n, bool is_point,
+                                         const float *corners, unsigned size, lanes limit,
+                                         lanes *keys) {
+    triangles stored = leaf_triangles(corners, size), t = seen_from_probe(n, &stored);
+    lanes3 zero = {v_all(0), v_all(0), v_all(0)},
+           along = v3_mul(v3_all(n->along), v3_all(n->stretch));
+    slabs face = extent_along(&t, normal_of(&t));
+    *keys = squared_box_gap(n, boxes_of(&stored));
+    lanes gap = is_point ? v_max(face.low, v_negate(face.high)) : gap_to_slab(face, along);
+    unsigned far = raise_keys(n, gap, limit, keys);
+    if (!(first_lanes(size) & ~far)) return far;
+
+    lanes3 ab = is_point ? nearest_on_segment(t.a, t.b) : between_segments(zero, along, t.a, t.b);
+    lanes3 bc = is_point ? nearest_on_segment(t.b, t.c) : between_segments(zero, along, t.b, t.c);
+    lanes3 ca = is_point ? nearest_on_segment(t.c, t.a) : between_segments(zero, along, t.c, t.a);
+    slabs rim = extent_along(&t, v3_unit(v3_shorter(v3_shorter(ab, bc), ca)));
+    return raise_keys(n, is_point ? rim.low : gap_to_slab(rim, along), limit, keys);
+}
+
 OC_INLINE unsigned point_is_far_from_triangles(const void *probe, const float *corners,
                                                unsigned size, lanes limit, lanes *keys) {
-    const near_lanes *n = probe;
-    triangles stored = leaf_triangles(corners, size), t = seen_from_probe(n, &stored);
-    lanes error = v_add(n->slab_pad, error_of(&stored));
-    slabs face = extent_along(&t, normal_of(&t));
-    lanes3 on_rim =
-        v3_shorter(v3_shorter(nearest_on_segment(t.a, t.b), nearest_on_segment(t.b, t.c)),
-                   nearest_on_segment(t.c, t.a));
-    lanes gap = v_max3(face.low, v_negate(face.high), extent_along(&t, v3_unit(on_rim)).low);
-    return is_past_limit(gap, error, limit, keys);
+    return is_far_from_triangles(probe, true, corners, size, limit, keys);
 }
 
 OC_INLINE unsigned segment_is_far_from_triangles(const void *probe, const float *corners,
                                                  unsigned size, lanes limit, lanes *keys) {
-    const near_lanes *n = probe;
-    triangles stored = leaf_triangles(corners, size), t = seen_from_probe(n, &stored);
-    lanes error = v_add(n->slab_pad, error_of(&stored));
-    lanes3 along = v3_mul(n->along, n->stretch), zero = {v_all(0), v_all(0), v_all(0)};
-    lanes gap = gap_to_slab(extent_along(&t, normal_of(&t)), along);
-    unsigned far = is_past_limit(gap, error, limit, keys);
-    if (!(first_lanes(size) & ~far)) return far;
-
-    lanes3 to_rim = v3_shorter(v3_shorter(between_segments(zero, along, t.a, t.b),
-                                          between_segments(zero, along, t.b, t.c)),
-                               between_segments(zero, along, t.c, t.a));
-    gap = v_max(gap, gap_to_slab(extent_along(&t, v3_unit(to_rim)), along));
-    return is_past_limit(gap, error, limit, keys);
+    return is_far_from_triangles(probe, false, corners, size, limit, keys);
 }
 
 static bool walk_point(const oc_walk *walk, const oc_near_probe *probe) {
-    near_lanes n = near_lanes_of(probe);
-    return walk_tree(walk, &n, point_is_far_from_children, point_is_far_from_triangles, true);
+    return walk_tree(walk, probe, point_is_far_from_children, point_is_far_from_triangles, true);
 }
 
 static bool walk_segment(const oc_walk *walk, const oc_near_probe *probe) {
-    near_lanes n = near_lanes_of(probe);
-    return walk_tree(walk, &n, segment_is_far_from_children, segment_is_far_from_triangles, true);
+    return walk_tree(walk, probe, segment_is_far_from_children, segment_is_far_from_triangles,
+                     true);
+}
+
+static void fly_points(const oc_walk *walks, const oc_near_probe *probes, unsigned count,
+                       bool *has_ended) {
+    fly(walks, (const char *)probes, sizeof *probes, count, has_ended, point_is_far_from_children,
+        point_is_far_from_triangles, true);
+}
+
+static void fly_segments(const oc_walk *walks, const oc_near_probe *probes, unsigned count,
+                         bool *has_ended) {
+    fly(walks, (const char *)probes, sizeof *probes, count, has_ended, segment_is_far_from_children,
+        segment_is_far_from_triangles, true);
 }

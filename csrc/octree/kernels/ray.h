@@ -2,32 +2,32 @@
  * "Watertight Ray/Triangle Intersection", 2013, and ruled out only beyond a bound on the error. */
 #pragma once
 
-#include "octree/kernels/walk.h"
+#include "octree/kernels/flight.h"
 
 typedef struct {
     const oc_ray_probe *ray;
-    lanes inverse[3], entry_offset[3], exit_offset[3];
-    size_t entry_row[3], exit_row[3]; /* of a node's six rows of bounds */
-    size_t x, y, z;                   /* the axes, with the dominant one last */
-} ray_lanes;
+    float inverse[3], entry_offset[3], exit_offset[3];
+    uint32_t entry_row[3], exit_row[3]; /* of a node's six rows of bounds */
+    uint32_t x, y, z;                   /* the axes, with the dominant one last */
+} prepared_ray;
 
 OC_INLINE unsigned ray_misses_children(const void *probe, const oc_tree *tree, uint32_t node,
                                        lanes limit, lanes *keys) {
-    const ray_lanes *r = probe;
+    const prepared_ray *r = probe;
     const char *bounds = (const char *)&tree->nodes[node];
     lanes entry[3], exit[3];
     for (int axis = 0; axis < 3; axis++) {
-        entry[axis] = v_madd(v_load((const float *)(bounds + r->entry_row[axis])), r->inverse[axis],
-                             r->entry_offset[axis]);
-        exit[axis] = v_madd(v_load((const float *)(bounds + r->exit_row[axis])), r->inverse[axis],
-                            r->exit_offset[axis]);
+        entry[axis] = v_madd(v_load((const float *)(bounds + r->entry_row[axis])),
+                             v_all(r->inverse[axis]), v_all(r->entry_offset[axis]));
+        exit[axis] = v_madd(v_load((const float *)(bounds + r->exit_row[axis])),
+                            v_all(r->inverse[axis]), v_all(r->exit_offset[axis]));
     }
     *keys = v_max(v_max(entry[0], entry[1]), v_positive_part(entry[2]));
     return v_above(*keys, v_min(v_min(exit[0], exit[1]), v_min(exit[2], limit)));
 }
 
 /* With z as the ray's t. */
-OC_INLINE lanes3 sheared_corner(const ray_lanes *r, const float *corner, size_t size) {
+OC_INLINE lanes3 sheared_corner(const prepared_ray *r, const float *corner, size_t size) {
     const float *origin = r->ray->origin, *direction = r->ray->direction;
     lanes x = v_sub(v_load(corner + r->x * size), v_all(origin[r->x]));
     lanes y = v_sub(v_load(corner + r->y * size), v_all(origin[r->y]));
@@ -43,7 +43,7 @@ OC_INLINE lanes turn_about_ray(lanes3 from, lanes3 to) {
 
 OC_INLINE unsigned ray_misses_triangles(const void *probe, const float *corners, unsigned size,
                                         lanes limit, lanes *keys) {
-    const ray_lanes *r = probe;
+    const prepared_ray *r = probe;
     lanes3 a = sheared_corner(r, corners, size), b = sheared_corner(r, corners + 3 * size, size),
            c = sheared_corner(r, corners + 6 * size, size);
     lanes3 reach = v3_max(v3_max(v3_abs(a), v3_abs(b)), v3_abs(c));
@@ -58,22 +58,35 @@ OC_INLINE unsigned ray_misses_triangles(const void *probe, const float *corners,
     return passes_beside | v_above(*keys, v_min(v_add(v_max3(a.z, b.z, c.z), error), limit));
 }
 
-static bool walk_ray(const oc_walk *walk, const oc_ray_probe *ray) {
-    ray_lanes r;
-    r.ray = ray;
-    r.z = (size_t)ray->dominant_axis;
-    r.x = r.z == 2 ? 0 : r.z + 1;
-    r.y = 3 - r.x - r.z;
-    for (size_t axis = 0; axis < 3; axis++) {
+OC_INLINE void prepare_ray(prepared_ray *r, const oc_ray_probe *ray) {
+    r->ray = ray;
+    r->z = (uint32_t)ray->dominant_axis;
+    r->x = (r->z + 1) % 3;
+    r->y = 3 - r->x - r->z;
+    for (uint32_t axis = 0; axis < 3; axis++) {
         float direction = ray->direction[axis];
         float inverse = 1 / (direction + copysignf(0x1p-60f, direction));
-        float pad = copysignf(ray->pad, inverse);
-        size_t is_falling = inverse < 0;
-        r.inverse[axis] = v_all(inverse);
-        r.entry_offset[axis] = v_all((-pad - ray->origin[axis]) * inverse);
-        r.exit_offset[axis] = v_all((pad - ray->origin[axis]) * inverse);
-        r.entry_row[axis] = (axis + 3 * is_falling) * sizeof(float[OC_WIDTH]);
-        r.exit_row[axis] = (axis + 3 - 3 * is_falling) * sizeof(float[OC_WIDTH]);
+        float pad = copysignf(ray->pad, direction);
+        uint32_t is_falling = signbit(direction) != 0;
+        r->inverse[axis] = inverse;
+        r->entry_offset[axis] = (-pad - ray->origin[axis]) * inverse;
+        r->exit_offset[axis] = (pad - ray->origin[axis]) * inverse;
+        r->entry_row[axis] = (axis + 3 * is_falling) * sizeof(float[OC_WIDTH]);
+        r->exit_row[axis] = (axis + 3 - 3 * is_falling) * sizeof(float[OC_WIDTH]);
     }
+}
+
+static bool walk_ray(const oc_walk *walk, const oc_ray_probe *ray) {
+    prepared_ray r;
+    prepare_ray(&r, ray);
     return walk_tree(walk, &r, ray_misses_children, ray_misses_triangles, false);
+}
+
+static void fly_rays(const oc_walk *walks, const oc_ray_probe *rays, unsigned count,
+                     bool *has_ended) {
+    prepared_ray r[OC_FLIGHT_SIZE];
+    for (unsigned i = 0; i < count; i++)
+        prepare_ray(&r[i], &rays[i]);
+    fly(walks, (const char *)r, sizeof *r, count, has_ended, ray_misses_children,
+        ray_misses_triangles, false);
 }

@@ -17,6 +17,9 @@ typedef struct {
     lanes3 a, b, c;
 } triangles;
 
+/* The error that a triangle's own coordinates can bring, anywhere in the frame. */
+#define TRIANGLE_ERROR (2 * OC_FLOAT_ERROR)
+
 /* Small enough to change nothing, and large enough to divide by. */
 #define TINY 0x1p-120f
 
@@ -73,14 +76,11 @@ OC_INLINE slabs extent_along(const triangles *t, lanes3 axis) {
     return (slabs){axis, v_min3(a, b, c), v_max3(a, b, c)};
 }
 
+/* Widened by the triangles' error. */
 OC_INLINE boxes boxes_of(const triangles *t) {
-    return (boxes){v3_min(v3_min(t->a, t->b), t->c), v3_max(v3_max(t->a, t->b), t->c)};
-}
-
-/* The error that the triangles' own coordinates bring. */
-OC_INLINE lanes error_of(const triangles *t) {
-    lanes magnitude = v3_largest(v3_max(v3_max(v3_abs(t->a), v3_abs(t->b)), v3_abs(t->c)));
-    return v_mul(magnitude, v_all(2 * OC_FLOAT_ERROR));
+    lanes3 error = {v_all(TRIANGLE_ERROR), v_all(TRIANGLE_ERROR), v_all(TRIANGLE_ERROR)};
+    return (boxes){v3_sub(v3_min(v3_min(t->a, t->b), t->c), error),
+                   v3_add(v3_max(v3_max(t->a, t->b), t->c), error)};
 }
 
 /* The points of the segments from `start` to `end` that are nearest the origin. */

@@ -57,12 +57,19 @@ OC_INLINE unsigned take_nearest(const float keys[OC_LANES], unsigned *remaining)
     return nearest;
 }
 
+OC_INLINE void prefetch_faces(const oc_mesh *mesh, uint32_t first, unsigned size) {
+    OC_PREFETCH(&mesh->faces[first]);
+    OC_PREFETCH(&mesh->faces[first + size - 1]);
+    OC_PREFETCH(&mesh->tree.item_in_slot[first]);
+}
+
 OC_INLINE bool visit_leaf(const oc_walk *walk, const void *probe, triangles_test *test,
                           bool is_squared, pending leaf, float *limit) {
     oc_visitor *visitor = walk->visitor;
     uint32_t first = (uint32_t)leaf;
     unsigned size = leaf_size_of(leaf), remaining = first_lanes(size);
     lanes key_lanes = v_all(0);
+    if (walk->body) prefetch_faces(walk->body->mesh, first, size);
     if (walk->tree->corners)
         remaining &=
             ~test(probe, oc_leaf_corners(walk->tree, first), size, v_all(*limit), &key_lanes);
