@@ -12,7 +12,17 @@ from octcollide.queries.capsules import (
     collide_spheres,
     sphere_contacts,
 )
+from octcollide.queries.pairs import (
+    Distance,
+    Intersections,
+    collides,
+    distance,
+    intersections,
+    self_intersections,
+)
+from octcollide.queries.points import ClosestPoints, closest_points, contains, signed_distance
 from octcollide.queries.rays import AllRayHits, RayHits, raycast, raycast_all, raycast_any
+from octcollide.queries.sweeps import SweepHits, sweep_capsules, sweep_spheres
 from octcollide.queries.vertex_rays import VertexRayHits, vertex_ray_collides, vertex_ray_hits
 from octcollide.runtime import __version__, info, set_threads
 from octcollide.scene import Scene, SceneObject
@@ -21,7 +31,10 @@ from octcollide.targets import Target
 __all__ = [
     "AllRayHits",
     "Body",
+    "ClosestPoints",
     "Contacts",
+    "Distance",
+    "Intersections",
     "LoadError",
     "Mesh",
     "Octree",
@@ -29,21 +42,31 @@ __all__ = [
     "RayHits",
     "Scene",
     "SceneObject",
+    "SweepHits",
     "Target",
     "VertexRayHits",
     "__version__",
     "capsule_contacts",
+    "closest_points",
     "collide_capsules",
     "collide_spheres",
+    "collides",
+    "contains",
+    "distance",
     "info",
+    "intersections",
     "load_mesh",
     "load_scene",
     "raycast",
     "raycast_all",
     "raycast_any",
+    "self_intersections",
     "set_threads",
     "shapes",
+    "signed_distance",
     "sphere_contacts",
+    "sweep_capsules",
+    "sweep_spheres",
     "transform",
     "vertex_ray_collides",
     "vertex_ray_hits",

@@ -1,5 +1,7 @@
 #include "geometry/nearest.h"
 
+#include <float.h>
+
 /* Until finished(), `distance` holds its square. */
 OC_INLINE oc_nearest candidate(oc_vec point, oc_vec offset) {
     return (oc_nearest){oc_dot(offset, offset), point, offset};
@@ -25,10 +27,6 @@ OC_INLINE oc_nearest on_ordered_edge(oc_segment edge, oc_vec p) {
     if (progress >= whole) return candidate(edge.end, oc_sub(p, edge.end));
     oc_vec step = oc_scale(along, progress / whole);
     return candidate(oc_add(edge.start, step), oc_sub(offset, step));
-}
-
-oc_nearest oc_nearest_on_edge(oc_segment edge, oc_vec p) {
-    return finished(on_ordered_edge(in_fixed_order(edge), p));
 }
 
 bool oc_is_over_face(const oc_triangle *t, oc_vec normal, oc_vec p) {
@@ -78,11 +76,8 @@ static oc_nearest between_ordered_edges(oc_segment edge, oc_segment other) {
     return candidate(oc_along(edge.start, u, t), oc_sub(oc_along(w, v, s), oc_scale(u, t)));
 }
 
-oc_nearest oc_nearest_between_edges(oc_segment edge, oc_segment other) {
-    return finished(between_ordered_edges(in_fixed_order(edge), in_fixed_order(other)));
-}
-
 oc_nearest oc_nearest_to_segment(const oc_triangle *t, oc_vec normal, oc_segment segment) {
+    if (oc_equal(segment.start, segment.end)) return oc_nearest_to_point(t, normal, segment.start);
     segment = in_fixed_order(segment);
     oc_vec ends[2] = {segment.start, segment.end};
     double heights[2] = {oc_dot(oc_sub(ends[0], t->a), normal),
@@ -107,4 +102,41 @@ oc_nearest oc_nearest_to_segment(const oc_triangle *t, oc_vec normal, oc_segment
         if (fabs(heights[i]) < best.distance && oc_is_over_face(t, normal, ends[i]))
             best = foot(ends[i], normal, heights[i]);
     return best;
+}
+
+static bool comes_first(const oc_triangle *s, const oc_triangle *t) {
+    for (int i = 0; i < 3; i++)
+        if (!oc_equal(s->corner[i], t->corner[i])) return oc_precedes(s->corner[i], t->corner[i]);
+    return true;
+}
+
+/* Lowers `gap` to that from a corner of `t` to the face of `s`, where that is less. */
+static void try_corners(const oc_triangle *s, const oc_triangle *t, double *gap, oc_vec *on_s,
+                        oc_vec *on_t) {
+    oc_vec normal = oc_triangle_normal(s);
+    for (int i = 0; i < 3; i++) {
+        double height = oc_dot(oc_sub(t->corner[i], s->a), normal);
+        if (!(fabs(height) < *gap) || !oc_is_over_face(s, normal, t->corner[i])) continue;
+        *gap = fabs(height), *on_s = foot(t->corner[i], normal, height).point, *on_t = t->corner[i];
+    }
+}
+
+static oc_gap gap_in_order(const oc_triangle *s, const oc_triangle *t) {
+    oc_nearest best = {.distance = INFINITY};
+    for (int i = 0; i < 3; i++) {
+        oc_segment edge = in_fixed_order(oc_triangle_edge(s, i));
+        for (int j = 0; j < 3; j++)
+            keep_nearer(&best, between_ordered_edges(edge, in_fixed_order(oc_triangle_edge(t, j))));
+    }
+    oc_gap gap = {sqrt(best.distance), best.point, oc_add(best.point, best.offset)};
+    try_corners(s, t, &gap.distance, &gap.on_first, &gap.on_second);
+    try_corners(t, s, &gap.distance, &gap.on_second, &gap.on_first);
+    gap.distance = oc_max(gap.distance, DBL_MIN);
+    return gap;
+}
+
+oc_gap oc_gap_between_triangles(const oc_triangle *s, const oc_triangle *t) {
+    if (comes_first(s, t)) return gap_in_order(s, t);
+    oc_gap gap = gap_in_order(t, s);
+    return (oc_gap){gap.distance, gap.on_second, gap.on_first};
 }

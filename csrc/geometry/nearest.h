@@ -1,4 +1,4 @@
-/* The nearest points of a triangle and a point or a segment, in float64.
+/* The nearest points of a triangle and a point, a segment or another triangle, in float64.
  *
  * An edge or a corner gives the same bits in whichever triangle it stands, so neighbours that
  * share the nearest point tie exactly. */
@@ -14,11 +14,16 @@ typedef struct {
 
 /* `normal` is always oc_triangle_normal(t). */
 oc_nearest oc_nearest_to_point(const oc_triangle *t, oc_vec normal, oc_vec p);
-oc_nearest oc_nearest_to_segment(const oc_triangle *t, oc_vec normal, oc_segment segment);
-
-/* Here `point` is on `edge`. */
-oc_nearest oc_nearest_on_edge(oc_segment edge, oc_vec p);
-oc_nearest oc_nearest_between_edges(oc_segment edge, oc_segment other);
+oc_nearest oc_nearest_to_segment(const oc_triangle *t, oc_vec normal,
+                                 oc_segment segment); /* may be a point */
 
 /* Whether the foot of `p` on the plane lies within `t`. Near an edge rounding decides. */
 bool oc_is_over_face(const oc_triangle *t, oc_vec normal, oc_vec p);
+
+typedef struct {
+    double distance;
+    oc_vec on_first, on_second;
+} oc_gap;
+
+/* For triangles that do not meet. The distance is never zero, and is the same either way round. */
+oc_gap oc_gap_between_triangles(const oc_triangle *s, const oc_triangle *t);

@@ -181,3 +181,12 @@ OC_INLINE oc_vec oc_box_extent(oc_box box) {
 OC_INLINE double oc_box_gap(oc_box a, oc_box b) {
     return oc_length(oc_upper(oc_upper(oc_sub(a.low, b.high), oc_sub(b.low, a.high)), oc_splat(0)));
 }
+
+OC_INLINE bool oc_boxes_meet(oc_box a, oc_box b) {
+    return (a.low.x <= b.high.x) & (a.low.y <= b.high.y) & (a.low.z <= b.high.z) &
+           (b.low.x <= a.high.x) & (b.low.y <= a.high.y) & (b.low.z <= a.high.z);
+}
+
+OC_INLINE bool oc_box_holds(oc_box box, oc_vec p) {
+    return oc_boxes_meet(box, (oc_box){p, p});
+}

@@ -60,6 +60,13 @@ OC_INLINE bool oc_has_child(const oc_node *node, unsigned lane) {
     return node->used >> lane & 1;
 }
 
+typedef struct {
+    uint32_t node;
+    unsigned lane;
+} oc_child;
+
+#define OC_ROOT ((oc_child){0, 0})
+
 /* The slots [first, end) under a child. */
 typedef struct {
     uint32_t first, end;

@@ -11,8 +11,7 @@ static const char *bounds_fault(const oc_mesh *mesh, size_t index, unsigned lane
     for (int corner = 0; corner < 3; corner++) {
         oc_vec p = oc_to_frame(&mesh->tree, t.corner[corner]);
         if (oc_magnitude(p) > 1) return "a corner lies outside the frame";
-        if (!oc_equal(oc_upper(oc_lower(p, box.high), box.low), p))
-            return "a corner lies outside a box above it";
+        if (!oc_box_holds(box, p)) return "a corner lies outside a box above it";
         if (!(slabs->low[lane] <= oc_dot(normal, p) && oc_dot(normal, p) <= slabs->high[lane]))
             return "a corner lies outside a slab above it";
     }

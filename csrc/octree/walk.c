@@ -12,10 +12,6 @@
 /* A pad that covers any tree. */
 #define WHOLE_FRAME 4.0f
 
-OC_INLINE void to_floats(float floats[3], oc_vec v) {
-    floats[0] = (float)v.x, floats[1] = (float)v.y, floats[2] = (float)v.z;
-}
-
 OC_INLINE double pad_at(const oc_view *view, double magnitude) {
     return view->slack + (view->drift + OC_FLOAT_ERROR) * magnitude + OC_FLOAT_FLOOR;
 }
@@ -46,8 +42,8 @@ OC_INLINE bool aim_ray(const oc_view *view, const oc_ray *ray, double first_t, o
     }
     double magnitude = oc_magnitude(origin);
     if (magnitude > 8) return false;
-    to_floats(probe->origin, origin);
-    to_floats(probe->direction, direction);
+    oc_to_floats(probe->origin, origin);
+    oc_to_floats(probe->direction, direction);
     probe->pad = (float)(pad_at(view, magnitude) + slack);
     probe->dominant_axis = axis;
     walk->limit_scale = speed, walk->limit_offset = slack - skipped;
@@ -75,12 +71,12 @@ OC_INLINE bool aim_near(const oc_view *view, const oc_segment *segment, oc_vec h
         return !walk->body || oc_box_gap(walk->body->bounds, bounds) <= 2 * walk->visitor->limit;
     }
     oc_vec reach = oc_add(half_size, oc_splat(pad_at(view, magnitude)));
-    to_floats(probe->start, start);
-    to_floats(probe->along, oc_sub(end, start));
+    oc_to_floats(probe->start, start);
+    oc_to_floats(probe->along, oc_sub(end, start));
     probe->pad = (float)(reach.x + reach.y + reach.z);
-    to_floats(probe->low, oc_sub(oc_lower(start, end), reach));
-    to_floats(probe->high, oc_add(oc_upper(start, end), reach));
-    to_floats(probe->stretch, view->stretch);
+    oc_to_floats(probe->low, oc_sub(oc_lower(start, end), reach));
+    oc_to_floats(probe->high, oc_add(oc_upper(start, end), reach));
+    oc_to_floats(probe->stretch, view->stretch);
     probe->least_stretch = (float)oc_min(oc_min(view->stretch.x, view->stretch.y), view->stretch.z);
     return true;
 }
@@ -105,10 +101,10 @@ static bool sweep_in_frame(const oc_view *view, const oc_body *body, const oc_be
     oc_beam_probe probe = {.half_size = {WHOLE_FRAME, WHOLE_FRAME, WHOLE_FRAME}};
     if (coordinate_sum(reach) + view->slack + slack < FRAME_LIMIT && view->drift < 0.125) {
         double pad = pad_at(view, 2 * oc_magnitude(reach)) + slack;
-        to_floats(probe.center, beam->start);
-        to_floats(probe.move, oc_sub(beam->end, beam->start));
-        to_floats(probe.half_size, oc_add(beam->start_half_size, oc_splat(pad)));
-        to_floats(probe.growth, oc_sub(beam->end_half_size, beam->start_half_size));
+        oc_to_floats(probe.center, beam->start);
+        oc_to_floats(probe.move, oc_sub(beam->end, beam->start));
+        oc_to_floats(probe.half_size, oc_add(beam->start_half_size, oc_splat(pad)));
+        oc_to_floats(probe.growth, oc_sub(beam->end_half_size, beam->start_half_size));
     }
     return oc_kernels_in_use->beam(&walk, &probe);
 }

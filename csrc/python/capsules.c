@@ -1,10 +1,11 @@
 #include "python/queries.h"
 
 #include "query/push.h"
+#include "query/sweeps.h"
 
 typedef struct {
     const oc_group *group;
-    oc_input starts, ends, radii;
+    oc_input starts, ends, radii, moves;
     int toward;
 } capsules;
 
@@ -28,6 +29,7 @@ static PyObject *release(capsules *c, PyObject *result) {
     Py_XDECREF((PyObject *)c->starts.array);
     Py_XDECREF((PyObject *)c->ends.array);
     Py_XDECREF((PyObject *)c->radii.array);
+    Py_XDECREF((PyObject *)c->moves.array);
     return result;
 }
 
@@ -83,8 +85,33 @@ static PyObject *contacts(PyObject *module, PyObject *const *arguments, Py_ssize
     return release(&c, is_read ? oc_run_batch(&query, &c, size) : NULL);
 }
 
+static void answer_sweep(const void *context, const oc_job *job) {
+    const capsules *c = context;
+    oc_capsule shape = capsule_at(c, job->index);
+    oc_vec move = oc_point_at(&c->moves, job->index);
+    *(oc_sweep_hit *)job->record =
+        oc_sweep_capsule(c->group, &shape, move, job->scratch, job->worker);
+}
+
+static PyObject *sweep(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    (void)module;
+    static const oc_layout records = {sizeof(oc_sweep_hit),
+                                      {{"hit", OC_FLAG, offsetof(oc_sweep_hit, hit)},
+                                       {"time", OC_NUMBER, offsetof(oc_sweep_hit, impact.time)},
+                                       {"point", OC_VECTOR, offsetof(oc_sweep_hit, impact.point)},
+                                       {"normal", OC_VECTOR, offsetof(oc_sweep_hit, impact.normal)},
+                                       OC_FACE_FIELDS(oc_sweep_hit, id)}};
+    static const oc_query query = {answer_sweep, &records, .grain = 16};
+    capsules c = {0};
+    oc_batch_size size = {0};
+    bool is_read = oc_expect_arguments(count, 4) && read_capsules(&c, arguments, &size) &&
+                   oc_read_input(&c.moves, arguments[3], "moves", OC_POINTS, &size);
+    return release(&c, is_read ? oc_run_batch(&query, &c, size) : NULL);
+}
+
 PyMethodDef oc_capsule_functions[] = {
     OC_FAST_FUNCTION("push_out", push_out),
     OC_FAST_FUNCTION("contacts", contacts),
+    OC_FAST_FUNCTION("sweep", sweep),
     {NULL, NULL, 0, NULL},
 };

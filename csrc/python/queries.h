@@ -10,4 +10,5 @@
         "object", OC_INDEX, offsetof(type, id.object)                                              \
     }
 
-extern PyMethodDef oc_ray_functions[], oc_capsule_functions[], oc_vertex_ray_functions[];
+extern PyMethodDef oc_ray_functions[], oc_capsule_functions[], oc_point_functions[],
+    oc_vertex_ray_functions[], oc_pair_functions[];

@@ -27,8 +27,7 @@ static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot)
     gathering *g = (gathering *)self;
     if (oc_face_order(oc_body_face(body, slot), g->search->cleared) == 0) return true;
     oc_vec origin = g->search->shape->axis.start;
-    oc_triangle t = oc_body_triangle(body, slot);
-    t.a = oc_sub(t.a, origin), t.b = oc_sub(t.b, origin), t.c = oc_sub(t.c, origin);
+    oc_triangle t = oc_triangle_from(oc_body_triangle(body, slot), origin);
 
     oc_face_contact *added = OC_APPEND(self->worker, g->scope->scratch, oc_face_contact);
     if (!added) return false;

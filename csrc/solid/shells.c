@@ -223,7 +223,7 @@ const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker) {
 }
 
 bool oc_body_contains(const oc_body *body, oc_vec p, oc_worker *worker) {
-    if (!oc_equal(oc_upper(oc_lower(p, body->bounds.high), body->bounds.low), p)) return false;
+    if (!oc_box_holds(body->bounds, p)) return false;
     const oc_shells *solid = oc_solid_of(body->mesh, worker);
     if (!solid) return false;
     oc_winding winding = oc_winding_at(body, &solid->closure, p, 0.5, worker);

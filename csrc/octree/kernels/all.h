@@ -3,7 +3,8 @@
 
 #include "octree/kernels/beam.h"
 #include "octree/kernels/near.h"
+#include "octree/kernels/pair.h"
 #include "octree/kernels/ray.h"
 
-const oc_kernels OC_KERNEL_SET = {OC_LANES_NAME, walk_ray, walk_point, walk_segment,
-                                  walk_beam,     fly_rays, fly_points, fly_segments};
+const oc_kernels OC_KERNEL_SET = {OC_LANES_NAME, walk_ray, walk_point, walk_segment, walk_beam,
+                                  walk_pair,     fly_rays, fly_points, fly_segments};

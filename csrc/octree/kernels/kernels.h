@@ -1,4 +1,4 @@
-/* The float32 walks of one tree, compiled once for each instruction set.
+/* The float32 walks of one tree or two, compiled once for each instruction set.
  *
  * A kernel only culls. It hands every item that it cannot rule out to a visitor, which decides in
  * float64, so answers do not depend on the instruction set. It goes roughly in the order of a key,
@@ -46,6 +46,34 @@ typedef struct {
     float center[3], move[3], half_size[3], growth[3];
 } oc_beam_probe;
 
+/* One of two trees, in the frame that they share. Lengths there are the world's, scaled. */
+typedef struct {
+    const oc_tree *tree;
+    oc_child start;
+    float origin[3], edges[3][3]; /* a point p of the tree is at origin + sum of p[i] * edges[i] */
+    float faces[3][3]; /* the rows of the inverse of that map, roughly and at any scale */
+    float edge_lengths[3];
+    float error, error_rate; /* of a point of the tree at magnitude m: error + error_rate * m */
+} oc_pair_side;
+
+typedef struct {
+    oc_pair_side sides[2];
+    double limit_scale;
+} oc_pair_probe;
+
+typedef struct oc_pair_visitor oc_pair_visitor;
+
+struct oc_pair_visitor {
+    /* Returns false to end the walk. It may lower `limit`, which is on the distance. */
+    bool (*visit)(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b);
+    double limit;
+    oc_worker *worker;
+};
+
+OC_INLINE void oc_to_floats(float floats[3], oc_vec v) {
+    floats[0] = (float)v.x, floats[1] = (float)v.y, floats[2] = (float)v.z;
+}
+
 #define OC_FLIGHT_SIZE 32
 
 /* Each returns false if the visitor ended the walk, or its worker has failed. */
@@ -55,6 +83,7 @@ typedef struct {
     bool (*point)(const oc_walk *, const oc_near_probe *);
     bool (*segment)(const oc_walk *, const oc_near_probe *);
     bool (*beam)(const oc_walk *, const oc_beam_probe *);
+    bool (*pair)(const oc_pair_probe *, oc_pair_visitor *);
 
     /* From 1 to OC_FLIGHT_SIZE walks of one body. Tells which were ended by their visitors. */
     void (*rays)(const oc_walk *, const oc_ray_probe *, unsigned count, bool *has_ended);

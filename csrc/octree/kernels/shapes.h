@@ -66,8 +66,13 @@ OC_INLINE lanes3 v3_unit(lanes3 a) {
     return v3_scale(a, v_div(v_all(1), v_sqrt(v_add(v3_dot(a, a), v_all(TINY)))));
 }
 
+/* Along the normal, and twice as long as the area is large. */
+OC_INLINE lanes3 area_of(const triangles *t) {
+    return v3_cross(v3_sub(t->b, t->a), v3_sub(t->c, t->a));
+}
+
 OC_INLINE lanes3 normal_of(const triangles *t) {
-    return v3_unit(v3_cross(v3_sub(t->b, t->a), v3_sub(t->c, t->a)));
+    return v3_unit(area_of(t));
 }
 
 /* The triangles' extent along any axes. */

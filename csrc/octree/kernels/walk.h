@@ -39,11 +39,14 @@ OC_INLINE unsigned first_lanes(unsigned count) {
     return (1u << count) - 1;
 }
 
-/* Rounded up. Past the range of float32 it is infinite. */
+/* Past the range of float32 it is infinite. */
+OC_INLINE float rounded_up(double limit) {
+    return limit < 0x1p120 ? (float)(limit * (1 + 4 * OC_FLOAT_ERROR)) + TINY : INFINITY;
+}
+
 OC_INLINE float key_limit(const oc_walk *walk, bool is_squared) {
     double limit = walk->visitor->limit * walk->limit_scale + walk->limit_offset;
-    if (is_squared) limit *= limit;
-    return limit < 0x1p120 ? (float)(limit * (1 + 4 * OC_FLOAT_ERROR)) + TINY : INFINITY;
+    return rounded_up(is_squared ? limit * limit : limit);
 }
 
 /* Takes the lane with the least key out of `remaining`. */

@@ -1,0 +1,103 @@
+#include "python/queries.h"
+
+#include "python/mesh_type.h"
+#include "query/collides.h"
+#include "query/distance.h"
+#include "query/intersections.h"
+
+typedef struct {
+    const oc_target *a, *b;
+    double length;
+    size_t limit;
+} pair;
+
+static void answer_collides(const void *context, const oc_job *job) {
+    const pair *p = context;
+    *(bool *)job->record = oc_targets_collide(p->a, p->b, job->index, p->length, job->worker);
+}
+
+static PyObject *collides(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    (void)module;
+    static const oc_query query = {answer_collides, &oc_flag_layout, .grain = 1};
+    pair p;
+    oc_batch_size poses;
+    bool is_read = oc_expect_arguments(count, 3) &&
+                   oc_read_target_pair(&p.a, &p.b, arguments, &poses) &&
+                   oc_read_length(&p.length, arguments[2], "margin", OC_LENGTHS);
+    return is_read ? oc_run_batch(&query, &p, poses) : NULL;
+}
+
+static void answer_distance(const void *context, const oc_job *job) {
+    const pair *p = context;
+    *(oc_separation *)job->record =
+        oc_targets_distance(p->a, p->b, job->index, p->length, job->worker);
+}
+
+#define FACE_PAIR_FIELDS(type)                                                                     \
+    {"face_a", OC_INDEX, offsetof(type, a.face)}, {"face_b", OC_INDEX, offsetof(type, b.face)},    \
+        {"object_a", OC_INDEX, offsetof(type, a.object)}, {                                        \
+        "object_b", OC_INDEX, offsetof(type, b.object)                                             \
+    }
+
+static PyObject *distance(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    (void)module;
+    static const oc_layout records = {sizeof(oc_separation),
+                                      {{"distance", OC_NUMBER, offsetof(oc_separation, distance)},
+                                       {"point_a", OC_VECTOR, offsetof(oc_separation, point_a)},
+                                       {"point_b", OC_VECTOR, offsetof(oc_separation, point_b)},
+                                       FACE_PAIR_FIELDS(oc_separation)}};
+    static const oc_query query = {answer_distance, &records, .grain = 1};
+    pair p;
+    oc_batch_size poses;
+    bool is_read = oc_expect_arguments(count, 3) &&
+                   oc_read_target_pair(&p.a, &p.b, arguments, &poses) &&
+                   oc_read_length(&p.length, arguments[2], "max_distance", OC_LIMITS);
+    return is_read ? oc_run_batch(&query, &p, poses) : NULL;
+}
+
+static void answer_intersections(const void *context, const oc_job *job) {
+    const pair *p = context;
+    oc_list_intersections(p->a, p->b, job->index, p->limit, job->rows, job->worker);
+}
+
+static PyObject *intersections(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    (void)module;
+    static const oc_layout rows = {
+        sizeof(oc_intersection),
+        {{"pose", OC_INDEX, offsetof(oc_intersection, pose)},
+         FACE_PAIR_FIELDS(oc_intersection),
+         {"coplanar", OC_FLAG, offsetof(oc_intersection, meeting.is_coplanar)},
+         {"segment", OC_SEGMENT, offsetof(oc_intersection, meeting.chord)}}};
+    static const oc_query query = {answer_intersections, .rows = &rows, .grain = 1,
+                                   .if_too_many_rows = "pass a `limit`, or fewer poses"};
+    pair p;
+    oc_batch_size poses;
+    bool is_read = oc_expect_arguments(count, 3) &&
+                   oc_read_target_pair(&p.a, &p.b, arguments, &poses) &&
+                   oc_read_row_limit(&p.limit, arguments[2]);
+    return is_read ? oc_run_batch(&query, &p, poses) : NULL;
+}
+
+static void answer_self_intersections(const void *mesh, const oc_job *job) {
+    oc_list_self_intersections(mesh, (uint32_t)job->index, job->rows, job->worker);
+}
+
+static PyObject *self_intersections(PyObject *module, PyObject *object) {
+    (void)module;
+    static const oc_layout rows = {sizeof(oc_face_pair),
+                                   {{"low", OC_INDEX, offsetof(oc_face_pair, low)},
+                                    {"high", OC_INDEX, offsetof(oc_face_pair, high)}}};
+    static const oc_query query = {answer_self_intersections, .rows = &rows, .grain = 1,
+                                   .if_too_many_rows = "remove the mesh's repeated faces"};
+    const oc_mesh *mesh = oc_mesh_from_python(object);
+    return mesh ? oc_run_batch(&query, mesh, (oc_batch_size){"nodes", oc_node_count(&mesh->tree)})
+                : NULL;
+}
+
+PyMethodDef oc_pair_functions[] = {
+    OC_FAST_FUNCTION("collides", collides),
+    OC_FAST_FUNCTION("distance", distance),
+    OC_FAST_FUNCTION("intersections", intersections),
+    {"self_intersections", self_intersections, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};

@@ -1,0 +1,52 @@
+#include "query/collides.h"
+
+#include "geometry/meeting.h"
+#include "geometry/nearest.h"
+#include "octree/body_pairs.h"
+#include "octree/pair_walk.h"
+#include "solid/shells.h"
+
+typedef struct {
+    oc_pair_visitor base;
+    const oc_body *a, *b;
+} face_search;
+
+static bool stop_if_near(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
+    const face_search *search = (face_search *)self;
+    oc_triangle s = oc_body_triangle(search->a, slot_a), t = oc_body_triangle(search->b, slot_b);
+    if (oc_triangles_meet(&s, &t)) return false;
+    return self->limit == 0 || oc_gap_between_triangles(&s, &t).distance > self->limit;
+}
+
+bool oc_surfaces_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
+    face_search search = {{stop_if_near, margin, worker}, a, b};
+    return !oc_walk_pair(a, b, &search.base);
+}
+
+static bool has_seed_inside(const oc_body *inner, const oc_body *outer, oc_worker *worker) {
+    if (!oc_boxes_meet(inner->bounds, outer->bounds) || !oc_solid_of(outer->mesh, worker))
+        return false;
+    const oc_shells *shells = oc_shells_of(inner->mesh, worker);
+    for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(worker, 1); i++)
+        if (oc_body_contains(outer, oc_body_vertex(inner, (size_t)shells->seeds[i]), worker))
+            return true;
+    return false;
+}
+
+bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    return has_seed_inside(a, b, worker) || has_seed_inside(b, a, worker);
+}
+
+bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
+    return oc_surfaces_collide(a, b, margin, worker) || oc_either_is_buried(a, b, worker);
+}
+
+static bool stop_if_colliding(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
+    return !oc_bodies_collide(a, b, self->limit, self->worker);
+}
+
+bool oc_targets_collide(const oc_target *a, const oc_target *b, size_t pose, double margin,
+                        oc_worker *worker) {
+    return !oc_walk_body_pairs(a, b, pose,
+                               &(oc_body_pair_visitor){stop_if_colliding, margin, worker});
+}

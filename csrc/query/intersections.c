@@ -1,0 +1,83 @@
+#include "query/intersections.h"
+
+#include "octree/body_pairs.h"
+#include "octree/pair_walk.h"
+
+typedef struct {
+    oc_body_pair_visitor base;
+    size_t pose, limit;
+    oc_list *rows;
+    size_t first_row;
+} listing;
+
+typedef struct {
+    oc_pair_visitor base;
+    const oc_body *a, *b;
+    const listing *listing;
+} face_listing;
+
+static int compare_intersections(const void *first, const void *second) {
+    const oc_intersection *s = first, *t = second;
+    if (s->a.object != t->a.object) return OC_COMPARE(s->a.object, t->a.object);
+    if (s->b.object != t->b.object) return OC_COMPARE(s->b.object, t->b.object);
+    return s->a.face != t->a.face ? OC_COMPARE(s->a.face, t->a.face)
+                                  : OC_COMPARE(s->b.face, t->b.face);
+}
+
+static void keep_first_rows(const listing *l) {
+    oc_list_sort(l->rows, l->first_row, sizeof(oc_intersection), compare_intersections);
+    if (l->rows->count - l->first_row > l->limit) l->rows->count = l->first_row + l->limit;
+}
+
+static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
+    const face_listing *f = (face_listing *)self;
+    const listing *l = f->listing;
+    oc_triangle s = oc_body_triangle(f->a, slot_a), t = oc_body_triangle(f->b, slot_b);
+    oc_meeting meeting;
+    if (!oc_find_meeting(&s, &t, &meeting)) return true;
+    oc_intersection *row = OC_APPEND(self->worker, l->rows, oc_intersection);
+    if (!row) return false;
+    *row = (oc_intersection){(int64_t)l->pose, oc_body_face(f->a, slot_a),
+                             oc_body_face(f->b, slot_b), meeting};
+    /* Memory stays in proportion to the limit. */
+    if ((l->rows->count - l->first_row) / 4 > l->limit) keep_first_rows(l);
+    return true;
+}
+
+static bool list_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
+    face_listing f = {{list_if_meeting, 0, self->worker}, a, b, (listing *)self};
+    return oc_walk_pair(a, b, &f.base);
+}
+
+void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, size_t limit,
+                           oc_list *rows, oc_worker *worker) {
+    listing l = {{list_bodies, 0, worker}, pose, limit, rows, rows->count};
+    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l);
+}
+
+typedef struct {
+    oc_pair_visitor base;
+    const oc_mesh *mesh;
+    oc_list *rows;
+} self_listing;
+
+static bool list_if_unjoined(oc_pair_visitor *self, uint32_t first, uint32_t second) {
+    const self_listing *l = (self_listing *)self;
+    if (first >= second) return true;
+    oc_triangle s = oc_mesh_triangle(l->mesh, first), t = oc_mesh_triangle(l->mesh, second);
+    if (!oc_triangles_meet_unjoined(&s, &t)) return true;
+    int64_t a = oc_face_number(l->mesh, first), b = oc_face_number(l->mesh, second);
+    oc_face_pair *row = OC_APPEND(self->worker, l->rows, oc_face_pair);
+    if (row) *row = a < b ? (oc_face_pair){a, b} : (oc_face_pair){b, a};
+    return row;
+}
+
+void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *rows,
+                                oc_worker *worker) {
+    oc_body body;
+    oc_body_place(&body, mesh, &OC_IDENTITY, 0);
+    self_listing l = {{list_if_unjoined, 0, worker}, mesh, rows};
+    for (unsigned lane = 0; lane < OC_WIDTH; lane++)
+        if (mesh->tree.nodes[node].leaf_size[lane])
+            oc_walk_pair_from(&body, (oc_child){node, lane}, &body, &l.base);
+}

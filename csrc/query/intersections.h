@@ -1,0 +1,25 @@
+/* The pairs of faces that meet. */
+#pragma once
+
+#include "geometry/meeting.h"
+#include "octree/target.h"
+
+typedef struct {
+    int64_t pose;
+    oc_face_id a, b;
+    oc_meeting meeting;
+} oc_intersection;
+
+/* Appends an oc_intersection for the first `limit` pairs: by a's object, b's object, a's face, b's.
+ */
+void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, size_t limit,
+                           oc_list *rows, oc_worker *worker);
+
+typedef struct {
+    int64_t low, high;
+} oc_face_pair;
+
+/* Appends an oc_face_pair for each two faces that meet other than where they are joined, and of
+ * which the first, by slot, is in a leaf of `node`. Over all nodes that is each pair once. */
+void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *rows,
+                                oc_worker *worker);

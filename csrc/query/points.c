@@ -1,0 +1,71 @@
+#include "query/points.h"
+
+#include "geometry/nearest.h"
+#include "solid/shells.h"
+
+typedef struct {
+    oc_near_walk walk;
+    oc_closest *best;
+} search;
+
+static bool keep_closest(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    search *s = (search *)self;
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_nearest nearest = oc_nearest_to_point(&t, oc_triangle_normal(&t), s->walk.segment.start);
+    oc_face_id id = oc_body_face(body, slot);
+    if (nearest.distance > self->limit) return true;
+    if (nearest.distance == s->best->distance && oc_face_order(s->best->id, id) < 0) return true;
+    s->best->distance = self->limit = nearest.distance;
+    s->best->point = nearest.point;
+    s->best->id = id;
+    return true;
+}
+
+OC_INLINE oc_near_walk *start_search(search *s, const oc_point_query *query, oc_closest *best,
+                                     oc_worker *worker) {
+    static const oc_closest miss = {INFINITY, {NAN, NAN, NAN}, {-1, -1}};
+    *(s->best = best) = miss;
+    s->walk.visitor = (oc_visitor){keep_closest, query->max_distance, worker};
+    s->walk.segment.start = s->walk.segment.end = query->point;
+    s->walk.has_ended = false;
+    return &s->walk;
+}
+
+void oc_closest_points(const oc_group *group, const oc_point_query *queries, size_t count,
+                       oc_closest *closest, oc_worker *worker) {
+    if (count == 0) return;
+    search searches[OC_FLIGHT_SIZE];
+    oc_near_walk *walks[OC_FLIGHT_SIZE];
+    for (size_t i = 0; i < count; i++)
+        walks[i] = start_search(&searches[i], &queries[i], &closest[i], worker);
+    oc_walk_near_in_group(group, walks, count);
+}
+
+oc_closest oc_closest_on_body(const oc_body *body, oc_point_query query, oc_worker *worker) {
+    search s;
+    oc_closest closest;
+    start_search(&s, &query, &closest, worker);
+    oc_walk_near(body, s.walk.segment, &s.walk.visitor);
+    return closest;
+}
+
+bool oc_group_has_solid(const oc_group *group, oc_worker *worker) {
+    for (size_t i = 0; i < group->count && oc_worker_step(worker, 1); i++)
+        if (oc_solid_of(group->bodies[i].mesh, worker)) return true;
+    return false;
+}
+
+typedef struct {
+    oc_visitor base;
+    oc_vec p;
+} enclosure;
+
+static bool stop_if_inside(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    (void)slot;
+    return !oc_body_contains(body, ((enclosure *)self)->p, self->worker);
+}
+
+bool oc_group_contains(const oc_group *group, oc_vec p, oc_worker *worker) {
+    enclosure e = {{stop_if_inside, 0, worker}, p};
+    return !oc_walk_bodies_near(group, (oc_box){p, p}, &e.base);
+}

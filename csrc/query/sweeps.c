@@ -1,0 +1,67 @@
+#include "query/sweeps.h"
+
+#include "query/contacts.h"
+
+/* As with contacts, all is worked out with the shape's start as the origin. */
+typedef struct {
+    oc_visitor base;
+    const oc_group *group;
+    oc_capsule shape; /* in the world */
+    oc_sweep sweep;
+    oc_list *first_contacts; /* listed on first need */
+    bool has_first_contacts;
+    oc_sweep_hit first;
+} sweeping;
+
+/* A shape that starts sunk into a floor would run into each next triangle of it. Those lie behind
+ * the plane of a contact that the shape already has and does not deepen, so they do not count. */
+static bool is_more_of_the_same(sweeping *s, const oc_triangle *t) {
+    if (!s->has_first_contacts) {
+        s->first_contacts->count = 0;
+        oc_list_contacts(s->group, &s->shape, 0, s->first_contacts, s->base.worker);
+        s->has_first_contacts = true;
+    }
+    const oc_face_contact *contacts = s->first_contacts->items;
+    for (size_t i = 0; i < s->first_contacts->count && oc_worker_step(s->base.worker, 1); i++) {
+        const oc_contact *c = &contacts[i].contact;
+        double lowest = oc_min(oc_dot(c->normal, s->sweep.shape.axis.end), 0) +
+                        oc_min(oc_dot(c->normal, s->sweep.move), 0);
+        double highest = oc_max(oc_max(oc_dot(c->normal, t->a), oc_dot(c->normal, t->b)),
+                                oc_dot(c->normal, t->c));
+        if (s->shape.radius - (lowest - highest) <= c->depth + s->sweep.tolerance &&
+            oc_dot(c->normal, s->sweep.move) >= -s->sweep.tolerance)
+            return true;
+    }
+    return false;
+}
+
+static bool keep_first_impact(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    sweeping *s = (sweeping *)self;
+    oc_triangle t = oc_triangle_from(oc_body_triangle(body, slot), s->shape.axis.start);
+    oc_sweep_hit found = {.hit = true, .id = oc_body_face(body, slot)};
+    if (!oc_find_impact(&t, &s->sweep, self->limit, &found.impact)) return true;
+    bool is_first =
+        found.impact.time < s->first.impact.time || oc_face_order(found.id, s->first.id) < 0;
+    if (!is_first || is_more_of_the_same(s, &t)) return true;
+    s->first = found;
+    self->limit = found.impact.time;
+    return true;
+}
+
+oc_sweep_hit oc_sweep_capsule(const oc_group *group, const oc_capsule *shape, oc_vec move,
+                              oc_list *scratch, oc_worker *worker) {
+    oc_vec start = shape->axis.start, axis = oc_sub(shape->axis.end, start);
+    sweeping s = {.base = {keep_first_impact, 1, worker},
+                  .group = group,
+                  .sweep = oc_sweep_of((oc_capsule){{oc_splat(0), axis}, shape->radius}, move),
+                  .first_contacts = scratch,
+                  .first = {false, {INFINITY, oc_splat(NAN), oc_splat(NAN)}, OC_NO_FACE}};
+    s.shape = (oc_capsule){shape->axis, s.sweep.shape.radius};
+
+    oc_vec center = oc_along(start, axis, 0.5), end = oc_add(center, move);
+    double rounding = 8 * OC_ROUNDING * (oc_magnitude(center) + oc_magnitude(end));
+    oc_vec half_size = oc_along(oc_splat(s.shape.radius + rounding), oc_abs(axis), 0.5);
+    oc_walk_beam_in_group(group, &(oc_beam){center, end, half_size, half_size}, &s.base);
+    s.first.impact.point = oc_add(s.first.impact.point, start);
+    return s.first;
+}

@@ -1,0 +1,157 @@
+"""Exact answers about two targets, at one pose or at many."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide import _core
+from octcollide.mesh import Body, Mesh
+from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
+from octcollide.targets import Target, native_pair, resolve
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from octcollide.interop import MeshLike
+
+
+@result
+class Distance(Result):
+    """The least distance between two targets at each pose, and where it is.
+
+    Attributes
+    ----------
+    distance : float
+        0 where they collide, and infinite past `max_distance`.
+    point_a, point_b : (3,)
+        The nearest points, in the world. NaN where they collide, and past `max_distance`.
+    face_a, face_b : int
+        The faces that those points lie on, or -1.
+    object_a, object_b : int
+        The nearest pair, or the first that collides. -1 past `max_distance`.
+    """
+
+    _truth = ".distance"
+
+    distance: Numbers
+    point_a: Vectors
+    point_b: Vectors
+    face_a: Indices
+    face_b: Indices
+    object_a: Indices
+    object_b: Indices
+
+
+@result
+class Intersections(Result):
+    """One row for each pair of faces that meet, by pose, objects and faces.
+
+    Attributes
+    ----------
+    pose : (K,) int
+        0 if there is no stack of poses.
+    face_a, face_b, object_a, object_b : (K,) int
+    coplanar : (K,) bool
+    segment : (K, 2, 3)
+        What the faces share; if they are coplanar, the longest chord of it. Where they touch at a
+        point its ends are equal.
+    """
+
+    _truth = "len(result.pose)"
+
+    pose: Indices
+    face_a: Indices
+    face_b: Indices
+    object_a: Indices
+    object_b: Indices
+    coplanar: Flags
+    segment: Vectors
+
+
+def collides(a: Target, b: Target, *, margin: float = 0.0) -> Flags:
+    """Tell whether two targets touch or overlap, at one pose or at many.
+
+    The answer is exact. What lies wholly inside a solid collides with it.
+
+    Parameters
+    ----------
+    a, b : Mesh, Body, SceneObject or Scene
+        At one pose or at a stack of them.
+    margin : float
+        Coming within this distance counts too.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 1))
+    >>> collides(cube.at(oc.transform([[0.5, 0, 0], [1, 0, 0], [3, 0, 0]])), cube)
+    array([ True,  True, False])
+    """
+    first, second = native_pair(a, b)
+    return _core.collides(first, second, margin)
+
+
+def distance(a: Target, b: Target, *, max_distance: float = inf) -> Distance:
+    """Measure the least distance between two targets, at one pose or at many.
+
+    It is 0 exactly where `collides` is true. A `max_distance`, which is inclusive, spares the work
+    on all that is farther.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 1))
+    >>> distance(cube.at(oc.transform([[0.5, 0, 0], [4, 5, 0]])), cube).distance
+    array([0., 5.])
+    """
+    first, second = native_pair(a, b)
+    return Distance._of(_core.distance(first, second, max_distance))
+
+
+def intersections(a: Target, b: Target, *, limit: int | None = None) -> Intersections:
+    """List the pairs of faces that meet, with at most `limit` rows for each pose.
+
+    A part that is buried in a solid meets none of its faces, though it `collides`.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> blade = oc.Mesh([[1, 1, -1], [3, 1, 1], [1, 1, 1]])
+    >>> intersections(floor, blade).segment
+    array([[[1., 1., 0.],
+            [2., 1., 0.]]])
+    """
+    first, second = native_pair(a, b)
+    return Intersections._of(_core.intersections(first, second, limit))
+
+
+def self_intersections(mesh: Mesh | MeshLike) -> NDArray[np.int64]:
+    """List the faces of a mesh that meet other than where they are joined.
+
+    Faces are joined at the corners that they have at the same position, and along the edge between
+    two such corners. A face and its copy meet.
+
+    Returns
+    -------
+    (K, 2) int
+        Each pair once, with the lower face first, in ascending order.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> len(self_intersections(oc.Mesh(*oc.shapes.torus())))
+    0
+    >>> crossed = [[0, 0, 0], [8, 0, 0], [0, 8, 0], [1, 1, -1], [3, 1, 1], [1, 1, 1]]
+    >>> self_intersections(oc.Mesh(crossed))
+    array([[0, 1]])
+    """
+    own = resolve(mesh, "mesh")
+    if not isinstance(own, Mesh):
+        remedy = ".mesh" if isinstance(own, Body) else "an object's .mesh, or a scene's .merged()"
+        raise TypeError(f"mesh must be a Mesh, not a {type(own).__name__}: pass {remedy}.")
+    rows = _core.self_intersections(own._core)
+    return np.column_stack([rows["low"], rows["high"]])[np.lexsort([rows["high"], rows["low"]])]
