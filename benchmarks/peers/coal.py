@@ -1,5 +1,6 @@
 """Coal, the successor of hpp-fcl, with its OBBRSS tree."""
 
+from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
@@ -34,17 +35,33 @@ class Pair:
         self._measure = coal.ComputeDistance(*self._models)
         self._collision = coal.CollisionRequest(), coal.CollisionResult()
         self._collision[0].break_distance = 0
+        self._collision[0].enable_contact = False
         self._distance = coal.DistanceRequest(), coal.DistanceResult()
+        self._distance[0].enable_signed_distance = False
         self._identity = coal.Transform3s.Identity()
 
+    @staticmethod
+    def prepare(matrices: Floats) -> list[Any]:
+        """Put a stack of poses in the form that `verdicts` and `distances` take."""
+        return [coal.Transform3s(each[:3, :3].copy(), each[:3, 3].copy()) for each in matrices]
+
+    def verdicts(self, poses: Sequence[Any]) -> list[int]:
+        """Give 1 for each pose where the surfaces meet, and 0 for the others."""
+        return self._ask(self._collide, *self._collision, poses)
+
+    def distances(self, poses: Sequence[Any]) -> list[float]:
+        return self._ask(self._measure, *self._distance, poses)
+
     def collides(self, matrix: Floats) -> bool:
-        self._collision[1].clear()
-        return bool(self._collide(_transform(matrix), self._identity, *self._collision))
+        return bool(self.verdicts(self.prepare(matrix[None]))[0])
 
     def distance(self, matrix: Floats) -> float:
-        self._distance[1].clear()
-        return float(self._measure(_transform(matrix), self._identity, *self._distance))
+        return self.distances(self.prepare(matrix[None]))[0]
 
-
-def _transform(matrix: Floats) -> Any:
-    return coal.Transform3s(matrix[:3, :3].copy(), matrix[:3, 3].copy())
+    def _ask(self, query: Any, request: Any, result: Any, poses: Sequence[Any]) -> list[Any]:
+        identity, clear = self._identity, result.clear
+        answers = []
+        for pose in poses:
+            clear()
+            answers.append(query(pose, identity, request, result))
+        return answers

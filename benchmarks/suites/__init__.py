@@ -5,4 +5,14 @@ yields the tables. It starts with octcollide on one thread. To add one, list it 
 a pair of markers in docs/performance.md.
 """
 
-NAMES = ("vertex_rays", "vertex_rays_threejs", "push_out", "rays", "build", "threads", "memory")
+NAMES = (
+    "collides",
+    "distance",
+    "vertex_rays",
+    "vertex_rays_threejs",
+    "push_out",
+    "rays",
+    "build",
+    "threads",
+    "memory",
+)

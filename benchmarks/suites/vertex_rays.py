@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import octcollide as oc
 
+from ..answers import verdict_difference
 from ..peers import embreex, open3d
 from ..tables import PoseComparison, Table
 from ..timing import Effort, Side, race, timed
@@ -58,7 +59,7 @@ def run(effort: Effort) -> Iterator[Table]:
                 case,
                 timed(oc.vertex_ray_collides, body, fixed),
                 counting | stopping,
-                difference=_verdict_difference,
+                difference=verdict_difference,
                 rounds=effort.rounds,
             )
         counts.add(pair.name, counted, len(poses))
@@ -99,8 +100,3 @@ def _stopping_early(volleys: list[Volley]) -> Side:
     return timed(
         lambda: [any(scene.blocked(rays).any() for scene, rays in pose) for pose in batches]
     )
-
-
-def _verdict_difference(ours: NDArray[np.bool_], theirs: Any) -> str | None:
-    wrong = np.flatnonzero(ours != np.asarray(theirs, bool))
-    return f"the verdicts differ at poses {wrong}" if len(wrong) else None

@@ -10,7 +10,7 @@ import trimesh
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from octcollide import shapes
+from octcollide import Mesh, shapes
 
 from ..environment import SetupError, data_folder
 from ..timing import Effort
@@ -42,6 +42,11 @@ def load(name: str) -> Geometry:
         np.ascontiguousarray(vertices, np.float32).astype(np.float64),
         np.ascontiguousarray(faces, np.int64),
     )
+
+
+def build(name: str) -> Mesh:
+    """Make the mesh as a user would: at the default solidity, unless it is a closed room."""
+    return Mesh(load(name).vertices, load(name).faces, solid=False if name in _ROOMS else None)
 
 
 def is_available(name: str, effort: Effort) -> bool:
@@ -119,3 +124,4 @@ _GENERATED: dict[str, Callable[[], Arrays]] = {
     "tilted bore": partial(_tilted, "bore"),
 }
 _LARGE = {"subdivided bunny"}
+_ROOMS = {"torus in a hall"}

@@ -1,0 +1,40 @@
+"""The least distance for a stack of poses, against Coal and python-fcl."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import octcollide as oc
+
+from ..answers import distance_difference
+from ..peers import coal, fcl
+from ..tables import PoseComparison, Table
+from ..timing import Effort, race, timed
+from ..work import meshes, pairs, poses
+
+PEERS = (coal, fcl)
+
+_POSES = 24
+# A far pose of these takes every side tens of milliseconds.
+_FEWER_POSES = {"shaft, bore": 6, "tilted shaft, tilted bore": 6}
+_TOLERANCE = 1e-9
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    comparison = PoseComparison("Distance, against the faster of Coal and python-fcl")
+    for pair in pairs.available(effort):
+        most = _FEWER_POSES.get(pair.name, _POSES)
+        stacks = {name: stack[:most] for name, stack in poses.classified(pair, effort).items()}
+        moving, fixed = meshes.build(pair.moving_name), meshes.build(pair.fixed_name)
+        peers = {peer.version(): peer.Pair(pair.moving, pair.fixed) for peer in PEERS}
+        results = {
+            pose_class: race(
+                f"{pair.name}, {pose_class}",
+                timed(lambda a, b: oc.distance(a, b).distance, moving.at(stack), fixed),
+                {name: timed(peer.distances, peer.prepare(stack)) for name, peer in peers.items()},
+                difference=partial(distance_difference, tolerance=_TOLERANCE),
+                rounds=effort.rounds,
+            )
+            for pose_class, stack in stacks.items()
+        }
+        comparison.add(pair.name, results, len(stacks["near"]))
+    yield comparison.table()
