@@ -88,6 +88,14 @@ def duration(seconds: float) -> str:
     return f"{_three_figures(seconds * 1e9)} ns"
 
 
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part:,} ({part / whole:.1%})" if part else "0"
+
+
 def _three_figures(value: float) -> str:
     rounded = float(f"{value:.3g}")
     return f"{rounded:,.{2 if rounded < 10 else 1 if rounded < 100 else 0}f}"

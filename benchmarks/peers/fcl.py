@@ -25,11 +25,16 @@ def triangle_count(model: Any) -> int:
     return int(model.num_tries_())
 
 
+def transforms(matrices: Floats) -> list[Any]:
+    return [fcl.Transform(each[:3, :3], each[:3, 3]) for each in matrices]
+
+
 class Pair:
     """Two surfaces, of which the second stays at the identity. It answers as Coal's `Pair` does."""
 
     def __init__(self, moving: Geometry, fixed: Geometry) -> None:
         self._model = build(moving)
+        self._moving = fcl.CollisionObject(self._model)
         self._fixed = fcl.CollisionObject(build(fixed))
         self._collision = fcl.CollisionRequest(), fcl.CollisionResult()
         # No distance is under this result's 0, so python-fcl never spends time on filling it in.
@@ -37,15 +42,22 @@ class Pair:
 
     def prepare(self, matrices: Floats) -> list[Any]:
         """Make an object for each pose, so that none has to be moved. They share one tree."""
-        return [
-            fcl.CollisionObject(self._model, fcl.Transform(each[:3, :3], each[:3, 3]))
-            for each in matrices
-        ]
+        return [fcl.CollisionObject(self._model, each) for each in transforms(matrices)]
 
     def verdicts(self, poses: Sequence[Any]) -> list[int]:
         collide, fixed, (request, result) = fcl.collide, self._fixed, self._collision
         result.contacts.clear()
         return [collide(pose, fixed, request, result) for pose in poses]
+
+    def verdicts_while_moving(self, moves: Sequence[Any]) -> list[int]:
+        """Move one object to each of the `transforms` in turn, and test it there."""
+        collide, fixed, (request, result) = fcl.collide, self._fixed, self._collision
+        moving, answers = self._moving, []
+        result.contacts.clear()
+        for move in moves:
+            moving.setTransform(move)
+            answers.append(collide(moving, fixed, request, result))
+        return answers
 
     def distances(self, poses: Sequence[Any]) -> list[float]:
         measure, fixed, (request, result) = fcl.distance, self._fixed, self._distance

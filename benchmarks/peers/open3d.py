@@ -32,7 +32,15 @@ class Scene:
     def blocked(self, rays: Any) -> NDArray[np.bool_]:
         return np.asarray(self._scene.test_occlusions(rays, tfar=1.0, nthreads=1).numpy())
 
+    @staticmethod
+    def prepare_points(points: Floats) -> Any:
+        return open3d.core.Tensor.from_numpy(points.astype(np.float32))
+
+    def closest_points(self, points: Any) -> NDArray[np.float32]:
+        """Find each point's nearest face and the nearest point on it, and return that point."""
+        return np.asarray(self._scene.compute_closest_points(points, nthreads=1)["points"].numpy())
+
     def signed_distances(self, points: Floats) -> NDArray[np.float32]:
         """Negative inside. The sign is a vote of several rays, since any one may leak."""
-        query = open3d.core.Tensor.from_numpy(points.astype(np.float32))
+        query = self.prepare_points(points)
         return np.asarray(self._scene.compute_signed_distance(query, 1, nsamples=5).numpy())

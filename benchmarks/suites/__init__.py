@@ -8,11 +8,15 @@ a pair of markers in docs/performance.md.
 NAMES = (
     "collides",
     "distance",
+    "single_pose",
+    "closest_points",
     "vertex_rays",
     "vertex_rays_threejs",
+    "vertex_ray_errors",
     "push_out",
     "rays",
     "build",
     "threads",
     "memory",
+    "batch_memory",
 )

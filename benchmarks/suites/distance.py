@@ -13,9 +13,9 @@ from ..work import meshes, pairs, poses
 
 PEERS = (coal, fcl)
 
-_POSES = 24
+_POSES = 16
 # A far pose of these takes every side tens of milliseconds.
-_FEWER_POSES = {"shaft, bore": 6, "tilted shaft, tilted bore": 6}
+_FEWER_POSES = {"shaft, bore": 4, "tilted shaft, tilted bore": 4}
 _TOLERANCE = 1e-9
 
 

@@ -1,19 +1,15 @@
 """Resident memory per triangle, with each library's own copy of the mesh."""
 
-import ctypes
-import gc
 import multiprocessing
-import platform
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from statistics import geometric_mean
 from typing import Any
 
-import psutil
-
 import octcollide as oc
 
 from ..peers import coal, embreex, fcl
+from ..resident import resident_bytes
 from ..tables import Table
 from ..timing import OURS, Effort
 from ..work import meshes
@@ -68,14 +64,7 @@ def _measure(library: str, geometries: list[Geometry]) -> list[float]:
     sizes = []
     for geometry in geometries:
         copies = -(-_TRIANGLES // len(geometry.faces))
-        before = _resident_bytes()
+        before = resident_bytes()
         kept += [build(geometry) for _ in range(copies)]
-        sizes.append((_resident_bytes() - before) / (copies * len(geometry.faces)))
+        sizes.append((resident_bytes() - before) / (copies * len(geometry.faces)))
     return sizes
-
-
-def _resident_bytes() -> int:
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)  # or a build's freed scratch space would count
-    return int(psutil.Process().memory_info().rss)

@@ -49,6 +49,10 @@ def build(name: str) -> Mesh:
     return Mesh(load(name).vertices, load(name).faces, solid=False if name in _ROOMS else None)
 
 
+def is_real(name: str) -> bool:
+    return name in _REAL
+
+
 def is_available(name: str, effort: Effort) -> bool:
     if name in _LARGE and not effort.large_meshes:
         return False
@@ -117,6 +121,8 @@ _GENERATED: dict[str, Callable[[], Arrays]] = {
     "torus": partial(shapes.torus, 0.25, 0.1, segments=280, sides=125),
     "torus in a hall": _torus_in_hall,
     "ball": partial(shapes.sphere, 0.25, subdivisions=4),
+    "coarse ball": partial(shapes.sphere, 0.5, subdivisions=2),
+    "cube": partial(shapes.box, -0.5, 0.5),
     "generated level": shapes.level,
     "shaft": partial(shapes.cylinder, 0.1, 1.0, segments=512),
     "bore": partial(shapes.tube, 0.112, 0.2, 1.0, segments=512),

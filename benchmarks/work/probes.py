@@ -1,4 +1,4 @@
-"""Rays, spheres and capsules to try against a mesh."""
+"""Rays, points, spheres and capsules to try against a mesh."""
 
 from dataclasses import dataclass
 
@@ -20,15 +20,32 @@ class Touching:
 def scattered_rays(geometry: Geometry, count: int) -> tuple[Floats, Floats]:
     """Origins in and around a mesh, and directions to random points of its box.
 
-    The box leaves out the farthest vertices, so that among a few huge triangles the rays still
-    go to where the detail is. All numbers are float32 values.
+    All numbers are float32 values.
     """
     rng = np.random.default_rng(0)
-    low, high = np.quantile(geometry.vertices, [0.001, 0.999], axis=0)
+    low, high = _box_of_detail(geometry)
     margin = (high - low) / 2
     origins = rng.uniform(low - margin, high + margin, (count, 3))
     directions = _unit(rng.uniform(low, high, (count, 3)) - origins)
     return origins.astype(np.float32).astype(float), directions.astype(np.float32).astype(float)
+
+
+def points_through_box(geometry: Geometry, count: int) -> Floats:
+    """Points spread evenly through a mesh's box, as float32 values."""
+    low, high = _box_of_detail(geometry)
+    points = np.random.default_rng(0).uniform(low, high, (count, 3))
+    return points.astype(np.float32).astype(float)
+
+
+def points_near_surface(geometry: Geometry, count: int) -> Floats:
+    """Points within 1% of the box's diagonal of random faces, as float32 values."""
+    rng = np.random.default_rng(0)
+    low, high = _box_of_detail(geometry)
+    corners = geometry.vertices[rng.choice(geometry.faces, count)]
+    feet = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), corners)
+    lengths = rng.uniform(0, 0.01 * np.linalg.norm(high - low), (count, 1))
+    points: Floats = feet + lengths * _unit(rng.normal(size=(count, 3)))
+    return points.astype(np.float32).astype(float)
 
 
 def points_on_seams(geometry: Geometry, count: int) -> Floats:
@@ -58,6 +75,11 @@ def touching_shapes(geometry: Geometry, radius: float, count: int) -> Touching:
     axes = _unit(rng.normal(size=(count, 3)))
     axes *= np.sign(np.sum(axes * normals, axis=1, keepdims=True))
     return Touching(starts, starts + 2 * radius * axes, radius, (radius - heights) * normals)
+
+
+def _box_of_detail(geometry: Geometry) -> Floats:
+    """Leave out the farthest vertices, so that a few huge triangles do not draw the probes away."""
+    return np.quantile(geometry.vertices, [0.001, 0.999], axis=0)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -1,0 +1,67 @@
+"""The peak memory of a batch beside the size of its output, and the same at ten times the size."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeAlias
+
+import octcollide as oc
+
+from ..resident import peak_growth
+from ..tables import Table, megabytes
+from ..timing import Effort
+from ..work import meshes, pairs, probes
+from ..work.scatter import scattered_poses
+
+PEERS = ()
+
+_POSES = 20_000
+_POINTS = 100_000
+# The meshes are small so that the large batches take seconds.
+_PAIR = pairs.Pair("cube", "cube")
+_PROBED = "coarse ball"
+
+Jobs: TypeAlias = dict[str, Callable[[], Any]]
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    table = Table(
+        "Memory of one call", ["Call", "Batch", "Output", "Peak", "Output at 10x", "Peak at 10x"]
+    )
+    for make_jobs, size, unit in ((_pair_jobs, _POSES, "poses"), (_point_jobs, _POINTS, "points")):
+        count = effort.batch(size)
+        usual, tenfold = make_jobs(count), make_jobs(10 * count)
+        for name, warm_up in make_jobs(100).items():
+            warm_up()  # loads the query's code, which would count as resident
+            sizes = *_measure(usual[name]), *_measure(tenfold[name])
+            table.rows.append([f"`{name}`", f"{count:,} {unit}", *sizes])
+    yield table
+
+
+def _pair_jobs(count: int) -> Jobs:
+    moving, fixed = meshes.build(_PAIR.moving_name), meshes.build(_PAIR.fixed_name)
+    poses = scattered_poses(_PAIR, count)
+    body = moving.at(poses)
+    queries: Any = oc.collides, oc.distance, oc.intersections
+    jobs: Jobs = {query.__name__: partial(query, body, fixed) for query in queries}
+    return {"Mesh.at": partial(moving.at, poses), **jobs}
+
+
+def _point_jobs(count: int) -> Jobs:
+    mesh = meshes.build(_PROBED)
+    points = probes.points_through_box(meshes.load(_PROBED), count)
+    queries: Any = oc.closest_points, oc.contains, oc.signed_distance
+    return {query.__name__: partial(query, mesh, points) for query in queries}
+
+
+def _measure(job: Callable[[], Any]) -> tuple[str, str]:
+    peak, answer = peak_growth(job)
+    return megabytes(_output_bytes(answer)), megabytes(peak)
+
+
+def _output_bytes(answer: Any) -> int:
+    if isinstance(answer, oc.Body):
+        return answer.matrix.nbytes
+    if dataclasses.is_dataclass(answer):
+        return sum(getattr(answer, field.name).nbytes for field in dataclasses.fields(answer))
+    return int(answer.nbytes)

@@ -1,0 +1,66 @@
+"""The closest point of a mesh, from near its surface and from all over its box, against Open3D."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import octcollide as oc
+
+from ..answers import distance_difference
+from ..peers import open3d
+from ..tables import Comparison, Table
+from ..timing import Effort, race, timed
+from ..work import meshes, probes
+from ..work.meshes import Floats
+
+PEERS = (open3d,)
+
+_POINTS = 10_000
+_MESHES = (
+    "bunny",
+    "nefertiti",
+    "subdivided bunny",
+    "fandisk",
+    "featuretype",
+    "ADIS16480",
+    "UR5 forearm",
+    "level",
+    "torus in a hall",
+    "bore",
+    "tilted bore",
+)
+# Open3D works in float32. On slivers it can also settle for a point that is not quite the nearest.
+_ROUNDING = 1e-5
+_SLIVER_ERROR = 1e-3
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    near = Comparison("Near the surface: time per point", "Mesh (triangles)")
+    spread = Comparison("Through the box: time per point", "Mesh (triangles)")
+    kinds = (near, probes.points_near_surface), (spread, probes.points_through_box)
+    count = effort.batch(_POINTS)
+    for name in meshes.available(_MESHES, effort):
+        geometry, mesh = meshes.load(name), meshes.build(name)
+        scene = open3d.Scene(geometry)
+        for comparison, make_points in kinds:
+            points = make_points(geometry, count)
+            result = race(
+                f"{name}, {make_points.__name__}",
+                timed(oc.closest_points, mesh, points),
+                {"Open3D": timed(scene.closest_points, scene.prepare_points(points))},
+                difference=partial(_difference, points),
+                rounds=effort.rounds,
+            )
+            comparison.add(meshes.label(name), result, count)
+    yield near.table()
+    yield spread.table()
+
+
+def _difference(points: Floats, ours: Any, theirs: Floats) -> str | None:
+    """Compare how far the two answers are from the query, since equally near points may differ."""
+    our_reach, their_reach = (np.linalg.norm(x - points, axis=1) for x in (ours.point, theirs))
+    if len(wrong := np.flatnonzero(their_reach < our_reach - _ROUNDING)):
+        return f"they find nearer points for {wrong}"
+    return distance_difference(our_reach, their_reach, tolerance=_SLIVER_ERROR)

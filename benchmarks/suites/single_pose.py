@@ -1,0 +1,44 @@
+"""Moving a small mesh and testing it, one pose per call, against python-fcl."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import octcollide as oc
+
+from ..answers import verdict_difference
+from ..peers import fcl
+from ..tables import PoseComparison, Table
+from ..timing import Effort, race, timed
+from ..work import meshes, pairs, poses
+from ..work.meshes import Floats
+
+PEERS = (fcl,)
+
+_TINY_PAIRS = (pairs.Pair("cube", "cube"), pairs.Pair("coarse ball", "coarse ball"))
+_MOST_FACES = 10_000
+
+
+def run(effort: Effort) -> Iterator[Table]:
+    comparison = PoseComparison("Move and test, against python-fcl")
+    for pair in (*_TINY_PAIRS, *pairs.available(effort)):
+        if max(len(pair.moving.faces), len(pair.fixed.faces)) > _MOST_FACES:
+            continue
+        stacks = poses.classified(pair, effort)
+        moving, fixed = meshes.build(pair.moving_name), meshes.build(pair.fixed_name)
+        peer = fcl.Pair(pair.moving, pair.fixed)
+        results = {
+            pose_class: race(
+                f"{pair.name}, {pose_class}",
+                timed(_verdicts_while_moving, moving, fixed, list(stack)),
+                {"python-fcl": timed(peer.verdicts_while_moving, fcl.transforms(stack))},
+                difference=verdict_difference,
+                rounds=effort.rounds,
+            )
+            for pose_class, stack in stacks.items()
+        }
+        comparison.add(pair.name, results, len(stacks["near"]))
+    yield comparison.table()
+
+
+def _verdicts_while_moving(moving: oc.Mesh, fixed: oc.Mesh, matrices: list[Floats]) -> list[Any]:
+    return [oc.collides(moving.at(matrix), fixed) for matrix in matrices]
