@@ -132,8 +132,8 @@ def test_import_and_queries_load_only_numpy():
 
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_ctrl_c_stops_every_long_call(threads):
-    # Each call would take many minutes: every probe meets the box of each of 20,000 faces. The
-    # signal comes from a Python thread, which can run only if the call has released the GIL.
+    # Each call would take minutes: every probe meets the boxes of hundreds or thousands of faces.
+    # The signal comes from a Python thread, which can run only if the call has released the GIL.
     code = """
         import signal, threading
         import numpy as np
@@ -145,6 +145,11 @@ def test_ctrl_c_stops_every_long_call(threads):
         spike = oc.Mesh(np.tile([[3, 3, 1], [3, 3, -1], [3, 3.1, -1]], (10, 1)))
         many_poses = spike.at(np.broadcast_to(np.eye(4), (30_000, 4, 4)))
         many_vertices = oc.Mesh(np.tile(spike.vertices, (30_000, 1)), [[0, 1, 2]])
+        spikes = oc.Mesh(spike.vertices, np.tile([0, 1, 2], (100_000, 1)))
+        cubes = oc.Mesh(oc.shapes.box(0, 4)[0], np.tile(oc.shapes.box(0, 4)[1], (200, 1)))
+        assert cubes.solid
+        inside = np.broadcast_to([3.0, 3, 1], (1_000_000, 3))
+        needles = oc.Mesh(spike.vertices, np.tile([0, 1, 1], (100_000, 1)))
         calls = [
             lambda: oc.raycast(pile, at, [0, 0, -1]),
             lambda: oc.raycast_all(pile, at, [0, 0, -1]),
@@ -153,6 +158,17 @@ def test_ctrl_c_stops_every_long_call(threads):
             lambda: oc.capsule_contacts(pile, at, at, 1.5),
             lambda: oc.vertex_ray_collides(many_poses, pile),
             lambda: oc.vertex_ray_hits(many_vertices, pile),
+            lambda: oc.collides(many_poses, pile, margin=1.41421356),
+            lambda: oc.collides(spikes, pile, margin=1.41421356),
+            lambda: oc.distance(many_poses, pile),
+            lambda: oc.distance(spikes, pile),
+            lambda: oc.intersections(pile, pile, limit=1),
+            lambda: oc.self_intersections(needles),
+            lambda: oc.closest_points(pile, at),
+            lambda: oc.contains(cubes, inside),
+            lambda: oc.signed_distance(cubes, inside),
+            lambda: oc.sweep_spheres(pile, at, 1.5, [0, 0, -1]),
+            lambda: oc.sweep_capsules(pile, at, at, 1.5, [0, 0, -1]),
         ]
         for call in calls:
             timer = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
@@ -165,7 +181,7 @@ def test_ctrl_c_stops_every_long_call(threads):
                 print("stopped")
         print(oc.raycast(pile, [1, 1, 1], [0, 0, -1]).distance)
     """
-    assert printed_by(code, OCTCOLLIDE_THREADS=threads) == ["stopped"] * 7 + ["1.0"]
+    assert printed_by(code, OCTCOLLIDE_THREADS=threads) == ["stopped"] * 18 + ["1.0"]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -209,6 +225,38 @@ def test_exhausted_memory_is_a_memory_error_and_the_next_call_works():
         print(len(oc.sphere_contacts(pile, [1, 1, 1], 2).face))
     """
     assert printed_by(code, OCTCOLLIDE_THREADS="2") == ["refused", "20000"]
+
+
+@linux_only
+def test_memory_for_a_batch_grows_with_its_output_only():
+    code = """
+        import numpy as np
+        import octcollide as oc
+
+        def kilobytes(field):
+            with open("/proc/self/status") as status:
+                return next(int(line.split()[1]) for line in status if line.startswith(field))
+
+        cube = oc.Mesh(*oc.shapes.box(0, 1))
+        points = np.random.default_rng(0).uniform(-0.5, 1.5, (1_000_000, 3))
+        moving = cube.at(oc.transform(points[:100_000] * 8))
+        calls = [
+            lambda: [oc.contains(cube, points)],
+            lambda: [oc.collides(moving, cube)],
+            lambda: [oc.signed_distance(cube, points[:400_000])],
+            lambda: list(vars(oc.distance(moving, cube, max_distance=0.1)).values()),
+        ]
+        outputs = []
+        for call in calls:
+            with open("/proc/self/clear_refs", "w") as peak:
+                peak.write("5")
+            before = kilobytes("VmRSS")
+            outputs.append(call())
+            print(kilobytes("VmHWM") - before - sum(a.nbytes for a in outputs[-1]) // 1024)
+    """
+    beyond_output = [int(kilobytes) for kilobytes in printed_by(code, OCTCOLLIDE_THREADS="2")]
+    assert len(beyond_output) == 4
+    assert max(beyond_output) < 2500
 
 
 def test_python_threads_may_share_a_mesh_from_its_first_use():

@@ -16,6 +16,10 @@ def loose_triangles(triangles):
     return vertices, np.arange(len(vertices)).reshape(-1, 3)
 
 
+def inside_out(shape):
+    return shape[0], shape[1][:, ::-1]
+
+
 def confetti(rng, count=80):
     """Loose triangles that cross each other."""
     return loose_triangles(rng.uniform(-1, 1, (count, 1, 3)) + rng.normal(0, 0.25, (count, 3, 3)))

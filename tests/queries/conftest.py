@@ -12,6 +12,8 @@ from oracles.targets import body_of, mesh_of, scene_of
 
 import octcollide as oc
 
+POSITIONS = {"point", "point_a", "point_b", "origin", "segment"}
+
 
 @dataclass
 class Frame:
@@ -42,11 +44,11 @@ class Frame:
 
     def restore(self, result):
         fields = fields_of(result)
-        for name in fields.keys() & {"point", "origin"}:
+        for name in fields.keys() & POSITIONS:
             fields[name] = fields[name] - self.offset
-        for name in fields.keys() & {"point", "origin", "push", "distance", "depth"}:
+        for name in fields.keys() & (POSITIONS | {"push", "distance", "depth"}):
             fields[name] = fields[name] / self.scale
-        for name in fields.keys() & {"point", "origin", "push", "normal", "direction"}:
+        for name in fields.keys() & (POSITIONS | {"push", "normal", "direction"}):
             fields[name] = fields[name] @ self.axes
         return SimpleNamespace(**fields)
 

@@ -10,6 +10,8 @@ RAYS = {"origins": np.zeros((5, 3)), "directions": np.ones((5, 3))}
 RAYS |= {"near": np.zeros(5), "far": np.full(5, 9.0)}
 SPHERES = {"centers": np.zeros((5, 3)), "radii": np.ones(5)}
 CAPSULES = {"starts": np.zeros((5, 3)), "ends": np.ones((5, 3)), "radii": np.ones(5)}
+POINTS = {"points": np.zeros((5, 3))}
+MOVES = {"moves": np.ones((5, 3))}
 GOOD = {
     "raycast": RAYS,
     "raycast_all": RAYS,
@@ -18,10 +20,17 @@ GOOD = {
     "sphere_contacts": SPHERES,
     "collide_capsules": CAPSULES,
     "capsule_contacts": CAPSULES,
+    "closest_points": POINTS | {"max_distance": np.ones(5)},
+    "contains": POINTS,
+    "signed_distance": POINTS,
+    "sweep_spheres": SPHERES | MOVES,
+    "sweep_capsules": CAPSULES | MOVES,
 }
+MAY_BE_INFINITE = ("near", "far", "max_distance")
 ARGUMENTS = [(query, name) for query, arguments in GOOD.items() for name in arguments]
 RAY_QUERIES = ["raycast", "raycast_all", "raycast_any"]
-PAIR_QUERIES = [oc.vertex_ray_collides, oc.vertex_ray_hits]
+VERTEX_RAY_QUERIES = [oc.vertex_ray_collides, oc.vertex_ray_hits]
+PAIR_QUERIES = [*VERTEX_RAY_QUERIES, oc.collides, oc.distance, oc.intersections]
 
 
 @pytest.fixture(scope="module")
@@ -48,13 +57,14 @@ def with_row_3(query, name, value):
 
 @pytest.mark.parametrize(("query", "name"), ARGUMENTS)
 def test_numbers_that_are_not_finite_are_refused(box, query, name):
-    for value in [np.nan, -np.inf] if name in ("near", "far") else [np.nan, np.inf, -np.inf]:
+    for value in [np.nan, -np.inf] if name in MAY_BE_INFINITE else [np.nan, np.inf, -np.inf]:
         words = [f"{name}[3", str(value)]
         assert_refused(ValueError, words, probe, query, box, **with_row_3(query, name, value))
 
 
 @pytest.mark.parametrize(
-    ("query", "name"), [pair for pair in ARGUMENTS if pair[1] not in ("near", "far", "directions")]
+    ("query", "name"),
+    [pair for pair in ARGUMENTS if pair[1] not in (*MAY_BE_INFINITE, "directions")],
 )
 def test_numbers_too_large_to_compute_with_are_refused_with_the_limit(box, query, name):
     with pytest.raises(ValueError, match=rf"{name}\[3.*1e\+?40"):
@@ -66,7 +76,8 @@ def test_wrong_shapes_are_refused(box, query, name):
     good = GOOD[query][name]
     for shape in (5, 2), (5, 1, 3):
         assert_refused(ValueError, [name, str(shape)], probe, query, box, **{name: np.ones(shape)})
-    assert_refused(ValueError, [name, "4", "5"], probe, query, box, **{name: good[:4]})
+    if len(GOOD[query]) > 1:
+        assert_refused(ValueError, [name, "4", "5"], probe, query, box, **{name: good[:4]})
 
 
 @pytest.mark.parametrize(("query", "name"), ARGUMENTS)
@@ -125,7 +136,7 @@ def test_what_is_no_target_is_refused(query):
         assert_refused(TypeError, ["target", "Mesh"], probe, query, target)
 
 
-@pytest.mark.parametrize("query", PAIR_QUERIES)
+@pytest.mark.parametrize("query", VERTEX_RAY_QUERIES)
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [
@@ -145,9 +156,47 @@ def test_bad_vertex_ray_options_are_refused(box, query, options, error, words):
     assert_refused(error, words, query, box, box, **options)
 
 
-def test_bad_limit_is_refused(box):
-    assert_refused(ValueError, ["limit", "-1"], oc.vertex_ray_hits, box, box, limit=-1)
-    assert_refused(TypeError, ["limit", "integer"], oc.vertex_ray_hits, box, box, limit=2.5)
+@pytest.mark.parametrize("query", [oc.vertex_ray_hits, oc.intersections])
+def test_bad_limit_is_refused(box, query):
+    assert_refused(ValueError, ["limit", "-1"], query, box, box, limit=-1)
+    assert_refused(TypeError, ["limit", "integer"], query, box, box, limit=2.5)
+
+
+@pytest.mark.parametrize(("query", "name"), [("collides", "margin"), ("distance", "max_distance")])
+def test_bad_reach_of_a_pair_query_is_refused(box, query, name):
+    query = getattr(oc, query)
+    for value in -0.25, np.nan, -np.inf:
+        assert_refused(ValueError, [name, str(value)], query, box, box, **{name: value})
+    for value in "far", None, 1j, [1, 2], np.ones(2):
+        assert_refused((TypeError, ValueError), [name], query, box, box, **{name: value})
+
+
+def test_negative_max_distance_of_a_point_is_refused(box):
+    changes = with_row_3("closest_points", "max_distance", -2)
+    assert_refused(ValueError, ["max_distance[3]", "-2"], probe, "closest_points", box, **changes)
+
+
+@pytest.mark.parametrize("query", ["contains", "signed_distance"])
+def test_target_with_no_inside_is_refused_with_the_remedy(query):
+    skin, scene = oc.Mesh(*shapes.box(-1, 1), solid=False), oc.Scene()
+    scene.add("skin", skin)
+    for target in skin, scene, oc.Mesh(*shapes.level()), oc.Mesh(np.empty((0, 3))), oc.Scene():
+        for points in [0, 0, 0], [99, 0, 0], np.empty((0, 3)):
+            words = ["target", "solid=True"]
+            assert_refused(ValueError, words, probe, query, target, points=points)
+
+
+@pytest.mark.parametrize("query", PAIR_QUERIES)
+def test_pair_query_says_which_side_is_no_target(box, query):
+    for name, pair in {"a": (None, box), "b": (box, "level.glb")}.items():
+        with pytest.raises(TypeError, match=rf"^{name}\b.*Mesh"):
+            query(*pair)
+
+
+def test_self_intersections_need_a_mesh(box):
+    assert_refused(TypeError, ["Body", ".mesh"], oc.self_intersections, box.at(np.eye(4)))
+    assert_refused(TypeError, ["Scene", ".merged()"], oc.self_intersections, oc.Scene())
+    assert_refused(TypeError, ["mesh", "str"], oc.self_intersections, "level.glb")
 
 
 @pytest.mark.parametrize("query", PAIR_QUERIES)

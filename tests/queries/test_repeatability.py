@@ -13,7 +13,7 @@ import octcollide as oc
 from octcollide import _core, shapes
 
 PROBE_COUNT = 2000
-LENGTHS = {"distance", "depth", "point", "push", "origin"}
+LENGTHS = {"distance", "depth", "point", "push", "origin", "point_a", "point_b", "segment"}
 
 
 @functools.cache
@@ -41,6 +41,10 @@ def run_everything(kind, split="adaptive", scale=1.0):
     target = scene_of(parts, split=split) if kind == "scene" else body_of(parts[0], split=split)
     moving = body_of(Part(mover.vertices, mover.faces, grow @ mover.matrix), split=split)
     starts, ends, radii = starts * scale, ends * scale, radii * scale
+    solid = target if kind != "level" else body_of(parts[0], split=split, solid=True)
+    merged = oc.Mesh(Soup(parts).triangles.reshape(-1, 3), split=split)
+    few = slice(PROBE_COUNT // 4)
+    moves = starts[::-1][few] - starts[few]
     return {
         "raycast": oc.raycast(target, starts, ends - starts),
         "raycast_all": oc.raycast_all(target, starts, ends - starts),
@@ -51,6 +55,16 @@ def run_everything(kind, split="adaptive", scale=1.0):
         "capsule_contacts": oc.capsule_contacts(target, starts, ends, radii),
         "vertex_ray_collides": oc.vertex_ray_collides(moving, target, stride=3),
         "vertex_ray_hits": oc.vertex_ray_hits(moving, target, stride=3, limit=40),
+        "collides": oc.collides(moving, target),
+        "collides within a margin": oc.collides(moving, target, margin=0.25 * scale),
+        "distance": oc.distance(moving, target),
+        "intersections": oc.intersections(moving, target, limit=40),
+        "self_intersections": oc.self_intersections(merged),
+        "closest_points": oc.closest_points(target, starts),
+        "contains": oc.contains(solid, starts),
+        "signed_distance": oc.signed_distance(solid, ends[few]),
+        "sweep_spheres": oc.sweep_spheres(target, starts[few], radii[few], moves),
+        "sweep_capsules": oc.sweep_capsules(target, starts[few], ends[few], radii[few], moves),
     }
 
 
@@ -101,7 +115,8 @@ def test_scaling_by_a_power_of_two_scales_every_length_exactly(kind, reference, 
     for query, result in run_everything(kind, scale=scale).items():
         for name, expected in fields_of(reference[query]).items():
             found = fields_of(result)[name]
-            assert_identical(found / scale if name in LENGTHS else found, expected)
+            is_length = name in LENGTHS or query == "signed_distance"
+            assert_identical(found / scale if is_length else found, expected)
 
 
 def test_trees_built_on_any_number_of_threads_give_the_same_answers():
@@ -133,7 +148,16 @@ def test_answer_for_a_probe_does_not_depend_on_its_batch(kind, reference):
     results = {
         "raycast": oc.raycast(target, starts[chosen], (ends - starts)[chosen]),
         "collide_spheres": oc.collide_spheres(target, starts[chosen], radii[chosen]),
+        "closest_points": oc.closest_points(target, starts[chosen]),
     }
     for query, result in results.items():
         for name, found in fields_of(result).items():
             assert_identical(found, getattr(reference[query], name)[chosen])
+
+
+def test_answer_for_a_pose_does_not_depend_on_its_stack(kind, reference):
+    parts, *_, mover = inputs(kind)
+    target = scene_of(parts)
+    for pose in range(0, 40, 3):
+        for name, found in fields_of(oc.distance(body_of(mover.at_pose(pose)), target)).items():
+            assert_identical(found, getattr(reference["distance"], name)[pose])

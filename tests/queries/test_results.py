@@ -21,9 +21,12 @@ PUSH_FIELDS = {"hit", "push", "normal", "depth", "resolved", "point", "face", "o
 CONTACT_FIELDS = {"query", "point", "normal", "depth", "face", "object"}
 VERTEX_ROWS = {"pose", "source", "vertex", "origin", "direction", "distance", "point", "face"}
 VERTEX_ROWS |= {"object_a", "object_b"}
-VECTORS = {"point", "normal", "push", "origin", "direction"}
-DTYPES = dict.fromkeys(VECTORS | {"distance", "depth"}, np.float64)
-DTYPES |= dict.fromkeys(["hit", "resolved", "value"], np.bool_)
+CLOSEST_FIELDS = {"distance", "point", "face", "object"}
+SWEEP_FIELDS = {"hit", "time", "point", "normal", "face", "object"}
+PAIR_INDICES = {"face_a", "face_b", "object_a", "object_b"}
+VECTORS = {"point", "normal", "push", "origin", "direction", "point_a", "point_b"}
+DTYPES = dict.fromkeys(VECTORS | {"distance", "depth", "time"}, np.float64)
+DTYPES |= dict.fromkeys(["hit", "resolved", "value", "coplanar"], np.bool_)
 
 # Each probe query as a function of a target and of positions, with the fields that it gives.
 PER_PROBE = {
@@ -31,6 +34,10 @@ PER_PROBE = {
     "raycast_any": (lambda t, at: oc.raycast_any(t, at, DOWN), {"value"}),
     "collide_spheres": (lambda t, at: oc.collide_spheres(t, at, 0.3), PUSH_FIELDS),
     "collide_capsules": (lambda t, at: oc.collide_capsules(t, at, at, 0.3), PUSH_FIELDS),
+    "closest_points": (oc.closest_points, CLOSEST_FIELDS),
+    "contains": (oc.contains, {"value"}),
+    "sweep_spheres": (lambda t, at: oc.sweep_spheres(t, at, 0.1, DOWN), SWEEP_FIELDS),
+    "sweep_capsules": (lambda t, at: oc.sweep_capsules(t, at, at, 0.1, DOWN), SWEEP_FIELDS),
 }
 ROWS = {
     "raycast_all": (lambda t, at: oc.raycast_all(t, at, DOWN, far=1), RAY_FIELDS | {"ray"}),
@@ -79,6 +86,24 @@ def test_pair_result_has_the_leading_axis_of_the_stack(box, leading):
     assert_array_equal(fields["pose"], np.repeat(np.arange(pose_count), 8))
 
 
+@pytest.mark.parametrize("leading", [(), (0,), (1,), (4,)], ids=str)
+def test_exact_pair_result_has_the_leading_axis_of_the_stack(box, leading):
+    spike = oc.Mesh([ABOVE, ABOVE + DOWN, ABOVE]).at(np.broadcast_to(np.eye(4), (*leading, 4, 4)))
+    assert_layout(fields_of(oc.collides(box, spike)), {"value"}, leading)
+    names = PAIR_INDICES | {"distance", "point_a", "point_b"}
+    assert_layout(fields_of(oc.distance(spike, box)), names, leading)
+    rows, (count,) = oc.intersections(box, spike), leading or (1,)
+    assert_layout(fields_of(rows), PAIR_INDICES | {"pose", "coplanar"}, (count,))
+    assert_array_equal(rows.pose, np.arange(count))
+    assert_array_equal(rows.segment, np.tile([0.25, 0.5, 1], (count, 2, 1)), strict=True)
+
+
+@pytest.mark.parametrize("leading", [(), (0,), (1,), (3,)], ids=str)
+def test_signed_distance_has_the_leading_axis_of_the_input(box, leading):
+    found = oc.signed_distance(box, np.broadcast_to(ABOVE, (*leading, 3)))
+    assert_layout({"distance": found}, {"distance"}, leading)
+
+
 @pytest.fixture(params=["out of reach", "no faces", "empty mesh", "empty scene", "group"])
 def nothing_near(request, box):
     return {
@@ -106,10 +131,36 @@ def test_misses_have_the_documented_values(nothing_near, box):
         assert_fields(oc.vertex_ray_hits(*pair), {"count": 0, "point": np.empty((0, 3))})
 
 
-@pytest.fixture(params=[*sorted(PROBES.keys() - {"raycast_any"}), "vertex_ray_hits"])
+def test_misses_of_exact_queries_and_sweeps_have_the_documented_values(nothing_near, box):
+    nowhere = np.full(3, np.nan)
+    miss = {"point": nowhere, "face": -1, "object": -1}
+    closest = oc.closest_points(nothing_near, ABOVE, max_distance=1)
+    assert_fields(closest, miss | {"distance": np.inf})
+    for name in "sweep_spheres", "sweep_capsules":
+        sweep = PROBES[name](nothing_near, ABOVE)
+        assert_fields(sweep, miss | {"hit": False, "time": np.inf, "normal": nowhere})
+    too_far = {"distance": np.inf, "point_a": nowhere, "point_b": nowhere}
+    for pair in (box, nothing_near), (nothing_near, box):
+        assert not oc.collides(*pair, margin=1)
+        assert_fields(oc.distance(*pair, max_distance=1), too_far | dict.fromkeys(PAIR_INDICES, -1))
+        assert_fields(oc.intersections(*pair), {"segment": np.empty((0, 2, 3))})
+
+
+def test_empty_target_is_infinitely_far(box):
+    for empty in oc.Mesh(BOX[0], np.empty((0, 3), int)), oc.Scene():
+        assert_fields(oc.closest_points(empty, ABOVE), {"distance": np.inf, "object": -1})
+        assert_fields(oc.distance(box, empty), {"distance": np.inf, "object_a": -1})
+        assert not oc.collides(empty, box, margin=1e40)
+
+
+PAIRS = ["vertex_ray_hits", "distance", "intersections"]
+
+
+@pytest.fixture(params=[*sorted(PROBES.keys() - {"raycast_any", "contains"}), *PAIRS])
 def result(request, box):
-    if request.param == "vertex_ray_hits":
-        return oc.vertex_ray_hits(box, box.at(oc.transform([1.5, 0.1, 0.2])))
+    if request.param in PAIRS:
+        moving = box.at(oc.transform(np.linspace([1.5, 0.1, 0.2], [3, 0, 0], 100)))
+        return getattr(oc, request.param)(box, moving)
     return PROBES[request.param](box, np.tile(ABOVE, (5000, 1)))
 
 
@@ -156,6 +207,10 @@ def test_dtype_and_layout_of_probes_change_nothing(box, convert):
     for query in oc.collide_capsules, oc.capsule_contacts:
         converted = query(box, convert(starts), convert(ends), convert(lengths))
         assert_identical(converted, query(box, starts, ends, lengths))
+    converted = oc.closest_points(box, convert(starts), max_distance=convert(lengths))
+    assert_identical(converted, oc.closest_points(box, starts, max_distance=lengths))
+    converted = oc.sweep_spheres(box, convert(starts), convert(lengths), convert(ends))
+    assert_identical(converted, oc.sweep_spheres(box, starts, lengths, ends))
     converted = oc.raycast(box, convert(starts), convert(ends), far=convert(lengths))
     assert_identical(converted, oc.raycast(box, starts, ends, far=lengths))
 
@@ -167,18 +222,29 @@ def test_single_arguments_broadcast_against_batches(box):
     assert_array_equal(oc.collide_spheres(box, three, [0.125, 0.5, 1]).depth, [0, 0.25, 0.75])
     ends = [ABOVE - DOWN, ABOVE + DOWN / 2]
     assert_array_equal(oc.collide_capsules(box, ABOVE, ends, 0.125).depth, [0, 0.375])
+    assert_array_equal(oc.sweep_spheres(box, ABOVE, 0.125, [DOWN, -DOWN]).time, [0.125, np.inf])
+    assert_array_equal(oc.closest_points(box, ABOVE, max_distance=[0, 1]).distance, [np.inf, 0.25])
 
 
-@pytest.mark.parametrize("name", PROBES)
+def beside(query):
+    """Turn a pair query into a function of a target and of a position."""
+    return lambda target, at: query(target, oc.Mesh(*BOX).at(oc.transform([at, at * 2])))
+
+
+ON_TARGETS = PROBES | {name: beside(getattr(oc, name)) for name in [*PAIRS, "collides"]}
+ON_TARGETS["signed_distance"] = oc.signed_distance
+
+
+@pytest.mark.parametrize("name", ON_TARGETS)
 def test_every_kind_of_target_gives_the_same_answer(box, name):
     scene = oc.Scene()
     group = scene.add("group", matrix=oc.transform([4, 0, 0]))
     child = scene.add("box", box, oc.transform([-4, 0, 0]), parent=group)
     foreign = trimesh.Trimesh(*BOX, process=False)
     duck = SimpleNamespace(vertices=BOX[0], faces=BOX[1])
-    expected = PROBES[name](box, ABOVE)
+    expected = ON_TARGETS[name](box, ABOVE)
     for target in box.at(np.eye(4)), scene, group, child, foreign, trimesh.Scene(foreign), duck:
-        assert_identical(PROBES[name](target, ABOVE), expected)
+        assert_identical(ON_TARGETS[name](target, ABOVE), expected)
 
 
 def test_query_after_a_move_of_an_object_or_its_parent_sees_the_move(box):
