@@ -49,7 +49,16 @@ OC_INLINE bool oc_atomic_publish(void **pointer, void *value) {
     return !_InterlockedCompareExchangePointer(pointer, value, NULL);
 #else
     void *unset = NULL;
-    return __atomic_compare_exchange_n(pointer, &unset, value, false, __ATOMIC_RELEASE,
+    return __atomic_compare_exchange_n(pointer, &unset, value, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_RELAXED);
+#endif
+}
+
+/* Sets a published pointer back to NULL. */
+OC_INLINE void oc_atomic_withdraw(void **pointer) {
+#if defined(_MSC_VER)
+    _InterlockedExchangePointer(pointer, NULL);
+#else
+    __atomic_store_n(pointer, NULL, __ATOMIC_RELEASE);
 #endif
 }

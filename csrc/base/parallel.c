@@ -13,14 +13,21 @@
 /* Enough to even out the load, and few enough that claiming them costs nothing. */
 #define CHUNKS_PER_THREAD 128
 
+/* What a cancelled thread, and one that is out of memory, add to a loop's failures. */
+#define CANCELLATION 1
+#define MEMORY_FAILURE ((int64_t)1 << 32)
+
+#define TURN_COUNT 13
+
 typedef struct oc_loop {
     oc_task *task;
     const void *context;
     size_t count, chunk_size, chunk_count;
     oc_rows *rows;
 
-    /* Shared among threads, so touched through oc_atomic_add alone. */
-    int64_t next_chunk, failures, memory_failures;
+    /* Shared among threads, so touched by atomic operations alone. */
+    int64_t next_chunk, failures;
+    void *turns[TURN_COUNT];
 
     /* The calling thread's own. */
     const oc_worker *caller;
@@ -37,8 +44,9 @@ oc_worker oc_worker_start(int threads, oc_interrupt *interrupt, void *context) {
 }
 
 static void share_failure(oc_loop *loop, const oc_worker *worker) {
-    if (worker->status == OC_NO_MEMORY) oc_atomic_add(&loop->memory_failures, 1);
-    if (worker->status != OC_OK) oc_atomic_add(&loop->failures, 1);
+    if (worker->status != OC_OK)
+        oc_atomic_add(&loop->failures,
+                      worker->status == OC_NO_MEMORY ? MEMORY_FAILURE : CANCELLATION);
 }
 
 static void run_chunks(oc_loop *loop, oc_worker *worker) {
@@ -77,8 +85,9 @@ void oc_worker_checkpoint(oc_worker *worker) {
     worker->steps_to_checkpoint = STEPS_PER_CHECKPOINT;
     oc_loop *loop = worker->loop;
     if (worker->status != OC_OK) return;
-    if (loop && oc_atomic_add(&loop->failures, 0)) {
-        worker->status = oc_atomic_add(&loop->memory_failures, 0) ? OC_NO_MEMORY : OC_CANCELLED;
+    int64_t failures = loop ? oc_atomic_add(&loop->failures, 0) : 0;
+    if (failures) {
+        worker->status = failures >= MEMORY_FAILURE ? OC_NO_MEMORY : OC_CANCELLED;
         return;
     }
     double now = oc_seconds();
@@ -108,7 +117,7 @@ static void run_shared(oc_loop *loop, oc_worker *worker) {
     }
     worker->loop = NULL;
     loop->helpers = NULL;
-    if (worker->status == OC_OK && loop->memory_failures) worker->status = OC_NO_MEMORY;
+    if (worker->status == OC_OK && loop->failures) worker->status = OC_NO_MEMORY;
 }
 
 bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *task,
@@ -132,6 +141,23 @@ bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *tas
     else
         run_chunks(&loop, worker);
     return worker->status == OC_OK;
+}
+
+static void **turn_for(oc_loop *loop, const void *thing) {
+    return &loop->turns[(uintptr_t)thing % TURN_COUNT];
+}
+
+bool oc_worker_take_turn(oc_worker *worker, const void *thing) {
+    while (worker->loop && !oc_atomic_publish(turn_for(worker->loop, thing), worker)) {
+        oc_sleep_briefly();
+        oc_worker_checkpoint(worker);
+        if (worker->status != OC_OK) return false;
+    }
+    return true;
+}
+
+void oc_worker_end_turn(oc_worker *worker, const void *thing) {
+    if (worker->loop) oc_atomic_withdraw(turn_for(worker->loop, thing));
 }
 
 size_t oc_rows_count(const oc_rows *rows) {

@@ -50,6 +50,11 @@ static inline void *oc_worker_needs(oc_worker *worker, void *allocation) {
 #define OC_APPEND(worker, list, type)                                                              \
     ((type *)oc_worker_needs(worker, oc_list_append(list, sizeof(type))))
 
+/* Waits until no other thread of the worker's loop is busy with `thing`. Returns false, without the
+ * turn, if the worker fails meanwhile. A worker holds one turn at most. */
+bool oc_worker_take_turn(oc_worker *worker, const void *thing);
+void oc_worker_end_turn(oc_worker *worker, const void *thing);
+
 /* A run of a loop's items, done by one thread. */
 typedef struct {
     size_t begin, end;

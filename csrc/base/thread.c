@@ -31,6 +31,10 @@ static bool await(oc_thread *thread, double seconds) {
     return true;
 }
 
+void oc_sleep_briefly(void) {
+    Sleep(1);
+}
+
 double oc_seconds(void) {
     LARGE_INTEGER ticks, frequency;
     QueryPerformanceCounter(&ticks);
@@ -97,6 +101,10 @@ static bool await(oc_thread *thread, double seconds) {
     pthread_join(thread->handle, NULL);
     destroy_signal(thread);
     return true;
+}
+
+void oc_sleep_briefly(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
 }
 
 double oc_seconds(void) {

@@ -22,16 +22,29 @@ static oc_vec way_off_a_line(const oc_triangle *t, oc_segment axis) {
     return oc_magnitude(across) > 0 ? oc_unit(across) : oc_xyz(0, 0, 1);
 }
 
-bool oc_find_contact(const oc_triangle *t, const oc_capsule *shape, double reach, oc_exit exit,
-                     oc_contact *contact) {
-    oc_vec normal = oc_triangle_normal(t);
-    oc_nearest nearest = oc_equal(shape->axis.start, shape->axis.end)
-                             ? oc_nearest_to_point(t, normal, shape->axis.start)
-                             : oc_nearest_to_segment(t, normal, shape->axis);
-    if (!(nearest.distance <= reach)) return false;
+void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin) {
+    oc_vec a = oc_sub(t->a, origin), ab = oc_sub(t->b, t->a), ac = oc_sub(t->c, t->a);
+    double size = oc_max(oc_magnitude(ab), oc_magnitude(ac));
+    bool is_line = oc_magnitude(oc_cross(ab, ac)) <= 0x1p-48 * size * (oc_magnitude(t->a) + size);
+    obstacle->triangle.a = a;
+    obstacle->triangle.b = oc_sub(t->b, origin);
+    obstacle->triangle.c = oc_sub(t->c, origin);
+    obstacle->normal = is_line ? oc_splat(0) : oc_triangle_normal(t);
+    obstacle->rounding = 0x1p-49 * (oc_magnitude(a) + size);
+}
 
-    /* Over a seam, rounding may put the foot just outside both faces. It counts as within. */
-    double resolution = oc_capsule_resolution(shape);
+bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double reach,
+                     oc_exit exit, oc_contact *contact) {
+    const oc_triangle *t = &obstacle->triangle;
+    oc_vec normal = obstacle->normal;
+    oc_nearest nearest = oc_nearest_to_segment(t, normal, shape->axis);
+
+    /* At a seam, rounding may put the axis or its foot just outside both faces. It counts as
+     * within. */
+    double resolution = oc_capsule_resolution(shape) + obstacle->rounding;
+    if (nearest.distance <= obstacle->rounding + 0x1p-49 * oc_magnitude(shape->axis.end))
+        nearest.distance = 0;
+    if (!(nearest.distance <= reach)) return false;
     oc_vec sideways = oc_along(nearest.offset, normal, -oc_dot(nearest.offset, normal));
     contact->is_on_face = oc_magnitude(normal) > 0 && oc_magnitude(sideways) <= resolution;
     contact->distance = nearest.distance;

@@ -32,6 +32,16 @@ OC_INLINE double oc_capsule_resolution(const oc_capsule *shape) {
            0x1p-44 * oc_magnitude(oc_sub(shape->axis.end, shape->axis.start));
 }
 
+/* A triangle as seen from a shape's start, so that small moves are not lost in the rounding of
+ * large coordinates. */
+typedef struct {
+    oc_triangle triangle;
+    oc_vec normal;   /* zero if it is degenerate, or so thin that rounding has set its front */
+    double rounding; /* of lengths measured to it */
+} oc_obstacle;
+
+void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin);
+
 /* Finds the contact if the triangle is within `reach` of the axis. */
-bool oc_find_contact(const oc_triangle *t, const oc_capsule *shape, double reach, oc_exit exit,
-                     oc_contact *contact);
+bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double reach,
+                     oc_exit exit, oc_contact *contact);

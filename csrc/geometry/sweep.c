@@ -53,19 +53,23 @@ static bool stays_off_plane(const approach *a, double distance) {
 }
 
 /* An axis that starts in the triangle cannot come nearer, but can go against its push. */
-static bool impact_from_within(const oc_triangle *t, const oc_sweep *sweep, oc_impact *impact) {
+static bool impact_from_within(const oc_obstacle *obstacle, const oc_sweep *sweep,
+                               oc_impact *impact) {
     oc_contact contact;
-    if (!oc_find_contact(t, &sweep->shape, INFINITY, OC_TO_NEAREST_SIDE, &contact)) return false;
+    if (!oc_find_contact(obstacle, &sweep->shape, INFINITY, OC_TO_NEAREST_SIDE, &contact))
+        return false;
     *impact = (oc_impact){0, contact.point, contact.normal};
     return oc_dot(contact.normal, sweep->move) < -sweep->tolerance;
 }
 
-bool oc_find_impact(const oc_triangle *t, const oc_sweep *sweep, double latest, oc_impact *impact) {
+bool oc_find_impact(const oc_obstacle *obstacle, const oc_sweep *sweep, double latest,
+                    oc_impact *impact) {
     double radius = sweep->shape.radius;
-    approach a = {.t = t, .normal = oc_triangle_normal(t), .sweep = sweep};
+    approach a = {.t = &obstacle->triangle, .normal = obstacle->normal, .sweep = sweep};
     if (stays_off_plane(&a, radius - sweep->tolerance)) return false;
     move_to(&a, 0);
-    if (a.nearest.distance <= 2 * sweep->tolerance) return impact_from_within(t, sweep, impact);
+    if (a.nearest.distance <= 2 * sweep->tolerance)
+        return impact_from_within(obstacle, sweep, impact);
 
     double deepened = oc_min(a.nearest.distance, radius) - sweep->tolerance;
     if (!close_in(&a, radius, latest)) return false;

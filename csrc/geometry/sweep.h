@@ -19,4 +19,5 @@ oc_sweep oc_sweep_of(oc_capsule shape, oc_vec move);
 
 /* Finds when the shape first touches the triangle, if that is no later than `latest` and the
  * contact counts. */
-bool oc_find_impact(const oc_triangle *t, const oc_sweep *sweep, double latest, oc_impact *impact);
+bool oc_find_impact(const oc_obstacle *obstacle, const oc_sweep *sweep, double latest,
+                    oc_impact *impact);

@@ -23,11 +23,6 @@ OC_INLINE oc_segment oc_triangle_edge(const oc_triangle *t, int corner) {
     return (oc_segment){t->corner[corner], t->corner[oc_next_corner(corner)]};
 }
 
-/* The triangle with `origin` as the origin. */
-OC_INLINE oc_triangle oc_triangle_from(oc_triangle t, oc_vec origin) {
-    return (oc_triangle){{oc_sub(t.a, origin), oc_sub(t.b, origin), oc_sub(t.c, origin)}};
-}
-
 OC_INLINE oc_box oc_triangle_box(const oc_triangle *t) {
     return oc_box_with(oc_box_of(t->a, t->b), t->c);
 }

@@ -30,9 +30,14 @@ static oc_view placed_view(const oc_mesh *mesh, const oc_matrix *matrix) {
     oc_linear inverse = oc_inverse(&matrix->linear);
     oc_linear residual = oc_linear_product(&inverse, &matrix->linear);
     residual.row[0].x -= 1, residual.row[1].y -= 1, residual.row[2].z -= 1;
+
+    /* Going to the world and back multiplies by I + residual. That, and the rounding of the
+     * residual itself, grow with the point; the rounding of placed vertices does not. The factors
+     * are a few times what counting the roundings gives. */
     double condition = gain(&inverse) * gain(&matrix->linear);
     double drift = 4 * gain(&residual) + 32 * OC_ROUNDING * condition;
-    double placing_error = 16 * OC_ROUNDING * oc_placed_magnitude(matrix, mesh->vertex_bounds);
+    double placing_error =
+        16 * OC_ROUNDING * (mesh->face_count ? oc_placed_magnitude(matrix, mesh->bounds) : 0);
     oc_vec stretch = oc_least_stretch(&matrix->linear);
     double largest = oc_max(oc_magnitude(stretch), 0x1p-600);
     return (oc_view){.tree = tree,

@@ -7,18 +7,20 @@ static oc_bounds body_bounds(const void *context, size_t number) {
     return oc_bounds_in_frame(&group->tree, group->bodies[number].bounds);
 }
 
+static oc_vec body_center(const void *group, size_t number) {
+    return oc_box_center(((const oc_group *)group)->bodies[number].bounds);
+}
+
 bool oc_group_build(oc_group *group, const oc_body *bodies, size_t count, oc_worker *worker) {
     group->bodies = bodies;
     group->count = count;
     if (!oc_group_has_tree(group)) return true;
 
     oc_box bounds = oc_box_empty();
-    oc_vec sum = oc_splat(0);
-    for (size_t i = 0; i < count; i++) {
+
+    for (size_t i = 0; i < count; i++)
         bounds = oc_box_union(bounds, bodies[i].bounds);
-        sum = oc_add(sum, oc_box_center(bodies[i].bounds));
-    }
-    group->tree = oc_tree_frame(oc_divide(sum, (double)count), bounds);
+    group->tree = oc_tree_frame(count, body_center, group, bounds);
     group->view = oc_plain_view(&group->tree);
     oc_tree_plan plan = {count, body_bounds, group, 1, OC_SPLIT_ADAPTIVE};
     return oc_tree_build(&group->tree, &plan, worker);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/quad.h"
-#include "octree/bounds.h"
+
 #include "octree/build.h"
 #include "octree/slabs.h"
 
@@ -26,6 +26,25 @@ static void measure_vertices(oc_mesh *mesh, oc_worker *worker) {
     }
     mesh->vertex_bounds = bounds;
     mesh->mean = mesh->vertex_count ? oc_divide(sum, (double)mesh->vertex_count) : sum;
+}
+
+static void measure_faces(const building *b, oc_worker *worker) {
+    oc_mesh *mesh = b->mesh;
+    bool *is_used =
+        oc_worker_needs(worker, oc_allocate_zeroed(mesh->vertex_count, sizeof *is_used));
+    for (size_t i = 0; is_used && i < mesh->face_count; i++)
+        for (int corner = 0; corner < 3; corner++)
+            is_used[b->faces[i].vertex[corner]] = true;
+    oc_box bounds = oc_box_empty();
+    for (size_t i = 0; is_used && i < mesh->vertex_count; i++)
+        if (is_used[i]) bounds = oc_box_with(bounds, mesh->vertices[i]);
+    mesh->bounds = bounds;
+    oc_free(is_used);
+}
+
+static oc_vec corner_of_face(const void *context, size_t number) {
+    const building *b = context;
+    return b->mesh->vertices[b->faces[number].vertex[number % 3]];
 }
 
 static void convert_vertices(const void *context, oc_chunk chunk, oc_worker *worker) {
@@ -78,8 +97,9 @@ static bool build(building *b, oc_split split, oc_worker *worker) {
     oc_tree *tree = &mesh->tree;
     size_t count = mesh->face_count;
     measure_vertices(mesh, worker);
-    *tree = oc_tree_frame(mesh->mean, mesh->vertex_bounds);
-    if (count == 0) return worker->status == OC_OK;
+    measure_faces(b, worker);
+    *tree = oc_tree_frame(count, corner_of_face, b, mesh->bounds);
+    if (count == 0 || worker->status != OC_OK) return worker->status == OC_OK;
 
     b->vertices = oc_worker_needs(worker, oc_allocate(mesh->vertex_count, sizeof(frame_vertex)));
     oc_parallel_for(worker, mesh->vertex_count, 4096, convert_vertices, b, NULL);
@@ -91,7 +111,7 @@ static bool build(building *b, oc_split split, oc_worker *worker) {
     if (!oc_parallel_for(worker, count, 4096, sort_faces, b, NULL)) return false;
     memset(oc_leaf_corners(tree, (uint32_t)count), 0, 9 * sizeof(float));
     if (!oc_parallel_for(worker, oc_node_count(tree), 16, fill_leaves, b, NULL)) return false;
-    oc_widen_bounds(mesh, &tree->nodes[0], 0, &OC_IDENTITY, &mesh->bounds);
+
     return oc_tree_fit_slabs(tree, worker);
 }
 
@@ -131,8 +151,9 @@ const oc_derived *oc_mesh_derived(const oc_mesh *mesh, oc_derived_kind kind, oc_
     void **kept = (void **)&mesh->derived[kind];
     oc_derived *derived = oc_atomic_read(kept);
     if (derived) return derived;
-    derived = derive(mesh, worker);
-    if (!derived || oc_atomic_publish(kept, derived)) return derived;
-    derived->free(derived);
+    if (!oc_worker_take_turn(worker, kept)) return NULL;
+    derived = oc_atomic_read(kept) ? NULL : derive(mesh, worker);
+    if (derived && !oc_atomic_publish(kept, derived)) derived->free(derived);
+    oc_worker_end_turn(worker, kept);
     return oc_atomic_read(kept);
 }

@@ -60,7 +60,8 @@ OC_INLINE uint32_t oc_face_number(const oc_mesh *mesh, uint32_t slot) {
 /* Returns NULL, and fails the worker, if it cannot finish. */
 typedef oc_derived *oc_derivation(const oc_mesh *mesh, oc_worker *worker);
 
-/* Gives what `derive` makes of the mesh. Threads that come together each derive it, and all get the
- * first one's result: no lock is held, so fork is safe. */
+/* Gives what `derive` makes of the mesh. The threads of one call take turns. Calls that come
+ * together each derive it, and all get the first one's result: they share no lock, so fork is safe.
+ */
 const oc_derived *oc_mesh_derived(const oc_mesh *mesh, oc_derived_kind kind, oc_derivation *derive,
                                   oc_worker *worker);

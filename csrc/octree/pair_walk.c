@@ -26,7 +26,7 @@ static void set_side(oc_pair_side *side, const oc_body *body, oc_vec offset, dou
 }
 
 static double placing_error(const oc_body *body) {
-    return 32 * OC_ROUNDING * oc_placed_magnitude(&body->matrix, body->mesh->vertex_bounds);
+    return 32 * OC_ROUNDING * oc_placed_magnitude(&body->matrix, body->mesh->bounds);
 }
 
 static double frame_size(const oc_body *body) {

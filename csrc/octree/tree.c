@@ -2,7 +2,26 @@
 
 #include "base/memory.h"
 
-oc_tree oc_tree_frame(oc_vec origin, oc_box bounds) {
+#define SAMPLE_SIZE 15
+
+/* The median of a sample, on each axis. */
+static oc_vec typical_point(size_t count, oc_item_point *point, const void *context) {
+    oc_vec sorted[SAMPLE_SIZE];
+    for (size_t i = 0; i < SAMPLE_SIZE; i++) {
+        oc_vec p = point(context, (size_t)((2 * i + 1) * (uint64_t)count / (2 * SAMPLE_SIZE)));
+        for (size_t j = 0; j < i; j++) {
+            oc_vec higher = oc_upper(sorted[j], p);
+            sorted[j] = oc_lower(sorted[j], p);
+            p = higher;
+        }
+        sorted[i] = p;
+    }
+    return sorted[SAMPLE_SIZE / 2];
+}
+
+oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds) {
+    if (count == 0) return (oc_tree){.scale = 1};
+    oc_vec origin = typical_point(count, point, context);
     double reach = oc_magnitude(oc_upper(oc_sub(bounds.high, origin), oc_sub(origin, bounds.low)));
     int exponent = 0;
     if (reach > 0 && reach < INFINITY) frexp(oc_max(reach, 0x1p-300), &exponent);

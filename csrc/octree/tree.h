@@ -94,8 +94,11 @@ OC_INLINE oc_vec oc_to_frame(const oc_tree *tree, oc_vec p) {
     return oc_scale(oc_sub(p, tree->origin), tree->scale);
 }
 
-/* An empty tree, with a frame about `origin` that holds `bounds`. */
-oc_tree oc_tree_frame(oc_vec origin, oc_box bounds);
+typedef oc_vec oc_item_point(const void *context, size_t number);
+
+/* An empty tree, with a frame that holds `bounds`. Float32 is finest about the origin, so that is
+ * put where most of the items are. */
+oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds);
 
 size_t oc_tree_bytes(const oc_tree *tree);
 

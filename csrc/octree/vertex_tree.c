@@ -5,13 +5,17 @@
 
 typedef struct {
     oc_derived derived;
+    const oc_vec *vertices;
     oc_tree tree;
 } vertex_tree;
 
-static oc_bounds vertex_bounds(const void *context, size_t number) {
-    const oc_mesh *mesh = context;
-    return oc_bounds_in_frame(&mesh->tree,
-                              (oc_box){mesh->vertices[number], mesh->vertices[number]});
+static oc_vec vertex_of(const void *made, size_t number) {
+    return ((const vertex_tree *)made)->vertices[number];
+}
+
+static oc_bounds vertex_bounds(const void *made, size_t number) {
+    oc_vec p = vertex_of(made, number);
+    return oc_bounds_in_frame(&((const vertex_tree *)made)->tree, (oc_box){p, p});
 }
 
 static void free_vertex_tree(oc_derived *derived) {
@@ -22,8 +26,9 @@ static void free_vertex_tree(oc_derived *derived) {
 static oc_derived *build_vertex_tree(const oc_mesh *mesh, oc_worker *worker) {
     vertex_tree *made = oc_worker_needs(worker, oc_allocate(1, sizeof *made));
     if (!made) return NULL;
-    *made = (vertex_tree){{free_vertex_tree}, oc_tree_frame(mesh->mean, mesh->vertex_bounds)};
-    oc_tree_plan plan = {mesh->vertex_count, vertex_bounds, mesh, OC_WIDTH, OC_SPLIT_ADAPTIVE};
+    made->derived.free = free_vertex_tree, made->vertices = mesh->vertices;
+    made->tree = oc_tree_frame(mesh->vertex_count, vertex_of, made, mesh->vertex_bounds);
+    oc_tree_plan plan = {mesh->vertex_count, vertex_bounds, made, OC_WIDTH, OC_SPLIT_ADAPTIVE};
     if (oc_tree_build(&made->tree, &plan, worker)) return &made->derived;
     free_vertex_tree(&made->derived);
     return NULL;

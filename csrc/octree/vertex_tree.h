@@ -1,4 +1,4 @@
-/* An octree over a mesh's vertices, in the same frame as the one over its faces. */
+/* An octree over a mesh's vertices, those of no face too. */
 #pragma once
 
 #include "octree/mesh.h"

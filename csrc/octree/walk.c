@@ -12,6 +12,10 @@
 /* A pad that covers any tree. */
 #define WHOLE_FRAME 4.0f
 
+OC_INLINE bool can_fly(const oc_body *body, unsigned count) {
+    return count >= FEWEST_IN_FLIGHT && body->view.tree->depth <= OC_FLIGHT_DEPTH;
+}
+
 OC_INLINE double pad_at(const oc_view *view, double magnitude) {
     return view->slack + (view->drift + OC_FLOAT_ERROR) * magnitude + OC_FLOAT_FLOOR;
 }
@@ -180,10 +184,10 @@ void oc_walk_rays(const oc_body *body, oc_ray_walk *const *rays, size_t count) {
         walks[n].tree = body->view.tree, walks[n].body = body, walks[n].visitor = &r->visitor;
         n += !r->has_ended && aim_ray(&body->view, &r->ray, r->first_t, &walks[n], &probes[n]);
     }
-    if (n >= FEWEST_IN_FLIGHT) oc_kernels_in_use->rays(walks, probes, n, has_ended);
+    if (can_fly(body, n)) oc_kernels_in_use->rays(walks, probes, n, has_ended);
     for (unsigned i = 0; i < n; i++)
         flying[i]->has_ended =
-            n >= FEWEST_IN_FLIGHT ? has_ended[i] : !oc_kernels_in_use->ray(&walks[i], &probes[i]);
+            can_fly(body, n) ? has_ended[i] : !oc_kernels_in_use->ray(&walks[i], &probes[i]);
 }
 
 void oc_walk_rays_in_group(const oc_group *group, oc_ray_walk *const *rays, size_t count) {
@@ -212,12 +216,12 @@ static void fly_near(const oc_body *body, oc_near_walk *const *searches, size_t 
             !s->has_ended && aim_near(&body->view, &s->segment, oc_splat(0), &walks[n], &probes[n]);
         are_points &= oc_equal(s->segment.start, s->segment.end);
     }
-    if (n >= FEWEST_IN_FLIGHT)
+    if (can_fly(body, n))
         (are_points ? oc_kernels_in_use->points : oc_kernels_in_use->segments)(walks, probes, n,
                                                                                has_ended);
     for (unsigned i = 0; i < n; i++)
         flying[i]->has_ended =
-            n >= FEWEST_IN_FLIGHT ? has_ended[i] : !walk_aimed(&walks[i], &probes[i], are_points);
+            can_fly(body, n) ? has_ended[i] : !walk_aimed(&walks[i], &probes[i], are_points);
 }
 
 static bool walk_near_in_group(const oc_group *group, oc_near_walk *search) {

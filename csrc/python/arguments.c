@@ -40,6 +40,14 @@ static bool raise_wrong_type(PyObject *value, const char *name, const char *need
     return false;
 }
 
+/* Drops the error of a value that is no number, and keeps any other, such as Ctrl-C. */
+static bool forget_conversion_error(void) {
+    if (PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError) ||
+        PyErr_ExceptionMatches(PyExc_OverflowError))
+        PyErr_Clear();
+    return !PyErr_Occurred();
+}
+
 /* Python integers beyond 64 bits, and fractions, arrive as objects. */
 static PyArrayObject *numbers_from_objects(PyArrayObject *objects) {
     PyArrayObject *flat = (PyArrayObject *)PyArray_Ravel(objects, NPY_CORDER);
@@ -50,7 +58,7 @@ static PyArrayObject *numbers_from_objects(PyArrayObject *objects) {
     }
     Py_XDECREF((PyObject *)flat);
     PyObject *numbers = are_numbers ? PyArray_Cast(objects, NPY_DOUBLE) : NULL;
-    PyErr_Clear();
+    forget_conversion_error();
     return (PyArrayObject *)numbers;
 }
 
@@ -64,9 +72,10 @@ PyArrayObject *oc_real_array(PyObject *value, const char *name) {
     }
     if (PyArray_ISINTEGER(array) || PyArray_ISFLOAT(array) || PyArray_ISBOOL(array)) return array;
     PyArrayObject *numbers = PyArray_ISOBJECT(array) ? numbers_from_objects(array) : NULL;
-    if (!numbers && PyArray_NDIM(array) == 0)
+    bool needs_error = !numbers && !PyErr_Occurred();
+    if (needs_error && PyArray_NDIM(array) == 0)
         raise_wrong_type(value, name, "real numbers");
-    else if (!numbers)
+    else if (needs_error)
         PyErr_Format(PyExc_TypeError, "%s must be real numbers, not of dtype %S", name,
                      (PyObject *)PyArray_DESCR(array));
     Py_DECREF(array);
@@ -149,10 +158,8 @@ bool oc_read_input(oc_input *input, PyObject *value, const char *name, oc_input_
 static bool read_float(double *number, PyObject *value, const char *name) {
     bool is_array = PyArray_Check(value) && PyArray_NDIM((PyArrayObject *)value) > 0;
     *number = is_array ? -1 : PyFloat_AsDouble(value);
-    if (*number == -1 && (is_array || PyErr_Occurred())) {
-        PyErr_Clear();
-        return raise_wrong_type(value, name, "one number");
-    }
+    if (*number == -1 && (is_array || PyErr_Occurred()))
+        return forget_conversion_error() && raise_wrong_type(value, name, "one number");
     return true;
 }
 

@@ -5,7 +5,7 @@
 
 const oc_layout oc_flag_layout = {sizeof(bool), {{"flag", OC_FLAG, 0}}};
 
-/* Records wait here, to be copied to their columns a block at a time. A job's must fit. */
+/* Records wait here, to be copied to their columns a block at a time. */
 typedef union {
     char bytes[8192];
     double alignment;
@@ -27,6 +27,7 @@ static void answer_chunk(const void *context, oc_chunk chunk, oc_worker *worker)
     size_t waiting_count = 0;
     oc_list scratch = {0};
     size_t most = b->query->takes_grains ? b->query->grain : 1;
+    if (most * record_size > sizeof own) most = sizeof own / record_size;
     oc_job job = {chunk.begin, 0, NULL, chunk.rows, &scratch, worker};
     while (job.index < chunk.end && oc_worker_step(worker, 4 * (int64_t)most)) {
         job.count = chunk.end - job.index < most ? chunk.end - job.index : most;

@@ -25,6 +25,15 @@ const oc_mesh *oc_mesh_from_python(PyObject *object) {
     return NULL;
 }
 
+/* Lengths and areas of anything smaller would underflow. */
+static bool check_size(const oc_mesh *mesh) {
+    double size = mesh->face_count ? oc_magnitude(oc_sub(mesh->bounds.high, mesh->bounds.low)) : 0;
+    return size == 0 || size >= 1e-70 ||
+           oc_raise(PyExc_ValueError,
+                    "the mesh is only %s across, but the limit is 1e-70: scale it up",
+                    oc_describe_numbers(&size, 1).text);
+}
+
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     (void)keywords;
     static const char *const split_names[] = {"adaptive", "regular", NULL};
@@ -40,7 +49,7 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
                                               : OC_NEVER_SOLID;
     oc_call call;
     oc_mesh *mesh = oc_mesh_create(arrays, (oc_split)split, solidity, oc_call_begin(&call));
-    PyObject *self = oc_call_end(&call) ? PyType_GenericAlloc(type, 0) : NULL;
+    PyObject *self = oc_call_end(&call) && check_size(mesh) ? PyType_GenericAlloc(type, 0) : NULL;
     if (self)
         ((mesh_object *)self)->mesh = mesh;
     else

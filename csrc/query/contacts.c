@@ -2,8 +2,7 @@
 
 #include "solid/shells.h"
 
-/* Contacts are found with the shape's start as the origin, so that small moves are not lost in the
- * rounding of large coordinates. */
+/* `shape` has moved, and has its first start as the origin. */
 typedef struct {
     oc_near_walk walk;
     const oc_contact_scope *scope;
@@ -27,11 +26,14 @@ static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot)
     gathering *g = (gathering *)self;
     if (oc_face_order(oc_body_face(body, slot), g->search->cleared) == 0) return true;
     oc_vec origin = g->search->shape->axis.start;
-    oc_triangle t = oc_triangle_from(oc_body_triangle(body, slot), origin);
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_obstacle obstacle;
+    oc_obstacle_from(&obstacle, &t, origin);
 
     oc_face_contact *added = OC_APPEND(self->worker, g->scope->scratch, oc_face_contact);
     if (!added) return false;
-    if (!oc_find_contact(&t, &g->shape, g->reach, exit_of(g->scope, body, slot), &added->contact)) {
+    if (!oc_find_contact(&obstacle, &g->shape, g->reach, exit_of(g->scope, body, slot),
+                         &added->contact)) {
         g->scope->scratch->count--;
         return true;
     }
@@ -75,7 +77,8 @@ void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t qu
     oc_list_sort(rows, first, sizeof(oc_face_contact), compare_faces);
 }
 
-/* Normals that differ by rounding alone are the same. */
+/* Normals that differ by rounding alone are the same. They are cut to a grid, which is shifted so
+ * that round numbers do not fall on its lines. */
 static bool has_lower_normal(const oc_face_contact *a, const oc_face_contact *b) {
     for (int axis = 0; axis < 3; axis++) {
         double first = oc_on_axis(a->contact.normal, axis),

@@ -1,5 +1,6 @@
 #include "query/push.h"
 
+#include "base/memory.h"
 #include "geometry/halfspaces.h"
 
 #define MAX_PLANES 48
@@ -8,7 +9,7 @@
 #define FREE_DEPTH 0x1p-21
 
 typedef struct {
-    oc_contact_search search;
+    oc_contact_search search; /* first, so that a search leads back to its escape */
     oc_push *result;
     int plane_count;
     oc_halfspace planes[MAX_PLANES];
@@ -60,7 +61,8 @@ static bool clear_contact(escape *e) {
 void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t count,
                  oc_push *pushes) {
     static const oc_push miss = {.point = {NAN, NAN, NAN}, .id = {-1, -1}};
-    escape escapes[OC_FLIGHT_SIZE];
+    escape *escapes = oc_worker_needs(scope->worker, oc_allocate(count, sizeof *escapes));
+    if (!escapes) return;
     oc_contact_search *searches[OC_FLIGHT_SIZE];
     for (size_t i = 0; i < count; i++) {
         pushes[i] = miss;
@@ -79,4 +81,5 @@ void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t
         }
         count = unfinished;
     }
+    oc_free(escapes);
 }

@@ -10,10 +10,10 @@ typedef struct {
     oc_list *all;
 } cast;
 
-/* With the ray, which comparisons need. */
+/* With its walk, which comparisons need. */
 typedef struct {
     oc_face_crossing found;
-    const oc_ray *ray;
+    const oc_ray_walk *walk;
 } listed_crossing;
 
 OC_INLINE bool crosses(const cast *c, const oc_body *body, uint32_t slot, oc_face_crossing *found) {
@@ -92,13 +92,15 @@ static bool keep_all(oc_visitor *self, const oc_body *body, uint32_t slot) {
     oc_face_crossing found;
     if (!crosses(c, body, slot, &found)) return true;
     listed_crossing *listed = OC_APPEND(self->worker, c->all, listed_crossing);
-    if (listed) *listed = (listed_crossing){found, &c->walk.ray};
+    if (listed) *listed = (listed_crossing){found, &c->walk};
     return listed;
 }
 
 static int compare_listed(const void *first, const void *second) {
     const listed_crossing *a = first, *b = second;
-    return oc_face_crossing_order(a->ray, &a->found, &b->found);
+    /* Exact comparisons are slow enough that the sort must be open to cancellation. */
+    if (!oc_worker_step(a->walk->visitor.worker, 4)) return 0;
+    return oc_face_crossing_order(&a->walk->ray, &a->found, &b->found);
 }
 
 static bool is_same_point(const oc_ray *ray, const oc_face_crossing *a, const oc_face_crossing *b) {
@@ -117,7 +119,7 @@ void oc_raycast_all(const oc_group *group, const oc_ray_query *query, int64_t ra
 
     const oc_face_crossing *last_on_rim = NULL;
     double distance = 0;
-    for (size_t i = 0; i < scratch->count; i++) {
+    for (size_t i = 0; i < scratch->count && oc_worker_step(worker, 4); i++) {
         const oc_face_crossing *found = &((listed_crossing *)scratch->items)[i].found;
         if (found->crossing.on_rim) {
             if (last_on_rim && is_same_point(&c.walk.ray, last_on_rim, found)) continue;

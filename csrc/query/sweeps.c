@@ -37,12 +37,14 @@ static bool is_more_of_the_same(sweeping *s, const oc_triangle *t) {
 
 static bool keep_first_impact(oc_visitor *self, const oc_body *body, uint32_t slot) {
     sweeping *s = (sweeping *)self;
-    oc_triangle t = oc_triangle_from(oc_body_triangle(body, slot), s->shape.axis.start);
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_obstacle obstacle;
+    oc_obstacle_from(&obstacle, &t, s->shape.axis.start);
     oc_sweep_hit found = {.hit = true, .id = oc_body_face(body, slot)};
-    if (!oc_find_impact(&t, &s->sweep, self->limit, &found.impact)) return true;
+    if (!oc_find_impact(&obstacle, &s->sweep, self->limit, &found.impact)) return true;
     bool is_first =
         found.impact.time < s->first.impact.time || oc_face_order(found.id, s->first.id) < 0;
-    if (!is_first || is_more_of_the_same(s, &t)) return true;
+    if (!is_first || is_more_of_the_same(s, &obstacle.triangle)) return true;
     s->first = found;
     self->limit = found.impact.time;
     return true;

@@ -43,11 +43,13 @@ static oc_vec center_in_mesh(const oc_vertex_ray_query *query, const oc_mesh *me
 
 static bool is_short_of_center(const shot *s, const oc_face_crossing *found) {
     double t = found->crossing.t, overshoot = s->tally->query->overshoot;
-    if (overshoot != 0) return t * s->length < s->length + overshoot;
-    if (fabs(t - 1) > 2 * OC_CROSSING_ERROR) return t < 1;
+    if (fabs(t - 1) > 2 * OC_CROSSING_ERROR || fabs(overshoot) > OC_CROSSING_ERROR * s->length)
+        return t * s->length < s->length + overshoot;
+
+    /* Rounding cannot tell, but the centre's side of the face can. */
     const oc_triangle *face = &found->triangle;
-    return oc_side_of_plane(face->a, face->b, face->c, s->center) ==
-           (found->crossing.from_front ? -1 : 1);
+    int side = oc_side_of_plane(face->a, face->b, face->c, s->center);
+    return side ? side == (found->crossing.from_front ? -1 : 1) : overshoot > 0;
 }
 
 static bool strike(oc_visitor *self, const oc_body *body, uint32_t slot) {
@@ -92,7 +94,8 @@ static bool shoot(const volley *v, uint32_t vertex) {
     s.length = oc_length(s.ray.direction);
     s.first.id = OC_NO_FACE;
     double overshoot = t->query->overshoot, last_t = overshoot ? 1 + overshoot / s.length : 1;
-    s.base = (oc_visitor){strike, last_t * OC_CROSSING_MARGIN + OC_CROSSING_ERROR, t->base.worker};
+    s.base =
+        (oc_visitor){strike, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, t->base.worker};
     oc_walk_ray(v->struck, &s.ray, 0, &s.base);
     if (s.first.id.face < 0) return true;
     t->count++;
@@ -129,12 +132,13 @@ static bool shoot_from_body(tally *t, const oc_body *caster, const oc_body *stru
                 .struck = struck,
                 .source = source,
                 .center = oc_place(&caster->matrix, center_in_mesh(t->query, caster->mesh)),
-                .vertices = oc_vertex_tree_of(caster->mesh, t->base.worker),
-                .relation = oc_relate(caster, struck)};
+                .vertices = oc_vertex_tree_of(caster->mesh, t->base.worker)};
+    if (!v.vertices) return false;
+    v.relation = oc_relate(v.vertices, &caster->matrix, struck);
     oc_vec past_center = oc_splat(oc_max(t->query->overshoot, 0));
     v.beam.end = oc_view_point(&struck->view, v.center);
     v.beam.end_half_size = oc_apply_to_size(&struck->view.to_frame, past_center);
-    return v.vertices && shoot_from_node(&v, &v.vertices->nodes[0]);
+    return shoot_from_node(&v, &v.vertices->nodes[0]);
 }
 
 static bool shoot_both_ways(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {

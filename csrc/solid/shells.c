@@ -2,6 +2,7 @@
 
 #include "solid/caps.h"
 #include "solid/sets.h"
+#include "solid/twins.h"
 #include "solid/weld.h"
 
 #define WELD_REACH 1e-7      /* of the diagonal */
@@ -15,8 +16,8 @@ typedef struct {
     oc_face *faces;
     int32_t *same_as, *welded; /* by vertex */
     oc_edges exact_edges, welded_edges;
-    oc_link *patches;   /* faces that join along edges, and whether they are wound alike */
-    double *patch_area; /* by root: of the faces wound like it, less that of the others */
+    oc_link *patches; /* faces that join along edges, and whether they are wound alike */
+
     double area;
     oc_caps caps;
 } analysis;
@@ -45,6 +46,19 @@ static bool join_exactly(analysis *a) {
         a->faces[oc_face_number(a->mesh, slot)] = a->mesh->faces[slot];
     a->same_as = oc_same_positions(a->mesh, a->worker);
     return a->same_as && gather_edges(a, &a->exact_edges, a->same_as);
+}
+
+/* The second face of each pair is collapsed, which hides it from all that follows. */
+static bool drop_twins(analysis *a) {
+    uint32_t *first_of_pair = a->shells->closure.first_of_pair =
+        oc_find_twins(&a->exact_edges, a->faces, a->mesh->face_count, a->same_as, a->worker);
+    if (!first_of_pair) return a->worker->status == OC_OK;
+    for (size_t face = 0; face < a->mesh->face_count; face++) {
+        int32_t *vertex = a->faces[face].vertex;
+        if (first_of_pair[face] != face) vertex[1] = vertex[2] = vertex[0];
+    }
+    oc_edges_free(&a->exact_edges);
+    return gather_edges(a, &a->exact_edges, a->same_as);
 }
 
 static bool find_seeds(analysis *a) {
@@ -98,33 +112,31 @@ static const oc_edges *final_edges(const analysis *a) {
     return a->welded_edges.start ? &a->welded_edges : &a->exact_edges;
 }
 
-static int64_t vertex_sum(const analysis *a, uint32_t face) {
-    const int32_t *vertex = a->faces[face].vertex;
-    return (int64_t)a->welded[vertex[0]] + a->welded[vertex[1]] + a->welded[vertex[2]];
-}
-
 /* Within each patch, the faces that are wound against most of its area count as turned over. */
 static bool agree_on_winding(analysis *a) {
     size_t count = a->mesh->face_count;
     a->patches = oc_sets_create(count, a->worker);
-    a->patch_area = allocate(a, count, sizeof *a->patch_area);
+    /* By root: the area of the faces wound like it, less that of the others. */
+    double *majority = allocate(a, count, sizeof *majority);
     bool *is_reversed = a->shells->closure.is_reversed = allocate(a, count, sizeof *is_reversed);
     for (oc_edge e = {0}; oc_worker_step(a->worker, 1) && oc_next_edge(final_edges(a), &e);) {
         /* A face and its copy would pass for a flat solid. */
-        if (e.count == 2 && vertex_sum(a, e.uses[0].face) != vertex_sum(a, e.uses[1].face))
+        if (e.count == 2 &&
+            !oc_have_same_corners(a->faces[e.uses[0].face], a->faces[e.uses[1].face], a->welded))
             oc_sets_join(a->patches, e.uses[0].face, e.uses[1].face,
                          e.uses[0].is_upward == e.uses[1].is_upward);
     }
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
         oc_link root = oc_sets_root(a->patches, face);
         double area = area_of(a, face);
-        a->patch_area[root.parent] += root.is_opposite ? -area : area;
+        majority[root.parent] += root.is_opposite ? -area : area;
         a->area += area;
     }
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
         oc_link root = oc_sets_root(a->patches, face);
-        is_reversed[face] = root.is_opposite != (a->patch_area[root.parent] < 0);
+        is_reversed[face] = root.is_opposite != (majority[root.parent] < 0);
     }
+    oc_free(majority);
     return a->worker->status == OC_OK;
 }
 
@@ -164,22 +176,29 @@ static bool find_outsides(analysis *a) {
     size_t count = a->mesh->face_count;
     bool *faces_inward = a->shells->faces_inward = allocate(a, count, sizeof *faces_inward);
     uint32_t *largest = allocate(a, count, sizeof *largest);
+    double *largest_area = allocate(a, count, sizeof *largest_area);
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
         uint32_t root = oc_sets_root(a->patches, face).parent;
         double area = area_of(a, face);
-        if (root == face || area > a->patch_area[root])
-            a->patch_area[root] = area, largest[root] = face;
+        if (root == face || area > largest_area[root])
+            largest_area[root] = area, largest[root] = face;
     }
     oc_body body;
     oc_body_place(&body, a->mesh, &OC_IDENTITY, 0);
     const bool *is_reversed = a->shells->closure.is_reversed;
+    const uint32_t *first_of_pair = a->shells->closure.first_of_pair;
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
+        if (first_of_pair && first_of_pair[face] != face) {
+            faces_inward[face] = !faces_inward[first_of_pair[face]];
+            continue;
+        }
         uint32_t root = oc_sets_root(a->patches, face).parent;
         bool patch_is_inside_out = root == face ? is_inside_out(a, &body, largest[root])
                                                 : faces_inward[root] != is_reversed[root];
         faces_inward[face] = patch_is_inside_out != is_reversed[face];
     }
     oc_free(largest);
+    oc_free(largest_area);
     return a->worker->status == OC_OK;
 }
 
@@ -196,16 +215,17 @@ static oc_derived *analyse(const oc_mesh *mesh, oc_worker *worker) {
     a.shells = allocate(&a, 1, sizeof *a.shells);
     if (!a.shells) return NULL;
     a.shells->derived.free = free_shells;
-    bool is_done = mesh->face_count == 0 ||
-                   (join_exactly(&a) && find_seeds(&a) && weld_cracks(&a) && agree_on_winding(&a) &&
-                    judge(&a) && (!a.shells->is_solid || (close_solid(&a) && find_outsides(&a))));
+    bool is_done =
+        mesh->face_count == 0 || (join_exactly(&a) && drop_twins(&a) && find_seeds(&a) &&
+                                  weld_cracks(&a) && agree_on_winding(&a) && judge(&a) &&
+                                  (!a.shells->is_solid || (close_solid(&a) && find_outsides(&a))));
     oc_free(a.faces);
     oc_free(a.same_as);
     oc_free(a.welded);
     oc_edges_free(&a.exact_edges);
     oc_edges_free(&a.welded_edges);
     oc_free(a.patches);
-    oc_free(a.patch_area);
+
     oc_caps_free(&a.caps);
     if (is_done) return &a.shells->derived;
     free_shells(&a.shells->derived);

@@ -12,18 +12,25 @@
 typedef struct {
     oc_visitor base;
     oc_ray ray;
-    const bool *is_reversed; /* NULL among the caps */
-    int64_t exits;           /* less entries */
+    const oc_closure *closure; /* NULL among the caps */
+    int64_t exits;             /* less entries */
     bool starts_on_face, meets_edge;
 } crossing_count;
+
+/* How a face counts: as it is, turned over, or not at all. */
+static int weight_of(const oc_closure *closure, const oc_body *body, uint32_t slot) {
+    uint32_t face = oc_face_number(body->mesh, slot);
+    if (closure->first_of_pair && closure->first_of_pair[face] != face) return 0;
+    return closure->is_reversed[face] ? -1 : 1;
+}
 
 static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot) {
     crossing_count *count = (crossing_count *)self;
     oc_triangle t = oc_body_triangle(body, slot);
     oc_crossing crossing;
     if (!oc_ray_crosses(&count->ray, &t, OC_SIDE_DOUBLE, &crossing)) return true;
-    bool is_reversed = count->is_reversed && count->is_reversed[oc_face_number(body->mesh, slot)];
-    count->exits += crossing.from_front == is_reversed ? 1 : -1;
+    int weight = count->closure ? weight_of(count->closure, body, slot) : 1;
+    count->exits += crossing.from_front ? -weight : weight;
     count->meets_edge |= crossing.on_rim;
     count->starts_on_face = crossing.t == 0;
     return !count->starts_on_face;
@@ -49,7 +56,7 @@ static double summed_winding(const oc_body *body, const oc_closure *closure, oc_
     for (uint32_t slot = 0; slot < body->mesh->face_count && oc_worker_step(worker, 1); slot++) {
         oc_triangle t = oc_body_triangle(body, slot);
         int64_t angle = (int64_t)(oc_solid_angle(&t, p) * (0x1p32 / FULL_SPHERE));
-        sum += closure->is_reversed[oc_face_number(body->mesh, slot)] ? -angle : angle;
+        sum += angle * weight_of(closure, body, slot);
     }
     return (double)sum * 0x1p-32;
 }
@@ -109,10 +116,10 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
     for (int attempt = 0; attempt < RAY_ATTEMPTS; attempt++) {
         crossing_count count = {.base = {count_crossing, INFINITY, worker},
                                 .ray = oc_ray_along(p, way_out(body->bounds, p, attempt)),
-                                .is_reversed = closure->is_reversed};
+                                .closure = closure};
         oc_walk_ray(body, &count.ray, 0, &count.base);
         if (count.starts_on_face) return (oc_winding){true, 0};
-        count.is_reversed = NULL;
+        count.closure = NULL;
         if (closure->caps) oc_walk_ray(&caps, &count.ray, 0, &count.base);
         if (count.starts_on_face) break;
         if (count.meets_edge) continue;
@@ -140,6 +147,7 @@ bool oc_closure_measure_fans(oc_closure *closure, oc_worker *worker) {
 
 void oc_closure_free(oc_closure *closure) {
     oc_free(closure->is_reversed);
+    oc_free(closure->first_of_pair);
     oc_mesh_free(closure->caps);
     oc_free(closure->fan_area_before);
 }

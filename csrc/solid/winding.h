@@ -11,6 +11,7 @@
 /* What it takes to make a mesh a closed surface of consistent winding. */
 typedef struct {
     bool *is_reversed;       /* by face: wound against its neighbours */
+    uint32_t *first_of_pair; /* by face; NULL unless the mesh is double-sided */
     oc_mesh *caps;           /* NULL if none are needed */
     size_t fan_count;        /* the first faces of `caps` */
     double *fan_area_before; /* by slot of `caps`, and the total last */

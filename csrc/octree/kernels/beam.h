@@ -2,7 +2,7 @@
  * the spans must overlap. */
 #pragma once
 
-#include "octree/kernels/walk.h"
+#include "octree/kernels/traversal.h"
 
 /* One side of the beam against the facing side of a box, at b. Its span begins at b * entry_rate +
  * entry_offset, and ends likewise. One of the two is constant, and out of the way. */

@@ -5,7 +5,7 @@
  * step take it together, so that the processor overlaps them and has little to predict. */
 #pragma once
 
-#include "octree/kernels/walk.h"
+#include "octree/kernels/traversal.h"
 
 /* A face and the end of a walk pose as children, with leaf sizes that no leaf has. */
 enum { FACE_SIZE = OC_WIDTH + 1, END_SIZE, NOTHING_SIZE };
@@ -31,7 +31,7 @@ typedef struct {
     float limit[OC_FLIGHT_SIZE];
     uint32_t leaf_size[OC_FLIGHT_SIZE];
     queue at_nodes, at_leaves, at_faces, choosing;
-    choices stacks[OC_MAX_DEPTH + 4][OC_FLIGHT_SIZE]; /* a probe's stack is one column */
+    choices stacks[OC_FLIGHT_DEPTH + 3][OC_FLIGHT_SIZE]; /* a probe's stack is one column */
 } flight;
 
 static const oc_node faces_of_a_leaf = {.child = {0, 1, 2, 3, 4, 5, 6, 7},
@@ -39,8 +39,11 @@ static const oc_node faces_of_a_leaf = {.child = {0, 1, 2, 3, 4, 5, 6, 7},
                                                       FACE_SIZE, FACE_SIZE, FACE_SIZE, FACE_SIZE}};
 static const oc_node end_of_a_walk = {.leaf_size = {END_SIZE}};
 
-/* Takes each probe to its nearest choice, or up its stack if none is within its limit. Short loops
- * overlap better than one long one, and no branch in them depends on the data. */
+/* Takes each probe to its nearest choice, or up its stack if none is within its limit. Three short
+ * loops overlap better than one long one: they find the least keys, take those lanes, and sort the
+ * probes into queues. So that no branch depends on the data, a probe with no choice left takes the
+ * last lane and masks its size to NOTHING_SIZE, and each is written to all queues but counted in
+ * one. */
 OC_INLINE void choose(flight *f) {
     unsigned count = f->choosing.count, nearest[OC_FLIGHT_SIZE];
     queue waiting = f->choosing;

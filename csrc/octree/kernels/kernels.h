@@ -75,6 +75,7 @@ OC_INLINE void oc_to_floats(float floats[3], oc_vec v) {
 }
 
 #define OC_FLIGHT_SIZE 32
+#define OC_FLIGHT_DEPTH 13 /* flights in deeper trees would take too much of a small stack */
 
 /* Each returns false if the visitor ended the walk, or its worker has failed. */
 typedef struct {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "octree/kernels/gaps.h"
-#include "octree/kernels/walk.h"
+#include "octree/kernels/traversal.h"
 
 /* A leaf is opened before a node only if it is this much longer, since each of its triangles then
  * walks the node on its own. */

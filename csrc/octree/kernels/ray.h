@@ -48,6 +48,7 @@ OC_INLINE unsigned ray_misses_triangles(const void *probe, const float *corners,
            c = sheared_corner(r, corners + 6 * size, size);
     lanes3 reach = v3_max(v3_max(v3_abs(a), v3_abs(b)), v3_abs(c));
     lanes width = v_max(reach.x, reach.y);
+    /* A sheared corner is within `error` of its place, and a turn has four products of two. */
     lanes error = v_madd(v_add(width, reach.z), v_all(OC_FLOAT_ERROR), v_all(2 * r->ray->pad));
     lanes turn_error = v_mul(v_mul(error, v_all(4)), v_add(width, error));
 

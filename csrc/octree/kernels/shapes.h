@@ -4,6 +4,8 @@
 #include "base/lanes.h"
 #include "octree/tree.h"
 
+_Static_assert(OC_WIDTH == OC_LANES, "a node has one child to a lane");
+
 typedef struct {
     lanes3 low, high;
 } boxes;
