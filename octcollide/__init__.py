@@ -12,6 +12,7 @@ from octcollide.queries.capsules import (
     collide_spheres,
     sphere_contacts,
 )
+from octcollide.queries.depth import Penetration, penetration
 from octcollide.queries.pairs import (
     Distance,
     Intersections,
@@ -38,6 +39,7 @@ __all__ = [
     "LoadError",
     "Mesh",
     "Octree",
+    "Penetration",
     "PushOut",
     "RayHits",
     "Scene",
@@ -57,6 +59,7 @@ __all__ = [
     "intersections",
     "load_mesh",
     "load_scene",
+    "penetration",
     "raycast",
     "raycast_all",
     "raycast_any",

@@ -92,3 +92,24 @@ def collides(a: Target, b: Target, margin: float, /) -> _Flags: ...
 def distance(a: Target, b: Target, max_distance: float, /) -> _Columns: ...
 def intersections(a: Target, b: Target, limit: int | None, /) -> _Columns: ...
 def self_intersections(mesh: Mesh, /) -> _Columns: ...
+def penetration(a: Target, b: Target, /) -> _Columns: ...
+def near_pairs(
+    a: Target,
+    b: Target | None,
+    first_pose: int,
+    end_pose: int,
+    tolerance: float | None,
+    clearance: float,
+    /,
+) -> _Columns: ...
+def findings(
+    a: Target,
+    b: Target | None,
+    pose: ArrayLike,
+    index_a: ArrayLike,
+    index_b: ArrayLike,
+    tolerance: float | None,
+    auto: bool,
+    clearance: float,
+    /,
+) -> _Columns: ...

@@ -58,8 +58,18 @@ static oc_vec through_plane(oc_segment edge, oc_vec base, oc_arrow u, oc_arrow v
     return oc_along(edge.start, oc_sub(edge.end, edge.start), fraction);
 }
 
+static bool lies_on(oc_segment edge, oc_vec p) {
+    return lies_in(&(oc_triangle){{edge.start, edge.end, edge.end}}, p);
+}
+
+/* The long edge of a degenerate triangle runs through its middle corner, which may be the joint. */
+static bool runs_through_joint(const shared_points *found, oc_segment edge) {
+    return found->joint && (lies_on(edge, found->joint->start) || lies_on(edge, found->joint->end));
+}
+
 static void add_piercing(shared_points *found, oc_segment edge, const oc_triangle *t) {
-    if (are_mixed(oc_side_of_plane(edge.start, edge.end, t->a, t->b),
+    if (runs_through_joint(found, edge) ||
+        are_mixed(oc_side_of_plane(edge.start, edge.end, t->a, t->b),
                   oc_side_of_plane(edge.start, edge.end, t->b, t->c),
                   oc_side_of_plane(edge.start, edge.end, t->c, t->a)))
         return;
@@ -81,6 +91,7 @@ static void add_crossing(shared_points *found, oc_segment edge, oc_segment other
     for (int axis = 0; axis < 3; axis++) {
         if (!parts_ends(edge, other, axis) || !parts_ends(other, edge, axis)) continue;
         if (oc_side_of_plane(edge.start, edge.end, other.start, other.end) != 0) return;
+        if (runs_through_joint(found, edge) && runs_through_joint(found, other)) return;
         oc_arrow up = {oc_splat(0), oc_with_axis(oc_splat(0), axis, 1)};
         found->points[found->count++] =
             through_plane(edge, other.start, (oc_arrow){other.start, other.end}, up);
@@ -93,8 +104,7 @@ OC_INLINE bool is_done(const shared_points *found) {
 }
 
 static bool is_on_joint(const shared_points *found, oc_vec p) {
-    const oc_segment *joint = found->joint;
-    return joint && lies_in(&(oc_triangle){{joint->start, joint->end, joint->end}}, p);
+    return found->joint && lies_on(*found->joint, p);
 }
 
 static void add_points_of(shared_points *found, const sided *s, const oc_triangle *other) {

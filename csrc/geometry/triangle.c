@@ -13,10 +13,16 @@ static oc_vec sliver_normal(const oc_triangle *t) {
 oc_vec oc_triangle_normal(const oc_triangle *t) {
     oc_rounded_cross cross = oc_cross_rounded(oc_sub(t->b, t->a), oc_sub(t->c, t->a));
     double squared = oc_dot(cross.value, cross.value);
+    double whole = oc_dot(cross.terms, cross.terms);
     /* Cancellation may take at most 14 of the 53 bits. */
-    if (squared > 0x1p-28 * oc_dot(cross.terms, cross.terms) + OC_UNDERFLOW)
-        return oc_add(oc_divide(cross.value, sqrt(squared)), oc_splat(0));
-    return sliver_normal(t);
+    if (!(squared > 0x1p-28 * whole + OC_UNDERFLOW)) return sliver_normal(t);
+    oc_vec normal = oc_divide(cross.value, sqrt(squared));
+    if (squared < 0x1p-8 * whole) {
+        /* What was lost may roll a thin face, but must not pitch it: that would move its ends. */
+        oc_vec along = oc_sub(t->b, t->a);
+        normal = oc_along(normal, along, -oc_dot(normal, along) / oc_dot(along, along));
+    }
+    return oc_add(normal, oc_splat(0));
 }
 
 /* Van Oosterom and Strackee, "The Solid Angle of a Plane Triangle", 1983. The sign is exact, so
@@ -27,4 +33,21 @@ double oc_solid_angle(const oc_triangle *t, oc_vec p) {
     double volume = fabs(oc_dot(oc_cross(a, b), c));
     double spread = la * lb * lc + oc_dot(a, b) * lc + oc_dot(b, c) * la + oc_dot(c, a) * lb;
     return -2 * oc_side_of_plane(t->a, t->b, t->c, p) * atan2(volume, spread);
+}
+
+/* Along the 13 axes of Akenine-Moller, "Fast 3D Triangle-Box Overlap Testing", 2001. */
+bool oc_triangle_meets_box(const oc_triangle *t, oc_vec center, oc_vec half_size) {
+    oc_vec a = oc_sub(t->a, center), b = oc_sub(t->b, center), c = oc_sub(t->c, center);
+    oc_vec edges[3] = {oc_sub(b, a), oc_sub(c, b), oc_sub(a, c)};
+    for (int i = 0; i < 13; i++) {
+        oc_vec unit = oc_with_axis(oc_splat(0), i % 3, 1);
+        oc_vec axis = i < 3    ? unit
+                      : i < 12 ? oc_cross(edges[i / 3 - 1], unit)
+                               : oc_cross(edges[0], edges[1]);
+        double first = oc_dot(axis, a), second = oc_dot(axis, b), third = oc_dot(axis, c);
+        double gap =
+            oc_max(oc_min(oc_min(first, second), third), -oc_max(oc_max(first, second), third));
+        if (gap > oc_dot(oc_abs(axis), half_size)) return false;
+    }
+    return true;
 }

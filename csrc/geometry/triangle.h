@@ -41,3 +41,6 @@ oc_vec oc_triangle_normal(const oc_triangle *t);
 
 /* The solid angle that `t` fills as seen from `p`: positive from behind. */
 double oc_solid_angle(const oc_triangle *t, oc_vec p);
+
+/* Where they barely touch, rounding decides. */
+bool oc_triangle_meets_box(const oc_triangle *t, oc_vec center, oc_vec half_size);

@@ -11,3 +11,13 @@ typedef struct {
 } oc_relation;
 
 oc_relation oc_relate(const oc_tree *tree, const oc_matrix *matrix, const oc_body *body);
+
+/* True only if no face of the body meets a box of the tree's frame. Float64 decides, so the answer
+ * is the same on every instruction set. */
+bool oc_is_cell_clear(const oc_body *body, const oc_relation *relation, oc_box cell,
+                      oc_worker *worker);
+
+/* Likewise for the beam from that box to another, which is in the body's frame; but float32
+ * decides. */
+bool oc_is_beam_clear(const oc_body *body, const oc_relation *relation, oc_box cell, oc_vec end,
+                      oc_vec end_half_size, oc_worker *worker);

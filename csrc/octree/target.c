@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-static void place(oc_body *body, const oc_target *target, size_t number, size_t pose) {
+void oc_target_place(oc_body *body, const oc_target *target, size_t number, size_t pose) {
     oc_matrix matrix = oc_object_matrix(&target->objects[number], pose);
     oc_body_place(body, target->objects[number].mesh, &matrix, (int64_t)number);
 }
@@ -21,7 +21,7 @@ bool oc_target_build(oc_target *target, const oc_object *objects, size_t count, 
         if (objects[i].moves)
             target->movers[target->mover_count++] = i;
         else
-            place(&bodies[still_count++], target, i, 0);
+            oc_target_place(&bodies[still_count++], target, i, 0);
     }
     return worker->status == OC_OK && oc_group_build(&target->still, bodies, still_count, worker);
 }
@@ -41,7 +41,7 @@ bool oc_stage_set(oc_stage *stage, const oc_target *target, size_t pose, oc_work
     if (count > OC_FEW_BODIES)
         bodies = stage->many_bodies = oc_worker_needs(worker, oc_allocate(count, sizeof *bodies));
     for (size_t i = 0; i < count && oc_worker_step(worker, 2); i++)
-        place(&bodies[i], target, target->movers[i], pose);
+        oc_target_place(&bodies[i], target, target->movers[i], pose);
     return worker->status == OC_OK && oc_group_build(&stage->moving, bodies, count, worker);
 }
 

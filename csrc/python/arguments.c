@@ -129,8 +129,8 @@ static bool join_batch(oc_batch_size *size, const char *name, npy_intp count) {
     if (!size->set_by) *size = (oc_batch_size){name, (size_t)count};
     return size->count == (size_t)count ||
            oc_raise(PyExc_ValueError,
-                    "%s has %lld rows but %s has %lld: pass one for each, or a single "
-                    "one for all",
+                    "%s has %lld rows but %s has %lld: pass one for each, or a single one for all, "
+                    "with no leading axis",
                     name, (long long)count, size->set_by, (long long)size->count);
 }
 
@@ -145,7 +145,7 @@ bool oc_read_input(oc_input *input, PyObject *value, const char *name, oc_input_
     bool fits = (is_batch || dimensions == is_vector) &&
                 (!is_vector || is_empty_list || PyArray_DIM(array, dimensions - 1) == 3);
     if (!fits)
-        return oc_raise(PyExc_ValueError, "%s must %s, not have shape %s", name,
+        return oc_raise(PyExc_ValueError, "%s must %s, but has shape %s", name,
                         is_vector ? "have shape (3,) or (N, 3)" : "be a number or have shape (N,)",
                         oc_describe_shape(array).text);
     input->numbers = PyArray_DATA(array);

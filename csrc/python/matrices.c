@@ -12,11 +12,14 @@ bool oc_read_matrices(oc_matrices *matrices, PyObject *value, const char *name, 
     int dimensions = PyArray_NDIM(array);
     if (dimensions < 2 || dimensions > 3 || PyArray_DIM(array, dimensions - 1) != 4 ||
         PyArray_DIM(array, dimensions - 2) != 4) {
+        bool is_position =
+            dimensions > 0 && dimensions < 3 && PyArray_DIM(array, dimensions - 1) == 3;
         bool is_flat = dimensions == 1 && PyArray_SIZE(array) == 16;
         return oc_raise(PyExc_ValueError, "%s must have shape (4, 4) or (N, 4, 4), not %s%s", name,
                         oc_describe_shape(array).text,
                         is_flat ? ". For three.js elements pass np.reshape(elements, (4, 4)).T"
-                                : "");
+                        : is_position ? ". For positions pass transform(positions)"
+                                      : "");
     }
     *matrices = (oc_matrices){array, PyArray_DATA(array), dimensions == 3,
                               (size_t)PyArray_SIZE(array) / 16};

@@ -11,10 +11,10 @@ static bool count_triples(size_t *count, PyArrayObject *array, const char *name,
                                   : may_be_soup && dimensions == 3 && PyArray_DIM(array, 1) == 3 &&
                                         PyArray_DIM(array, 2) == 3;
     if (!fits)
-        return oc_raise(PyExc_ValueError,
-                        "%s must have shape (N, 3), or be flat with a multiple of 3 numbers, not "
-                        "have shape %s",
-                        name, oc_describe_shape(array).text);
+        return oc_raise(
+            PyExc_ValueError,
+            "%s must have shape (N, 3), or be flat with a multiple of 3 numbers, but has shape %s",
+            name, oc_describe_shape(array).text);
     *count = (size_t)PyArray_SIZE(array) / 3;
     return *count <= OC_MAX_ITEMS ||
            oc_raise(PyExc_ValueError,

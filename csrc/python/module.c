@@ -11,7 +11,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                                      .m_size = -1};
     PyMethodDef *tables[] = {oc_runtime_functions, oc_matrix_functions, oc_ray_functions,
                              oc_capsule_functions, oc_point_functions,  oc_vertex_ray_functions,
-                             oc_pair_functions};
+                             oc_pair_functions,    oc_clash_functions};
     import_array();
     PyObject *module = PyModule_Create(&definition);
     bool is_ready = module && oc_add_mesh_type(module) && oc_add_target_type(module);

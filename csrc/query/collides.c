@@ -18,27 +18,32 @@ static bool stop_if_near(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b
     return self->limit == 0 || oc_gap_between_triangles(&s, &t).distance > self->limit;
 }
 
-bool oc_surfaces_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
+static bool surfaces_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
     face_search search = {{stop_if_near, margin, worker}, a, b};
     return !oc_walk_pair(a, b, &search.base);
 }
 
-static bool has_seed_inside(const oc_body *inner, const oc_body *outer, oc_worker *worker) {
+static bool find_seed_inside(const oc_body *inner, const oc_body *outer, oc_vec *seed,
+                             oc_worker *worker) {
     if (!oc_boxes_meet(inner->bounds, outer->bounds) || !oc_solid_of(outer->mesh, worker))
         return false;
     const oc_shells *shells = oc_shells_of(inner->mesh, worker);
-    for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(worker, 1); i++)
-        if (oc_body_contains(outer, oc_body_vertex(inner, (size_t)shells->seeds[i]), worker))
-            return true;
+    for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(worker, 1); i++) {
+        *seed = oc_body_vertex(inner, (size_t)shells->seeds[i]);
+        if (oc_body_contains(outer, *seed, worker)) return true;
+    }
     return false;
 }
 
-bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) {
-    return has_seed_inside(a, b, worker) || has_seed_inside(b, a, worker);
+oc_vec oc_buried_point(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    oc_vec seed;
+    return find_seed_inside(a, b, &seed, worker) || find_seed_inside(b, a, &seed, worker)
+               ? seed
+               : oc_splat(NAN);
 }
 
 bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
-    return oc_surfaces_collide(a, b, margin, worker) || oc_either_is_buried(a, b, worker);
+    return surfaces_collide(a, b, margin, worker) || oc_either_is_buried(a, b, worker);
 }
 
 static bool stop_if_colliding(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {

@@ -18,12 +18,13 @@ static bool keep_closest(oc_visitor *self, const oc_body *body, uint32_t slot) {
     s->best->distance = self->limit = nearest.distance;
     s->best->point = nearest.point;
     s->best->id = id;
+    s->best->slot = slot;
     return true;
 }
 
 OC_INLINE oc_near_walk *start_search(search *s, const oc_point_query *query, oc_closest *best,
                                      oc_worker *worker) {
-    static const oc_closest miss = {INFINITY, {NAN, NAN, NAN}, {-1, -1}};
+    static const oc_closest miss = {INFINITY, {NAN, NAN, NAN}, {-1, -1}, 0};
     *(s->best = best) = miss;
     s->walk.visitor = (oc_visitor){keep_closest, query->max_distance, worker};
     s->walk.segment.start = s->walk.segment.end = query->point;

@@ -7,6 +7,7 @@ typedef struct {
     double distance;
     oc_vec point;
     oc_face_id id;
+    uint32_t slot; /* of that face */
 } oc_closest;
 
 typedef struct {

@@ -13,6 +13,19 @@ typedef struct {
     oc_sweep_hit first;
 } sweeping;
 
+/* Whether the move does not deepen the contact, and the triangle lies behind the contact's plane.
+ * If the axis itself reaches behind that plane, it could run into such a triangle, so it must lie
+ * in it. */
+static bool is_behind(const oc_sweep *sweep, const oc_contact *contact, const oc_triangle *t) {
+    oc_vec up = contact->normal;
+    double radius = sweep->shape.radius, rise = oc_dot(up, sweep->move);
+    double plane = oc_min(oc_dot(up, sweep->shape.axis.end), 0) - radius + contact->depth;
+    double a = oc_dot(up, t->a) - plane, b = oc_dot(up, t->b) - plane, c = oc_dot(up, t->c) - plane;
+    return oc_max(oc_max(a, b), oc_max(c, 0)) - oc_min(rise, 0) <= sweep->tolerance &&
+           (contact->depth < radius - sweep->tolerance ||
+            oc_min(oc_min(a, b), c) >= -sweep->tolerance);
+}
+
 /* A shape that starts sunk into a floor would run into each next triangle of it. Those lie behind
  * the plane of a contact that the shape already has and does not deepen, so they do not count. */
 static bool is_more_of_the_same(sweeping *s, const oc_triangle *t) {
@@ -23,14 +36,7 @@ static bool is_more_of_the_same(sweeping *s, const oc_triangle *t) {
     }
     const oc_face_contact *contacts = s->first_contacts->items;
     for (size_t i = 0; i < s->first_contacts->count && oc_worker_step(s->base.worker, 1); i++) {
-        const oc_contact *c = &contacts[i].contact;
-        double lowest = oc_min(oc_dot(c->normal, s->sweep.shape.axis.end), 0) +
-                        oc_min(oc_dot(c->normal, s->sweep.move), 0);
-        double highest = oc_max(oc_max(oc_dot(c->normal, t->a), oc_dot(c->normal, t->b)),
-                                oc_dot(c->normal, t->c));
-        if (s->shape.radius - (lowest - highest) <= c->depth + s->sweep.tolerance &&
-            oc_dot(c->normal, s->sweep.move) >= -s->sweep.tolerance)
-            return true;
+        if (is_behind(&s->sweep, &contacts[i].contact, t)) return true;
     }
     return false;
 }

@@ -25,7 +25,7 @@ typedef struct {
     oc_vec center;
     const oc_tree *vertices;
     oc_relation relation;
-    oc_beam beam; /* in the struck body's frame; its end is the same for all */
+    oc_vec end, end_half_size; /* of every beam, in the struck body's frame */
 } volley;
 
 typedef struct {
@@ -102,22 +102,12 @@ static bool shoot(const volley *v, uint32_t vertex) {
     return !t->stops_at_first && (!t->rows || add_row(v, &s, vertex));
 }
 
-static bool stop_at_any(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    (void)self, (void)body, (void)slot;
-    return false;
-}
-
-static bool is_beam_clear(volley *v, oc_box box) {
-    v->beam.start = oc_place(&v->relation.map, oc_box_center(box));
-    v->beam.start_half_size = oc_apply_to_size(&v->relation.map.linear, oc_box_half_size(box));
-    oc_visitor any = {stop_at_any, 1, v->tally->base.worker};
-    return oc_walk_beam_in_frame(v->struck, &v->beam, v->relation.slack, &any);
-}
-
-static bool shoot_from_node(volley *v, const oc_node *node) {
+static bool shoot_from_node(const volley *v, const oc_node *node) {
     for (unsigned lane = 0; oc_has_child(node, lane); lane++) {
         if (!oc_worker_step(v->tally->base.worker, 4)) return false;
-        if (is_beam_clear(v, oc_child_box(node, lane))) continue;
+        if (oc_is_beam_clear(v->struck, &v->relation, oc_child_box(node, lane), v->end,
+                             v->end_half_size, v->tally->base.worker))
+            continue;
         uint32_t child = node->child[lane];
         if (!node->leaf_size[lane] && !shoot_from_node(v, &v->vertices->nodes[child])) return false;
         for (uint32_t slot = child; slot < child + node->leaf_size[lane]; slot++)
@@ -136,8 +126,8 @@ static bool shoot_from_body(tally *t, const oc_body *caster, const oc_body *stru
     if (!v.vertices) return false;
     v.relation = oc_relate(v.vertices, &caster->matrix, struck);
     oc_vec past_center = oc_splat(oc_max(t->query->overshoot, 0));
-    v.beam.end = oc_view_point(&struck->view, v.center);
-    v.beam.end_half_size = oc_apply_to_size(&struck->view.to_frame, past_center);
+    v.end = oc_view_point(&struck->view, v.center);
+    v.end_half_size = oc_apply_to_size(&struck->view.to_frame, past_center);
     return shoot_from_node(&v, &v.vertices->nodes[0]);
 }
 

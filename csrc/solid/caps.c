@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#define MOST_WAYS 32 /* that are compared at one vertex */
+
 /* An edge of the mesh's rim, in the direction in which a cap must run along it. */
 typedef struct {
     int32_t from, to;
@@ -67,8 +69,23 @@ typedef struct {
     size_t place;     /* on the path, counted from 1; 0 if it is not on it */
 } rim_vertex;
 
+/* Where several edges leave a vertex, brings forward the one most in line with the way in. A crack
+ * at a T-junction then closes on itself, as a loop with no area. */
+static void prefer_straight_on(rim_edge *ways, const rim_edge *end, const oc_vec *vertices,
+                               int32_t previous) {
+    oc_vec here = vertices[ways->from], way_in = oc_sub(here, vertices[previous]);
+    double straightest = -1;
+    for (rim_edge *way = ways; way < end && way - ways < MOST_WAYS && way->from == ways->from;
+         way++) {
+        double straightness = fabs(oc_dot(way_in, oc_unit(oc_sub(vertices[way->to], here))));
+        if (straightness <= straightest) continue;
+        rim_edge other = *ways;
+        *ways = *way, *way = other, straightest = straightness;
+    }
+}
+
 /* Follows the rim, and cuts a loop off the path each time that it meets itself. */
-static void cap_loops(oc_caps *caps, const oc_mesh *mesh, const rim_edge *rim, size_t count,
+static void cap_loops(oc_caps *caps, const oc_mesh *mesh, rim_edge *rim, size_t count,
                       rim_vertex *state, int32_t *path, oc_worker *worker) {
     for (size_t i = count; i-- > 0;)
         state[rim[i].from].next_edge = i;
@@ -78,6 +95,9 @@ static void cap_loops(oc_caps *caps, const oc_mesh *mesh, const rim_edge *rim, s
         size_t length = 0;
         do {
             if (!oc_worker_step(worker, 2)) return;
+            if (length)
+                prefer_straight_on(&rim[state[vertex].next_edge], rim + count, mesh->vertices,
+                                   path[length - 1]);
             path[length++] = vertex;
             state[vertex].place = length;
             vertex = rim[state[vertex].next_edge++].to;

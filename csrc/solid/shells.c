@@ -7,6 +7,7 @@
 
 #define WELD_REACH 1e-7      /* of the diagonal */
 #define SOLID_HOLE_AREA 0.05 /* of the area */
+#define CROSSINGS_PER_FACE 64
 
 /* All is done in the caller's order of faces, so that nothing depends on the tree. */
 typedef struct {
@@ -20,6 +21,8 @@ typedef struct {
 
     double area;
     oc_caps caps;
+    int64_t crossings;
+    bool was_inside_out;
 } analysis;
 
 static void *allocate(analysis *a, size_t count, size_t item_size) {
@@ -162,13 +165,18 @@ static bool close_solid(analysis *a) {
     return closure->caps && oc_closure_measure_fans(closure, a->worker);
 }
 
-/* Just in front of a face that is inside out, the winding number is -1. */
-static bool is_inside_out(const analysis *a, const oc_body *body, uint32_t face) {
+/* Just in front of a face that is inside out, the winding number is -1. Among very many overlapping
+ * shells the rays would take quadratic time, so past a generous budget the last verdict stands for
+ * the rest. */
+static bool is_inside_out(analysis *a, const oc_body *body, uint32_t face) {
+    if (a->crossings / CROSSINGS_PER_FACE > (int64_t)a->mesh->face_count) return a->was_inside_out;
     oc_triangle t = triangle_of(a, face);
     double step = 0x1p-24 * sqrt(area_of(a, face)) + 0x1p-48 * oc_magnitude(t.a);
     if (a->shells->closure.is_reversed[face]) step = -step;
     oc_vec in_front = oc_along(oc_triangle_centroid(&t), oc_triangle_normal(&t), step);
-    return oc_winding_at(body, &a->shells->closure, in_front, 0.75, a->worker).number < -0.75;
+    oc_winding winding = oc_winding_at(body, &a->shells->closure, in_front, 0.75, a->worker);
+    a->crossings += winding.crossings;
+    return a->was_inside_out = winding.number < -0.75;
 }
 
 /* Each patch is judged at its largest face. */

@@ -14,6 +14,7 @@ typedef struct {
     oc_ray ray;
     const oc_closure *closure; /* NULL among the caps */
     int64_t exits;             /* less entries */
+    int64_t crossings;
     bool starts_on_face, meets_edge;
 } crossing_count;
 
@@ -31,6 +32,7 @@ static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot)
     if (!oc_ray_crosses(&count->ray, &t, OC_SIDE_DOUBLE, &crossing)) return true;
     int weight = count->closure ? weight_of(count->closure, body, slot) : 1;
     count->exits += crossing.from_front ? -weight : weight;
+    count->crossings++;
     count->meets_edge |= crossing.on_rim;
     count->starts_on_face = crossing.t == 0;
     return !count->starts_on_face;
@@ -118,7 +120,7 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
                                 .ray = oc_ray_along(p, way_out(body->bounds, p, attempt)),
                                 .closure = closure};
         oc_walk_ray(body, &count.ray, 0, &count.base);
-        if (count.starts_on_face) return (oc_winding){true, 0};
+        if (count.starts_on_face) return (oc_winding){true, 0, count.crossings};
         count.closure = NULL;
         if (closure->caps) oc_walk_ray(&caps, &count.ray, 0, &count.base);
         if (count.starts_on_face) break;
@@ -127,9 +129,10 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
         double number = (double)count.exits;
         if (closure->caps && closure->fan_count)
             number = without_fans(&caps, closure, p, number, threshold, worker);
-        return (oc_winding){false, number};
+        return (oc_winding){false, number, count.crossings};
     }
-    return (oc_winding){false, summed_winding(body, closure, p, worker)};
+    return (oc_winding){false, summed_winding(body, closure, p, worker),
+                        (int64_t)body->mesh->face_count};
 }
 
 bool oc_closure_measure_fans(oc_closure *closure, oc_worker *worker) {

@@ -23,7 +23,8 @@ void oc_closure_free(oc_closure *closure);
 
 typedef struct {
     bool is_on_surface;
-    double number; /* positive inside faces that look outward */
+    double number;     /* positive inside faces that look outward */
+    int64_t crossings; /* a measure of the work done */
 } oc_winding;
 
 /* The number is rough, but is on the right side of `threshold` and of its negative. */

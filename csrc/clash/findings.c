@@ -1,0 +1,96 @@
+#include "clash/findings.h"
+
+#include "clash/faceting.h"
+#include "clash/interior.h"
+#include "clash/penetration.h"
+#include "clash/reach.h"
+#include "clash/tolerance.h"
+#include "query/distance.h"
+#include "solid/shells.h"
+
+const oc_finding oc_no_finding = {.kind = OC_NO_FINDING,
+                                  .distance = INFINITY,
+                                  .point = {NAN, NAN, NAN},
+                                  .converged = true,
+                                  .inner = -1};
+
+double oc_pair_tolerance(const oc_check_rules *rules, const oc_body *a, const oc_body *b) {
+    return rules->tolerance < 0 ? oc_rounding_tolerance(a, b) : rules->tolerance;
+}
+
+/* No tolerance forgives a depth of over half a part's thickness. A mere surface has none to judge
+ * by. */
+static bool is_skin_deep(const oc_finding *f, const oc_body *a, const oc_body *b,
+                         oc_worker *worker) {
+    return f->depth <= oc_max(oc_storage_rounding(a), oc_storage_rounding(b)) ||
+           ((!oc_solid_of(a->mesh, worker) || oc_is_thick(a, f->point, 2 * f->depth, worker)) &&
+            (!oc_solid_of(b->mesh, worker) || oc_is_thick(b, f->point, 2 * f->depth, worker)));
+}
+
+/* The second test is for a cavity of the outer part that the inner one covers. */
+static bool lies_within(const oc_body *inner, const oc_body *outer, double tolerance,
+                        oc_worker *worker) {
+    return !oc_reaches_beyond(inner, outer, OC_OUTSIDE, tolerance, worker) &&
+           !(oc_solid_of(inner->mesh, worker) &&
+             oc_reaches_beyond(outer, inner, OC_INSIDE, tolerance, worker));
+}
+
+static void name_clash(oc_finding *f, const oc_body *a, const oc_body *b, double allowed,
+                       oc_worker *worker) {
+    double tolerance = oc_min(allowed, f->depth / 2);
+    bool a_within = lies_within(a, b, tolerance, worker),
+         b_within = lies_within(b, a, tolerance, worker);
+    f->kind = a_within && b_within   ? OC_DUPLICATE
+              : a_within || b_within ? OC_CONTAINED
+                                     : OC_OVERLAP;
+    if (f->kind == OC_CONTAINED) f->inner = b_within;
+}
+
+/* A surface has no depth in its copy, and no thickness within which a tolerance could apply. */
+static bool are_same_surface(const oc_finding *f, const oc_body *a, const oc_body *b,
+                             oc_worker *worker) {
+    double tolerance = oc_min(f->tolerance, oc_rounding_tolerance(a, b));
+    return f->distance <= tolerance &&
+           !(oc_solid_of(a->mesh, worker) && oc_solid_of(b->mesh, worker)) &&
+           lies_within(a, b, tolerance, worker) && lies_within(b, a, tolerance, worker);
+}
+
+static void judge_depth(oc_finding *f, const oc_check_rules *rules, const oc_body *a,
+                        const oc_body *b, oc_worker *worker) {
+    double with_faceting = oc_max(f->tolerance, f->faceting);
+    double allowed = rules->forgives_faceting ? with_faceting : f->tolerance;
+    bool is_slight = f->depth <= with_faceting && is_skin_deep(f, a, b, worker);
+    if (is_slight && f->depth <= allowed)
+        f->kind = OC_TOUCH;
+    else if (isnan(f->depth))
+        f->kind = OC_OVERLAP;
+    else
+        name_clash(f, a, b, allowed, worker);
+    f->forgivable = f->kind == OC_OVERLAP && is_slight &&
+                    f->depth <= oc_max(f->faceting, oc_rounding_tolerance(a, b));
+}
+
+oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc_body *b,
+                         oc_worker *worker) {
+    oc_finding f = oc_no_finding;
+    f.tolerance = oc_pair_tolerance(rules, a, b);
+    oc_separation gap = oc_bodies_distance(a, b, oc_max(f.tolerance, rules->clearance), worker);
+    if (worker->status != OC_OK || (gap.distance > f.tolerance && gap.distance >= rules->clearance))
+        return f;
+
+    f.distance = gap.distance;
+    f.point = oc_midpoint(gap.point_a, gap.point_b);
+    if (gap.distance == 0) {
+        oc_penetration deepest = oc_bodies_penetration(a, b, worker);
+        f.depth = deepest.depth, f.point = deepest.point, f.converged = deepest.converged;
+    }
+    if (worker->status != OC_OK) return f;
+    f.faceting = oc_faceting_at(a, b, f.point, worker);
+    if (gap.distance > f.tolerance)
+        f.kind = OC_NEAR;
+    else if (are_same_surface(&f, a, b, worker))
+        f.kind = OC_DUPLICATE;
+    else
+        judge_depth(&f, rules, a, b, worker);
+    return f;
+}

@@ -1,0 +1,91 @@
+#include "clash/near_pairs.h"
+
+#include "clash/tolerance.h"
+#include "octree/walk.h"
+
+typedef struct {
+    oc_visitor base;
+    const oc_near_pair_query *query;
+    int64_t pose;
+    double rounding; /* the most of any body */
+    oc_list *rows;
+    const oc_body *seeker;
+    bool seeker_is_of_a, is_among_its_own;
+} listing;
+
+static bool list_if_near(oc_visitor *self, const oc_body *partner, uint32_t slot) {
+    (void)slot;
+    const listing *l = (listing *)self;
+    if (!partner->mesh->face_count || (l->is_among_its_own && partner->object <= l->seeker->object))
+        return true;
+    const oc_check_rules *rules = &l->query->rules;
+    double reach = oc_max(rules->clearance, oc_pair_tolerance(rules, l->seeker, partner));
+    if (oc_box_gap(l->seeker->bounds, partner->bounds) > reach * (1 + 0x1p-40)) return true;
+    int64_t own = l->seeker->object, other = partner->object;
+    bool is_first = l->query->is_one_set ? own < other : l->seeker_is_of_a;
+    oc_near_pair *row = OC_APPEND(self->worker, l->rows, oc_near_pair);
+    if (row) *row = (oc_near_pair){l->pose, is_first ? own : other, is_first ? other : own};
+    return row;
+}
+
+static void pair_up(listing *l, const oc_group *seekers, const oc_group *partners,
+                    bool seeker_is_of_a) {
+    const oc_check_rules *rules = &l->query->rules;
+    l->seeker_is_of_a = seeker_is_of_a;
+    l->is_among_its_own = l->query->is_one_set && seekers == partners;
+    for (size_t i = 0; i < seekers->count && oc_worker_step(l->base.worker, 4); i++) {
+        l->seeker = &seekers->bodies[i];
+        double tolerance = rules->tolerance < 0 ? oc_max(oc_size_tolerance(l->seeker), l->rounding)
+                                                : rules->tolerance;
+        l->base.limit = oc_max(rules->clearance, tolerance);
+        if (l->seeker->mesh->face_count) oc_walk_bodies_near(partners, l->seeker->bounds, &l->base);
+    }
+}
+
+static double most_rounding(const oc_group *first, const oc_group *second) {
+    double most = 0;
+    for (size_t i = 0; i < first->count + second->count; i++)
+        most =
+            oc_max(most, oc_storage_rounding(i < first->count ? &first->bodies[i]
+                                                              : &second->bodies[i - first->count]));
+    return most;
+}
+
+void oc_near_pairs_prepare(oc_near_pair_query *query) {
+    query->still_rounding = most_rounding(&query->a->still, &query->b->still);
+}
+
+static void pair_up_movers(listing *l) {
+    const oc_near_pair_query *q = l->query;
+    oc_stage a, own_b, *b = q->is_one_set ? &a : &own_b;
+    bool is_a_set = oc_stage_set(&a, q->a, (size_t)l->pose, l->base.worker);
+    bool is_b_set = q->is_one_set || oc_stage_set(b, q->b, (size_t)l->pose, l->base.worker);
+    if (is_a_set && is_b_set) {
+        l->rounding = oc_max(l->rounding, most_rounding(&a.moving, &b->moving));
+        pair_up(l, &a.moving, b->still, true);
+        pair_up(l, &a.moving, &b->moving, true);
+        if (!q->is_one_set) pair_up(l, &b->moving, a.still, false);
+    }
+    oc_stage_free(&a);
+    if (!q->is_one_set) oc_stage_free(b);
+}
+
+static int compare_pairs(const void *first, const void *second) {
+    const oc_near_pair *p = first, *q = second;
+    return p->a != q->a ? OC_COMPARE(p->a, q->a) : OC_COMPARE(p->b, q->b);
+}
+
+void oc_list_near_pairs(const oc_near_pair_query *query, int64_t pose, oc_list *rows,
+                        oc_worker *worker) {
+    size_t first = rows->count;
+    listing l = {.base = {list_if_near, 0, worker},
+                 .query = query,
+                 .pose = pose,
+                 .rounding = query->still_rounding,
+                 .rows = rows};
+    if (pose < 0)
+        pair_up(&l, &query->a->still, &query->b->still, true);
+    else
+        pair_up_movers(&l);
+    oc_list_sort(rows, first, sizeof(oc_near_pair), compare_pairs);
+}

@@ -1,0 +1,60 @@
+#include "geometry/polygon.h"
+
+oc_vec oc_polygon_center(const oc_polygon *p) {
+    oc_vec sum = oc_splat(0);
+    for (int i = 1; i < p->count; i++)
+        sum = oc_add(sum, oc_sub(p->corner[i], p->corner[0]));
+    return oc_along(p->corner[0], sum, 1.0 / p->count);
+}
+
+/* Rounding could bend the outline enough to cross the plane more than twice. */
+static void add_corner(oc_polygon *p, oc_vec corner) {
+    if (p->count < OC_POLYGON_CORNERS) p->corner[p->count++] = corner;
+}
+
+bool oc_polygon_cut(const oc_polygon *p, oc_plane plane, double slack, oc_polygon parts[2]) {
+    double heights[OC_POLYGON_CORNERS];
+    bool has_side[2] = {false, false};
+    for (int i = 0; i < p->count; i++) {
+        heights[i] = oc_height(plane, p->corner[i]);
+        if (fabs(heights[i]) > slack)
+            has_side[heights[i] > 0] = true;
+        else
+            heights[i] = 0;
+    }
+    if (!has_side[0] || !has_side[1]) return false;
+
+    parts[0].count = parts[1].count = 0;
+    for (int i = 0; i < p->count; i++) {
+        int next = i + 1 < p->count ? i + 1 : 0;
+        if (heights[i] <= 0) add_corner(&parts[0], p->corner[i]);
+        if (heights[i] >= 0) add_corner(&parts[1], p->corner[i]);
+        if (oc_sign(heights[i]) * oc_sign(heights[next]) >= 0) continue;
+        oc_vec crossing = oc_along(p->corner[i], oc_sub(p->corner[next], p->corner[i]),
+                                   heights[i] / (heights[i] - heights[next]));
+        add_corner(&parts[0], crossing);
+        add_corner(&parts[1], crossing);
+    }
+    return true;
+}
+
+void oc_polygon_halve(const oc_polygon *p, oc_polygon parts[2]) {
+    int middle = p->count / 2;
+    parts[0].count = parts[1].count = 0;
+    for (int i = 0; i <= p->count; i++) {
+        if (i <= middle) add_corner(&parts[0], p->corner[i]);
+        if (i >= middle) add_corner(&parts[1], p->corner[i % p->count]);
+    }
+}
+
+oc_plane oc_polygon_waist(const oc_polygon *p) {
+    oc_plane waist = {p->corner[0], oc_splat(0)};
+    for (int i = 0; i < p->count; i++) {
+        for (int j = 0; j < i; j++) {
+            oc_vec chord = oc_sub(p->corner[i], p->corner[j]);
+            if (oc_dot(chord, chord) > oc_dot(waist.normal, waist.normal))
+                waist = (oc_plane){oc_midpoint(p->corner[i], p->corner[j]), chord};
+        }
+    }
+    return (oc_plane){waist.point, oc_unit(waist.normal)};
+}
