@@ -1,0 +1,482 @@
+"""A stand-in for ``trimesh.collision``, with the same calls and return types and no need of FCL.
+
+Examples
+--------
+>>> import trimesh
+>>> from octcollide.collision import CollisionManager
+>>> manager, cube = CollisionManager(), trimesh.creation.box([2, 2, 2])
+>>> _ = manager.add_object("left", cube)
+>>> _ = manager.add_object("right", cube, trimesh.transformations.translation_matrix([1.5, 0, 0]))
+>>> manager.in_collision_internal(return_names=True)
+(True, {('left', 'right')})
+>>> round(manager.min_distance_internal(), 6)
+-0.5
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+import weakref
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from octcollide import _core
+from octcollide.graph import IDENTITY
+from octcollide.interop import MeshLike, is_mesh_like, is_trimesh_scene
+from octcollide.mesh import Body, Mesh
+from octcollide.queries.depth import penetration
+from octcollide.queries.pairs import collides
+from octcollide.scene import Scene
+from octcollide.witnesses import Contact, Separation, contacts_between, overlap_between
+
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+    import trimesh
+    from numpy.typing import ArrayLike
+
+    from octcollide.matrices import Floats
+
+__all__ = ["CollisionManager", "ContactData", "DistanceData", "scene_to_collision"]
+
+# What trimesh calls the mesh of a `_single` query.
+_EXTERNAL = "__external"
+
+# What FCL reports when there is no pair to measure.
+_NO_SEPARATION = Separation(sys.float_info.max, -1, -1, (None, None))
+
+# By the id of the object that each was made from.
+_converted: weakref.WeakValueDictionary[int, Mesh] = weakref.WeakValueDictionary()
+
+
+class ContactData:
+    """One place where two objects meet. A manager's collision queries make these.
+
+    Attributes
+    ----------
+    names : set
+        The two objects. The mesh of `in_collision_single` is called ``"__external"``.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> manager = CollisionManager()
+    >>> _ = manager.add_object("block", oc.Mesh(*oc.shapes.box(0, 2)))
+    >>> peg = oc.Mesh(*oc.shapes.box([1.75, 0.5, 0.5], [3, 1.5, 1.5]))
+    >>> _, contacts = manager.in_collision_single(peg, return_data=True)
+    >>> round(contacts[0].depth, 6), contacts[0].normal
+    (0.25, array([1., 0., 0.]))
+    """
+
+    def __init__(self, names: Sequence[Hashable], contact: Contact) -> None:
+        self.names = set(names)
+        self._faces = dict(zip(names, (contact.b1, contact.b2), strict=True))
+        self._contact = contact
+
+    @property
+    def normal(self) -> Floats:
+        """The (3,) unit normal of one of the two faces, from the first object toward the second."""
+        return self._contact.normal
+
+    @property
+    def point(self) -> Floats:
+        """A (3,) point that is in both objects."""
+        return self._contact.pos
+
+    @property
+    def depth(self) -> float:
+        """How deeply the two objects overlap, as `penetration` measures it."""
+        return self._contact.penetration_depth
+
+    def index(self, name: Hashable) -> int:
+        """Give the face of the named object that makes this contact."""
+        return self._faces[name]
+
+
+class DistanceData:
+    """Where two objects are nearest, or overlap most. A manager's distance queries make these.
+
+    Attributes
+    ----------
+    names : set
+        The two objects. The mesh of `min_distance_single` is called ``"__external"``.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> manager, cube = CollisionManager(), oc.Mesh(*oc.shapes.box(0, 1))
+    >>> _ = manager.add_object("cube", cube)
+    >>> _, data = manager.min_distance_single(cube, oc.transform([3, 3, 2]), return_data=True)
+    >>> data.distance, data.point("cube")
+    (3.0, array([1., 1., 1.]))
+    """
+
+    def __init__(self, names: Sequence[Hashable], result: Separation) -> None:
+        self.names = set(names)
+        self._faces = dict(zip(names, (result.b1, result.b2), strict=True))
+        self._points = dict(zip(names, result.nearest_points, strict=True))
+        self._distance = result.min_distance
+
+    @property
+    def distance(self) -> float:
+        """The gap between the two objects, or minus the depth of their overlap."""
+        return self._distance
+
+    def index(self, name: Hashable) -> int:
+        """Give the face of the named object that its `point` lies on."""
+        return self._faces[name]
+
+    def point(self, name: Hashable) -> Floats:
+        """Give the (3,) point of the named object's surface at which the distance is measured."""
+        point: Floats = self._points[name]
+        return point
+
+
+class CollisionManager:
+    """Named, placed meshes, to be tested against one another, another manager or one more mesh.
+
+    A `mesh` is a ``trimesh.Trimesh``, a `Mesh` or anything with ``.vertices`` and ``.faces``. A
+    `transform` is a (4, 4) matrix, by default the identity. A query returns its answer alone, or
+    with `return_names` or `return_data` a tuple of the answer, the names and the data, less what
+    was not asked for.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> manager, cube = CollisionManager(), oc.Mesh(*oc.shapes.box(0, 1))
+    >>> _ = manager.add_object("crate", cube)
+    >>> manager.in_collision_single(cube, oc.transform([0.5, 0, 0]), return_names=True)
+    (True, {'crate'})
+    >>> manager.set_transform("crate", oc.transform([4, 0, 0]))
+    >>> manager.min_distance_single(cube, return_name=True)
+    (3.0, 'crate')
+    """
+
+    def __init__(self) -> None:
+        self._bodies: dict[Hashable, Body] = {}
+        self._remembered_group: _Group | None = None
+        self._last_probe: Body | None = None
+
+    def add_object(
+        self, name: Hashable, mesh: MeshLike, transform: ArrayLike | None = None
+    ) -> Body:
+        """Add a copy of a mesh, in place of any object of that name, and return it as placed."""
+        self._bodies[name] = body = _place(mesh, transform)
+        self._remembered_group = None
+        return body
+
+    def remove_object(self, name: Hashable) -> None:
+        """Take an object out."""
+        self._find(name)
+        del self._bodies[name]
+        self._remembered_group = None
+
+    def set_transform(self, name: Hashable, transform: ArrayLike) -> None:
+        """Move an object: `transform` replaces its matrix."""
+        self.add_object(name, self._find(name).mesh, transform)
+
+    def in_collision_single(
+        self,
+        mesh: MeshLike,
+        transform: ArrayLike | None = None,
+        return_names: bool = False,
+        return_data: bool = False,
+    ) -> Any:
+        """Tell whether a mesh collides with any object.
+
+        Returns
+        -------
+        is_collision : bool
+        names : set
+            The objects that it collides with.
+        contacts : list of ContactData
+        """
+        own, probe = self._group(), self._probe(mesh, transform)
+        if not (return_names or return_data):
+            return bool(_core.collides(own.native, probe.native, 0.0))
+        pairs = list(_colliding_pairs(own, probe))
+        names = {pair.names[0] for pair in pairs}
+        return _collision_answer(pairs, names, return_names, return_data)
+
+    def in_collision_internal(self, return_names: bool = False, return_data: bool = False) -> Any:
+        """Tell whether any two of the objects collide.
+
+        Returns
+        -------
+        is_collision : bool
+        names : set of tuple
+            The pairs that collide, each in sorted order.
+        contacts : list of ContactData
+        """
+        found = _colliding_pairs(self._group(), None)
+        if not (return_names or return_data):
+            return next(found, None) is not None
+        pairs = [pair.in_order() for pair in found]
+        return _collision_answer(pairs, {pair.names for pair in pairs}, return_names, return_data)
+
+    def in_collision_other(
+        self, other_manager: CollisionManager, return_names: bool = False, return_data: bool = False
+    ) -> Any:
+        """Tell whether any object collides with one of another manager's.
+
+        Returns
+        -------
+        is_collision : bool
+        names : set of tuple
+            The pairs that collide, each with this manager's object first.
+        contacts : list of ContactData
+        """
+        own, other = self._group(), _group_of(other_manager)
+        if not (return_names or return_data):
+            return bool(_core.collides(own.native, other.native, 0.0))
+        pairs = list(_colliding_pairs(own, other))
+        return _collision_answer(pairs, {pair.names for pair in pairs}, return_names, return_data)
+
+    def min_distance_single(
+        self,
+        mesh: MeshLike,
+        transform: ArrayLike | None = None,
+        return_name: bool = False,
+        return_data: bool = False,
+    ) -> Any:
+        """Measure the least distance from a mesh to any object.
+
+        Returns
+        -------
+        distance : float
+            Where solids overlap, minus the greatest depth.
+        name : hashable
+            The nearest object.
+        data : DistanceData
+        """
+        names, separation = _nearest(self._group(), self._probe(mesh, transform))
+        data = DistanceData((names[0], _EXTERNAL), separation)
+        return _answer(data.distance, (return_name, names[0]), (return_data, data))
+
+    def min_distance_internal(
+        self, name: Hashable | None = None, return_names: bool = False, return_data: bool = False
+    ) -> Any:
+        """Measure the least distance between any two objects, or from object `name` to the rest.
+
+        Returns
+        -------
+        distance : float
+            Where solids overlap, minus the greatest depth.
+        names : tuple
+            The nearest pair, in sorted order.
+        data : DistanceData
+        """
+        if name is None:
+            names, separation = _nearest(self._group(), None)
+        else:
+            rest = dict(self._bodies)
+            one = {name: self._find(name)}
+            del rest[name]
+            names, separation = _nearest(_Group.of(one.items()), _Group.of(rest.items()))
+        data = DistanceData(names, separation)
+        in_order = names if _are_in_order(*names) else names[::-1]
+        return _answer(data.distance, (return_names, in_order), (return_data, data))
+
+    def min_distance_other(
+        self, other_manager: CollisionManager, return_names: bool = False, return_data: bool = False
+    ) -> Any:
+        """Measure the least distance from any object to one of another manager's.
+
+        Returns
+        -------
+        distance : float
+            Where solids overlap, minus the greatest depth.
+        names : tuple
+            The nearest pair, with this manager's object first.
+        data : DistanceData
+        """
+        names, separation = _nearest(self._group(), _group_of(other_manager))
+        data = DistanceData(names, separation)
+        return _answer(data.distance, (return_names, names), (return_data, data))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_remembered_group": None, "_last_probe": None}
+
+    def _find(self, name: Hashable) -> Body:
+        if name not in self._bodies:
+            raise ValueError(f"name is {name!r}, which is not in the collision manager.")
+        return self._bodies[name]
+
+    def _group(self) -> _Group:
+        if self._remembered_group is None:
+            self._remembered_group = _Group.of(self._bodies.items())
+        return self._remembered_group
+
+    def _probe(self, mesh: MeshLike, transform: ArrayLike | None) -> _Group:
+        # Holding on to it keeps its octree, for a loop that tries one mesh at many poses.
+        self._last_probe = body = _place(mesh, transform)
+        return _Group([(_EXTERNAL, body)], body._native)
+
+
+def scene_to_collision(
+    scene: trimesh.Scene | Scene,
+) -> tuple[CollisionManager, dict[Hashable, Body]]:
+    """Make a manager with an object for each node of a scene that has a mesh.
+
+    Returns
+    -------
+    manager : CollisionManager
+    objects : dict
+        Each node's `Body`, by the node's name.
+
+    Examples
+    --------
+    >>> import trimesh
+    >>> scene = trimesh.Scene({"ball": trimesh.creation.icosphere(), "box": trimesh.creation.box()})
+    >>> manager, objects = scene_to_collision(scene)
+    >>> manager.in_collision_internal(), sorted(objects)
+    (True, ['ball', 'box'])
+    """
+    manager = CollisionManager()
+    if isinstance(scene, Scene):
+        for name in scene.names:
+            body = scene[name].body
+            manager.add_object(name, body.mesh, body.matrix)
+    elif is_trimesh_scene(scene):
+        for node in scene.graph.nodes_geometry:
+            matrix, geometry = scene.graph[node]
+            if is_mesh_like(mesh := scene.geometry.get(geometry)):
+                manager.add_object(node, mesh, matrix)
+    else:
+        raise TypeError(
+            f"scene is of type {type(scene).__name__}; it must be a trimesh.Scene or a Scene."
+        )
+    return manager, dict(manager._bodies)
+
+
+class _Group(NamedTuple):
+    """Named bodies, and the tree over them."""
+
+    members: list[tuple[Hashable, Body]]
+    native: _core.Target
+
+    @staticmethod
+    def of(members: Iterable[tuple[Hashable, Body]]) -> _Group:
+        listed = list(members)
+        meshes = [body._mesh._core for _, body in listed]
+        return _Group(listed, _core.Target(meshes, [body._matrix for _, body in listed]))
+
+
+class _Pair(NamedTuple):
+    names: tuple[Hashable, Hashable]
+    bodies: tuple[Body, Body]
+
+    def in_order(self) -> _Pair:
+        return self if _are_in_order(*self.names) else _Pair(self.names[::-1], self.bodies[::-1])
+
+
+class _Nearest(NamedTuple):
+    names: tuple[Hashable, Hashable] = (None, None)
+    separation: Separation = _NO_SEPARATION
+
+
+def _group_of(manager: CollisionManager) -> _Group:
+    if not isinstance(manager, CollisionManager):
+        kind = type(manager)
+        raise TypeError(
+            f"other_manager is of type {kind.__module__}.{kind.__name__}; it must be an "
+            "octcollide.collision.CollisionManager."
+        )
+    return manager._group()
+
+
+def _place(mesh: MeshLike, transform: ArrayLike | None) -> Body:
+    matrix = IDENTITY if transform is None else _core.checked_matrix(transform, "transform")
+    if matrix.ndim != 2:
+        raise ValueError(
+            f"transform has shape {matrix.shape}; it must be (4, 4). For a stack of poses use "
+            "octcollide.collides or octcollide.check."
+        )
+    return _convert(mesh).at(matrix)
+
+
+def _convert(mesh: MeshLike) -> Mesh:
+    """Make a `Mesh`, or find the one that was made from this object, if that is unchanged."""
+    if isinstance(mesh, Mesh):
+        return mesh
+    if not is_mesh_like(mesh):
+        raise TypeError(
+            f"mesh is of type {type(mesh).__name__}; it must be a trimesh.Trimesh, a Mesh, or "
+            "anything with .vertices and .faces."
+        )
+    known = _converted.get(id(mesh))
+    if not (
+        known is not None
+        and np.array_equal(known.vertices, mesh.vertices)
+        and np.array_equal(known.faces, mesh.faces)
+    ):
+        _converted[id(mesh)] = known = Mesh(mesh)
+    return known
+
+
+def _are_in_order(first: Any, second: Any) -> bool:
+    """Names that cannot be compared, such as a number and a string, stay as they come."""
+    try:
+        return not second < first
+    except TypeError:
+        return True
+
+
+def _colliding_pairs(first: _Group, second: _Group | None) -> Iterator[_Pair]:
+    """Without a second group, the pairs within the first."""
+    near = _core.near_pairs(first.native, None if second is None else second.native, -1, 0, 0, 0)
+    partners = (second or first).members
+    for i, j in zip(near["a"].tolist(), near["b"].tolist(), strict=True):
+        (name_a, a), (name_b, b) = first.members[i], partners[j]
+        if collides(a, b):
+            yield _Pair((name_a, name_b), (a, b))
+
+
+def _nearest(first: _Group, second: _Group | None) -> _Nearest:
+    """Find the deepest pair that collides, or else the nearest."""
+    if pairs := list(_colliding_pairs(first, second)):
+        overlaps = [penetration(*pair.bodies) for pair in pairs]
+        deepest = np.nan_to_num([overlap.depth for overlap in overlaps]).argmax()
+        names, bodies = pairs[deepest]
+        return _Nearest(names, overlap_between(*bodies, overlaps[deepest]))
+    nearest = _Nearest()
+    for a, b in _halvings(first) if second is None else [(first, second)]:
+        known = nearest.separation.min_distance
+        limit = math.inf if nearest.separation is _NO_SEPARATION else known
+        gap = _core.distance(a.native, b.native, limit)
+        if gap["distance"] < known:
+            names = a.members[gap["object_a"]][0], b.members[gap["object_b"]][0]
+            faces = int(gap["face_a"]), int(gap["face_b"])
+            points = gap["point_a"], gap["point_b"]
+            nearest = _Nearest(names, Separation(float(gap["distance"]), *faces, points))
+    return nearest
+
+
+def _halvings(group: _Group) -> Iterator[tuple[_Group, _Group]]:
+    """Split a group by each bit of its members' positions, so that some split parts any two.
+
+    That turns the search within a set into about log2(n) searches of one tree against another.
+    """
+    for bit in range(max(len(group.members) - 1, 0).bit_length()):
+        yield (
+            _Group.of(member for i, member in enumerate(group.members) if not i >> bit & 1),
+            _Group.of(member for i, member in enumerate(group.members) if i >> bit & 1),
+        )
+
+
+def _collision_answer(
+    pairs: list[_Pair], names: object, return_names: bool, return_data: bool
+) -> Any:
+    contacts = [
+        ContactData(pair.names, contact)
+        for pair in (pairs if return_data else [])
+        for contact in contacts_between(*pair.bodies)
+    ]
+    return _answer(bool(pairs), (return_names, names), (return_data, contacts))
+
+
+def _answer(first: object, *extras: tuple[bool, object]) -> Any:
+    wanted = [extra for is_wanted, extra in extras if is_wanted]
+    return (first, *wanted) if wanted else first
