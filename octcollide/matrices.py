@@ -95,12 +95,24 @@ def _pose_shape(factors: dict[str, Floats]) -> tuple[int, ...]:
 
 def _rotations(rotation: ArrayLike | RotationLike) -> Floats:
     given = rotation.as_matrix() if isinstance(rotation, RotationLike) else rotation
-    matrices = _items(given, "rotation", (3, 3))
+    numbers = _numbers(given, "rotation")
+    matrices = _items(numbers, "rotation", (3, 3), _rotation_hint(numbers.shape))
     with np.errstate(over="ignore", invalid="ignore"):
         error = np.abs(matrices @ matrices.swapaxes(-1, -2) - np.eye(3)).max(axis=(-2, -1))
     need = "it must be a rotation matrix, with perpendicular rows of length 1. Resize with scale="
     _require(error <= _ORTHONORMAL_TOLERANCE, matrices, "rotation", need)
     return matrices
+
+
+def _rotation_hint(shape: tuple[int, ...]) -> str:
+    """Say what to do with a rotation in another form, judging by its shape."""
+    if shape[-2:] == (4, 4):
+        return " Of a 4x4 matrix, pass matrix[..., :3, :3]; pass quaternions as quaternion_xyzw=."
+    if shape[-1:] == (4,):
+        return " Pass a quaternion as quaternion_xyzw=."
+    if shape[-1:] == (3,):
+        return " For Euler angles, pass SciPy's Rotation.from_euler(order, angles)."
+    return ""
 
 
 def _quaternion_rotations(quaternion_xyzw: ArrayLike) -> Floats:
@@ -131,12 +143,14 @@ def _scales(scale: ArrayLike) -> Floats:
     return per_axis
 
 
-def _items(value: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
-    """Read one finite item of `shape`, or a stack of them."""
+def _items(value: ArrayLike, name: str, shape: tuple[int, ...], hint: str = "") -> Floats:
+    """Read one finite item of `shape`, or a stack of them. `hint` is for any other shape."""
     items = _numbers(value, name)
     if shape not in (items.shape, items.shape[1:]):
         stacked = ", ".join(map(str, ("N", *shape)))
-        raise ValueError(f"{name} has shape {items.shape}; it must be {shape} or ({stacked}).")
+        raise ValueError(
+            f"{name} has shape {items.shape}; it must be {shape} or ({stacked}).{hint}"
+        )
     finite = np.isfinite(items).all(axis=tuple(range(-len(shape), 0)))
     _require(finite, items, name, "it must be finite")
     return items

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
@@ -65,11 +66,8 @@ class Mesh:
             if faces is not None:
                 raise TypeError("faces cannot be given beside an object that has its own faces")
             vertices, faces = cast("MeshLike", vertices).vertices, cast("MeshLike", vertices).faces
-        elif hasattr(vertices, "graph") or isinstance(vertices, str):
-            raise TypeError(
-                f"vertices must be an array, not a {type(vertices).__name__}. "
-                "For a file or a trimesh scene use load_mesh or load_scene."
-            )
+        elif hint := _hint_for_non_array(vertices):
+            raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
         self._declared_solid: bool | None = None if solid is None else bool(solid)
         self._core = _core.Mesh(vertices, faces, self._declared_solid, split)
         self._native = _core.Target((self._core,), (_IDENTITY,))
@@ -249,3 +247,22 @@ class Octree:
 
     def __reduce__(self) -> tuple[type[Octree], tuple[Mesh]]:
         return Octree, (self._mesh,)
+
+
+def _hint_for_non_array(value: object) -> str | None:
+    """Say what to do with something that is easily mistaken for a mesh's vertices."""
+    if hasattr(value, "graph") or isinstance(value, str | os.PathLike):
+        return "For a file or a trimesh scene use load_mesh or load_scene."
+    if hasattr(value, "merged"):
+        return "For one mesh of a whole scene, use its .merged()."
+    if hasattr(value, "mesh") and hasattr(value, "matrix"):
+        return "Use its .mesh, which its .matrix places."
+    if isinstance(value, tuple) and len(value) == 2 and all(map(_is_table, value)):
+        return "It looks like (vertices, faces): unpack it with *, as in Mesh(*pair)."
+    return None
+
+
+def _is_table(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return bool(value) and hasattr(value[0], "__len__")
+    return getattr(value, "ndim", None) == 2

@@ -168,9 +168,12 @@ class Scene:
     >>> scene = oc.Scene(units="m")
     >>> low = scene.add("low", cube)
     >>> high = scene.add("high", cube, oc.transform([0, 0, 3]))
-    >>> scene.names[oc.raycast(scene, [0.5, 0.5, 9], [0, 0, -1]).object]
-    'high'
+    >>> hits = oc.raycast(scene, [[0.5, 0.5, 9], [7, 7, 9]], [0, 0, -1])
+    >>> [scene.names[i] if i >= 0 else None for i in hits.object]
+    ['high', None]
     """
+
+    __slots__ = ("__weakref__", "_name_lists", "_objects", "_root", "_units")
 
     def __init__(self, units: str | None = None) -> None:
         self._units = None if units is None else canonical(units)
@@ -259,17 +262,17 @@ class Scene:
 
     def select(
         self,
-        *patterns: SceneObject | str,
+        *patterns: SceneObject | str | Iterable[SceneObject | str],
         exclude: SceneObject | str | Iterable[SceneObject | str] = (),
     ) -> Scene:
         """Take a snapshot of some objects and their descendants, where they stand in the world.
 
         Parameters
         ----------
-        *patterns : str or SceneObject
+        *patterns : str, SceneObject or an iterable of them
             Names, or patterns in which ``*`` is any run of characters and ``?`` is any one. An
             exact name wins, and a pattern that matches nothing is an error. With no patterns,
-            everything is selected.
+            everything is selected; with an empty list, nothing is.
         exclude : str, SceneObject or an iterable of them
             Objects to leave out, with their descendants.
 
@@ -288,10 +291,10 @@ class Scene:
         >>> scene.select("bolt *", exclude="bolt 2").names
         ['bolt 1', 'bolt 3']
         """
-        is_many = isinstance(exclude, Iterable) and not isinstance(exclude, str)
-        exclusions: list[Any] = list(exclude) if is_many else [exclude]  # type: ignore[arg-type]
+        wanted = [pattern for given in patterns for pattern in _as_list(given)]
+        exclusions = _as_list(exclude)
         with lock:
-            chosen = self._matching(patterns, "pattern") if patterns else self._objects.values()
+            chosen = self._matching(wanted, "pattern") if patterns else self._objects.values()
             left_out = set(self._matching(exclusions, "exclude"))
             kept = [part for part in chosen if part not in left_out]
             snapshot = Scene._from_rows(rows_of(kept), self._units)
@@ -381,6 +384,16 @@ class Scene:
         rows = self._rows()
         _refuse_stacks(((row.name, row.matrix) for row in rows), "to_trimesh")
         return interop.write_graph(rows, self._units)
+
+    if not TYPE_CHECKING:  # A type checker that saw this would allow any attribute.
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name == "matrix" and not hasattr(type(self), name):
+                raise AttributeError(
+                    "A Scene has no matrix. To move it all, move each object whose .parent is "
+                    "None: part.matrix = move @ part.matrix."
+                )
+            super().__setattr__(name, value)
 
     def __getitem__(self, name: str) -> SceneObject:
         with lock:
@@ -485,6 +498,12 @@ class Scene:
             with_mesh = (part._name for part in subtrees([top]) if part._mesh is not None)
             self._name_lists[top] = NameList(with_mesh)
         return self._name_lists[top]
+
+
+def _as_list(one_or_many: object) -> list[Any]:
+    if isinstance(one_or_many, Iterable) and not isinstance(one_or_many, str | bytes):
+        return list(one_or_many)
+    return [one_or_many]
 
 
 def _as_mesh(mesh: object) -> Mesh | None:

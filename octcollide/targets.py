@@ -65,10 +65,19 @@ def require_disjoint(a: Parts, b: Parts) -> None:
     )
 
 
+def _is_target(value: object) -> bool:
+    return isinstance(value, _OURS) or is_trimesh_scene(value) or is_mesh_like(value)
+
+
 def _not_a_target(value: object, name: str) -> TypeError:
     hint = ""
     if isinstance(value, str | os.PathLike):
         hint = " Read a file with load_scene(path), or find an object with scene[name]."
+    elif isinstance(value, tuple | list) and any(map(_is_target, value[:1])):
+        hint = (
+            " To query several at once, add them to a Scene with scene.add(name, mesh, matrix), "
+            "or choose objects with scene.select(...)."
+        )
     elif isinstance(value, tuple | list) or hasattr(value, "__array__"):
         hint = " Make a mesh of arrays with Mesh(vertices, faces)."
     return TypeError(

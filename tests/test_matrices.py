@@ -92,3 +92,17 @@ def test_bad_values_are_named(arguments, message):
 def test_what_is_not_a_real_number_is_a_type_error(position):
     with pytest.raises(TypeError, match=r"position .* real numbers"):
         oc.transform(position)
+
+
+@pytest.mark.parametrize(
+    ("rotation", "hint"),
+    [
+        ([0, 0, 0, 1], "quaternion_xyzw="),
+        ([[0, 0, 0, 1]] * 5, "quaternion_xyzw="),
+        ([0, 0, 90], "from_euler"),
+        (np.eye(4), ":3, :3"),
+    ],
+)
+def test_a_rotation_in_another_form_gets_a_hint(rotation, hint):
+    with pytest.raises(ValueError, match=hint):
+        oc.transform(rotation=rotation)

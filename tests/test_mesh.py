@@ -3,6 +3,7 @@
 import copy
 import pickle
 from itertools import pairwise
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -347,3 +348,24 @@ class TestPickling:
     def test_octree_pickles(self):
         octree = oc.Mesh(*shapes.torus()).octree
         assert_array_equal(pickle.loads(pickle.dumps(octree)).boxes(), octree.boxes())
+
+
+@pytest.mark.parametrize(
+    ("given", "hint"),
+    [
+        (shapes.box(-1, 1), r"Mesh\(\*pair\)"),
+        ((np.eye(3).tolist(), [[0, 1, 2]]), r"Mesh\(\*pair\)"),
+        ((np.eye(3), np.array([[0, 1, 2]] * 3)), r"Mesh\(\*pair\)"),
+        (oc.Scene(), r"\.merged\(\)"),
+        (oc.Scene().add("group"), r"its \.mesh"),
+        (oc.Mesh(np.eye(3)).at(np.eye(4)), r"its \.mesh"),
+        (Path("part.stl"), "load_mesh"),
+    ],
+)
+def test_what_is_mistaken_for_vertices_gets_a_hint(given, hint):
+    with pytest.raises(TypeError, match=hint):
+        oc.Mesh(given)
+
+
+def test_a_tuple_of_two_vertices_is_not_taken_for_vertices_and_faces():
+    assert len(oc.Mesh(((0, 0, 0), (1, 0, 0)), [[0, 1, 1]]).vertices) == 2

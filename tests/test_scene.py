@@ -271,7 +271,7 @@ class TestSelect:
 
     def test_a_list_of_patterns_must_be_unpacked(self, robot):
         with pytest.raises(TypeError, match="as a string"):
-            robot.select(["arm", "lamp"])
+            robot.select(["arm", 3])
 
 
 class TestMerged:
@@ -326,3 +326,28 @@ class TestPickling:
     def test_a_later_format_asks_for_an_upgrade(self):
         with pytest.raises(ValueError, match="Upgrade octcollide"):
             oc.Scene.__new__(oc.Scene).__setstate__({"version": 99})
+
+
+def test_select_takes_lists_and_iterators_beside_single_names(robot):
+    assert robot.select(["table", "lamp"]).names == ["table", "lamp"]
+    assert robot.select(iter(["l*", robot["hand"]]), "table").names == ["table", "lamp", "hand"]
+
+
+def test_selecting_an_empty_list_selects_nothing(robot):
+    assert len(robot.select([])) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("matrix", "move each object"), ("position", "position")]
+)
+def test_a_scene_refuses_attributes_that_would_do_nothing(robot, name, message):
+    with pytest.raises(AttributeError, match=message):
+        setattr(robot, name, np.eye(4))
+    assert not hasattr(robot, name)
+
+
+def test_moving_the_objects_without_a_parent_moves_the_whole_scene(robot):
+    for name in robot:
+        if robot[name].parent is None:
+            robot[name].matrix = lifts(2, 5) @ robot[name].matrix
+    assert_array_equal(robot.at_pose(1).bounds, [[0, 0, 5], [21, 1, 6]])
