@@ -219,8 +219,8 @@ static void open_leaf(search *s, const candidate *leaf, oc_slots slots) {
 
 static void consider_cell(search *s, const direction *d, oc_child cell, double bound) {
     const oc_tree *tree = &d->body->mesh->tree;
-    oc_box box = oc_place_box(&d->body->matrix,
-                              oc_child_box_in_mesh(tree, &tree->nodes[cell.node], cell.lane));
+    oc_box box =
+        oc_place_child(d->body->mesh, &tree->nodes[cell.node], cell.lane, &d->body->matrix);
     if (s->region == OC_INSIDE && !oc_boxes_meet(box, d->other->bounds)) return;
     oc_vec center = oc_box_center(box);
     double radius = oc_box_diagonal(box) / 2;

@@ -63,12 +63,14 @@ static bool lies_on(oc_segment edge, oc_vec p) {
 }
 
 /* The long edge of a degenerate triangle runs through its middle corner, which may be the joint. */
-static bool runs_through_joint(const shared_points *found, oc_segment edge) {
-    return found->joint && (lies_on(edge, found->joint->start) || lies_on(edge, found->joint->end));
+static bool run_through_joint(const shared_points *found, oc_segment edge, oc_segment other) {
+    const oc_segment *joint = found->joint;
+    return joint && ((lies_on(edge, joint->start) && lies_on(other, joint->start)) ||
+                     (lies_on(edge, joint->end) && lies_on(other, joint->end)));
 }
 
 static void add_piercing(shared_points *found, oc_segment edge, const oc_triangle *t) {
-    if (runs_through_joint(found, edge) ||
+    if (run_through_joint(found, edge, edge) ||
         are_mixed(oc_side_of_plane(edge.start, edge.end, t->a, t->b),
                   oc_side_of_plane(edge.start, edge.end, t->b, t->c),
                   oc_side_of_plane(edge.start, edge.end, t->c, t->a)))
@@ -91,7 +93,7 @@ static void add_crossing(shared_points *found, oc_segment edge, oc_segment other
     for (int axis = 0; axis < 3; axis++) {
         if (!parts_ends(edge, other, axis) || !parts_ends(other, edge, axis)) continue;
         if (oc_side_of_plane(edge.start, edge.end, other.start, other.end) != 0) return;
-        if (runs_through_joint(found, edge) && runs_through_joint(found, other)) return;
+        if (run_through_joint(found, edge, other)) return;
         oc_arrow up = {oc_splat(0), oc_with_axis(oc_splat(0), axis, 1)};
         found->points[found->count++] =
             through_plane(edge, other.start, (oc_arrow){other.start, other.end}, up);

@@ -52,8 +52,7 @@ double oc_volume_ratio(oc_arrow u, oc_arrow v, oc_arrow top, oc_arrow bottom) {
     oc_rounded_cross cross = oc_cross_rounded(oc_sub(u.head, u.tail), oc_sub(v.head, v.tail));
     oc_estimate above = oc_volume_estimate(&cross, oc_sub(top.head, top.tail));
     oc_estimate below = oc_volume_estimate(&cross, oc_sub(bottom.head, bottom.tail));
-    if (above.error < 0x1p-41 * fabs(above.value) && below.error < 0x1p-41 * fabs(below.value))
-        return above.value / below.value;
+    if (above.error + below.error < 0x1p-44 * fabs(below.value)) return above.value / below.value;
     oc_exact exact_above, exact_below;
     oc_volume_exact(&exact_above, u, v, top);
     oc_volume_exact(&exact_below, u, v, bottom);

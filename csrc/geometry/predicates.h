@@ -58,5 +58,5 @@ OC_INLINE int oc_side_of_plane(oc_vec a, oc_vec b, oc_vec c, oc_vec p) {
 /* The sign of coordinate `axis` of (b - a) x (c - a): how the three turn, seen down that axis. */
 int oc_turn(oc_vec a, oc_vec b, oc_vec c, int axis);
 
-/* ((u x v) . top) / ((u x v) . bottom), to 2^-40 of itself. The divisor is not zero. */
+/* ((u x v) . top) / ((u x v) . bottom), which is from 0 to 1, to within 2^-44. */
 double oc_volume_ratio(oc_arrow u, oc_arrow v, oc_arrow top, oc_arrow bottom);

@@ -17,28 +17,30 @@ static bool is_identity(const oc_matrix *m) {
 
 oc_view oc_plain_view(const oc_tree *tree) {
     return (oc_view){.tree = tree,
-                     .to_frame = scaled(&OC_IDENTITY.linear, tree->scale),
+                     .to_frame = scaled(&tree->axes, tree->scale),
                      .origin = tree->origin,
-                     .slack = 8 * OC_ROUNDING,
-                     .drift = 8 * OC_ROUNDING,
+                     .slack = 32 * OC_ROUNDING,
+                     .drift = 32 * OC_ROUNDING,
                      .stretch = oc_splat(1),
                      .world_length = 1 / tree->scale};
 }
 
 static oc_view placed_view(const oc_mesh *mesh, const oc_matrix *matrix) {
     const oc_tree *tree = &mesh->tree;
-    oc_linear inverse = oc_inverse(&matrix->linear);
-    oc_linear residual = oc_linear_product(&inverse, &matrix->linear);
+    oc_linear turned = {{oc_apply(&tree->axes, matrix->linear.row[0]),
+                         oc_apply(&tree->axes, matrix->linear.row[1]),
+                         oc_apply(&tree->axes, matrix->linear.row[2])}};
+    oc_linear inverse = oc_inverse(&turned), residual = oc_linear_product(&inverse, &turned);
     residual.row[0].x -= 1, residual.row[1].y -= 1, residual.row[2].z -= 1;
 
     /* Going to the world and back multiplies by I + residual. That, and the rounding of the
      * residual itself, grow with the point; the rounding of placed vertices does not. The factors
      * are a few times what counting the roundings gives. */
-    double condition = gain(&inverse) * gain(&matrix->linear);
-    double drift = 4 * gain(&residual) + 32 * OC_ROUNDING * condition;
+    double condition = gain(&inverse) * gain(&turned);
+    double drift = 4 * gain(&residual) + 64 * OC_ROUNDING * condition;
     double placing_error =
         16 * OC_ROUNDING * (mesh->face_count ? oc_placed_magnitude(matrix, mesh->bounds) : 0);
-    oc_vec stretch = oc_least_stretch(&matrix->linear);
+    oc_vec stretch = oc_least_stretch(&turned);
     double largest = oc_max(oc_magnitude(stretch), 0x1p-600);
     return (oc_view){.tree = tree,
                      .to_frame = scaled(&inverse, tree->scale),

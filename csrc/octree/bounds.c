@@ -1,8 +1,15 @@
 #include "octree/bounds.h"
 
+oc_box oc_place_child(const oc_mesh *mesh, const oc_node *node, unsigned lane,
+                      const oc_matrix *matrix) {
+    oc_matrix placement = oc_frame_placement(&mesh->tree, matrix);
+    return oc_box_grown(oc_place_box(&placement, oc_child_box(node, lane)),
+                        32 * OC_ROUNDING * oc_placed_magnitude(matrix, mesh->bounds));
+}
+
 void oc_widen_bounds(const oc_mesh *mesh, const oc_node *node, unsigned lane,
                      const oc_matrix *matrix, oc_box *bounds) {
-    oc_box outer = oc_place_box(matrix, oc_child_box_in_mesh(&mesh->tree, node, lane));
+    oc_box outer = oc_place_child(mesh, node, lane, matrix);
     oc_box both = oc_box_union(outer, *bounds);
     if (oc_equal(both.low, bounds->low) && oc_equal(both.high, bounds->high)) return;
 

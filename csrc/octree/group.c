@@ -20,7 +20,7 @@ bool oc_group_build(oc_group *group, const oc_body *bodies, size_t count, oc_wor
 
     for (size_t i = 0; i < count; i++)
         bounds = oc_box_union(bounds, bodies[i].bounds);
-    group->tree = oc_tree_frame(count, body_center, group, bounds);
+    group->tree = oc_tree_frame(count, body_center, group, bounds, &OC_IDENTITY.linear);
     group->view = oc_plain_view(&group->tree);
     oc_tree_plan plan = {count, body_bounds, group, 1, OC_SPLIT_ADAPTIVE};
     return oc_tree_build(&group->tree, &plan, worker);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/quad.h"
 
+#include "octree/axes.h"
 #include "octree/build.h"
 #include "octree/slabs.h"
 
@@ -98,7 +99,9 @@ static bool build(building *b, oc_split split, oc_worker *worker) {
     size_t count = mesh->face_count;
     measure_vertices(mesh, worker);
     measure_faces(b, worker);
-    *tree = oc_tree_frame(count, corner_of_face, b, mesh->bounds);
+    oc_linear axes = split == OC_SPLIT_ADAPTIVE ? oc_choose_axes(mesh->vertices, b->faces, count)
+                                                : OC_IDENTITY.linear;
+    *tree = oc_tree_frame(count, corner_of_face, b, mesh->bounds, &axes);
     if (count == 0 || worker->status != OC_OK) return worker->status == OC_OK;
 
     b->vertices = oc_worker_needs(worker, oc_allocate(mesh->vertex_count, sizeof(frame_vertex)));

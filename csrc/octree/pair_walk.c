@@ -9,10 +9,11 @@
 static void set_side(oc_pair_side *side, const oc_body *body, oc_vec offset, double scale,
                      double world_error) {
     const oc_linear *faces = &body->view.to_frame;
-    double edge_scale = scale / body->mesh->tree.scale, total_length = 0;
+    oc_matrix placement = oc_frame_placement(&body->mesh->tree, &body->matrix);
+    double total_length = 0;
     double face_scale = 1 / oc_magnitude(oc_apply_to_size(faces, oc_splat(1)));
     for (int axis = 0; axis < 3; axis++) {
-        oc_vec edge = oc_scale(oc_column(&body->matrix.linear, axis), edge_scale);
+        oc_vec edge = oc_scale(oc_column(&placement.linear, axis), scale);
         oc_to_floats(side->edges[axis], edge);
         oc_to_floats(side->faces[axis], oc_scale(faces->row[axis], face_scale));
         side->edge_lengths[axis] = (float)oc_length(edge);

@@ -19,13 +19,23 @@ static oc_vec typical_point(size_t count, oc_item_point *point, const void *cont
     return sorted[SAMPLE_SIZE / 2];
 }
 
-oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds) {
-    if (count == 0) return (oc_tree){.scale = 1};
+oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds,
+                      const oc_linear *axes) {
+    if (count == 0) return (oc_tree){.axes = *axes, .scale = 1};
     oc_vec origin = typical_point(count, point, context);
-    double reach = oc_magnitude(oc_upper(oc_sub(bounds.high, origin), oc_sub(origin, bounds.low)));
+    double reach = oc_magnitude(
+        oc_apply_to_size(axes, oc_upper(oc_sub(bounds.high, origin), oc_sub(origin, bounds.low))));
     int exponent = 0;
     if (reach > 0 && reach < INFINITY) frexp(oc_max(reach, 0x1p-300), &exponent);
-    return (oc_tree){.origin = origin, .scale = ldexp(1, -exponent)};
+    return (oc_tree){.origin = origin, .axes = *axes, .scale = ldexp(1, -exponent)};
+}
+
+oc_matrix oc_frame_placement(const oc_tree *tree, const oc_matrix *matrix) {
+    oc_matrix placement = {.translation = oc_place(matrix, tree->origin)};
+    for (int i = 0; i < 3; i++)
+        placement.linear.row[i] =
+            oc_scale(oc_apply(&tree->axes, matrix->linear.row[i]), 1 / tree->scale);
+    return placement;
 }
 
 size_t oc_tree_bytes(const oc_tree *tree) {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "geometry/vector.h"
+#include "geometry/matrix.h"
 
 #define OC_WIDTH 8 /* the most children of a node, and the most items of a leaf */
 #define OC_MAX_DEPTH 40
@@ -37,8 +37,9 @@ typedef struct {
 } oc_slabs;
 
 typedef struct {
-    oc_vec origin; /* a point p stands at (p - origin) * scale */
-    double scale;  /* a power of two */
+    oc_vec origin;  /* a point p stands at axes * (p - origin) * scale */
+    oc_linear axes; /* orthonormal, but for rounding */
+    double scale;   /* a power of two */
 
     /* Level by level. Node 0 has the root as its only child, so the root too has bounds. */
     oc_node *nodes;
@@ -91,14 +92,18 @@ OC_INLINE float *oc_leaf_corners(const oc_tree *tree, uint32_t first_slot) {
 }
 
 OC_INLINE oc_vec oc_to_frame(const oc_tree *tree, oc_vec p) {
-    return oc_scale(oc_sub(p, tree->origin), tree->scale);
+    return oc_scale(oc_apply(&tree->axes, oc_sub(p, tree->origin)), tree->scale);
 }
+
+/* The map from the tree's frame to the world, where `matrix` places its items. */
+oc_matrix oc_frame_placement(const oc_tree *tree, const oc_matrix *matrix);
 
 typedef oc_vec oc_item_point(const void *context, size_t number);
 
 /* An empty tree, with a frame that holds `bounds`. Float32 is finest about the origin, so that is
  * put where most of the items are. */
-oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds);
+oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds,
+                      const oc_linear *axes);
 
 size_t oc_tree_bytes(const oc_tree *tree);
 

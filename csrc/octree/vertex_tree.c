@@ -27,7 +27,8 @@ static oc_derived *build_vertex_tree(const oc_mesh *mesh, oc_worker *worker) {
     vertex_tree *made = oc_worker_needs(worker, oc_allocate(1, sizeof *made));
     if (!made) return NULL;
     made->derived.free = free_vertex_tree, made->vertices = mesh->vertices;
-    made->tree = oc_tree_frame(mesh->vertex_count, vertex_of, made, mesh->vertex_bounds);
+    made->tree =
+        oc_tree_frame(mesh->vertex_count, vertex_of, made, mesh->vertex_bounds, &mesh->tree.axes);
     oc_tree_plan plan = {mesh->vertex_count, vertex_bounds, made, OC_WIDTH, OC_SPLIT_ADAPTIVE};
     if (oc_tree_build(&made->tree, &plan, worker)) return &made->derived;
     free_vertex_tree(&made->derived);

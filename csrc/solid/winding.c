@@ -78,7 +78,7 @@ static void add_fans(fan_view *v, const oc_node *node, unsigned lane) {
     oc_slots slots = oc_child_slots(tree, node, lane);
     const double *before = v->closure->fan_area_before;
     double area = before[slots.end] - before[slots.first] + 0x1p-40 * before[slots.end];
-    oc_box box = oc_place_box(&v->caps->matrix, oc_child_box_in_mesh(tree, node, lane));
+    oc_box box = oc_place_child(v->caps->mesh, node, lane, &v->caps->matrix);
     double gap = oc_box_gap(box, (oc_box){v->p, v->p});
     if (!oc_worker_step(v->worker, 2)) return;
 

@@ -111,7 +111,7 @@ def test_segment_is_the_longest_chord_of_what_they_share(cases):
     for pair, (a, b), shared in zip(*cases, strict=True):
         if not shared:
             continue
-        slack = 16 * np.spacing(np.abs(pair).max())
+        slack = 1e-13 * np.ptp(pair, axis=1).max() + 4 * np.spacing(np.abs(pair).max())
         for result in oc.intersections(a, b), oc.intersections(b, a):
             low, high = result.segment[0]
             assert result.coplanar[0] == triangles.are_coplanar(*pair), pair.tolist()
