@@ -3,42 +3,191 @@
 from __future__ import annotations
 
 import argparse
+import io
+import os
 import sys
 from typing import TYPE_CHECKING
 
-from octcollide import demo
-from octcollide.runtime import info
+from octcollide import demo, inventory
+from octcollide.analysis import check, load_report
+from octcollide.analysis.files import require_savable
+from octcollide.io import load_scene
+from octcollide.runtime import __version__
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
+    from octcollide.scene import Scene
+
+_PASSED, _FAILED, _BAD_INPUT = 0, 1, 2
 # What shells report for a command that SIGINT ended.
 _INTERRUPTED = 130
+
+# Loading's errors advise a caller in Python. This is the same advice for the command line.
+_REWORDINGS = {
+    "Choose one with units=.": "Choose one with --units.",
+    "file_type must be": "the file's extension must be",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and give its exit status."""
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A part's name may be in any script.
     try:
         status: int = arguments.run(arguments)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return _INTERRUPTED
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"octcollide: error: {_one_line(error)}", file=sys.stderr)
+        return _BAD_INPUT
     return status
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="octcollide", description="Collision analysis of triangle meshes."
+        prog="octcollide", description="Collision analysis of triangle meshes.", allow_abbrev=False
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {info()['version']}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
 
-    summary = "run vertex rays and falling balls on generated shapes, and print the rates"
-    commands.add_parser("demo", help=summary, description=summary).set_defaults(run=_demo)
+    def command(
+        name: str, run: Callable[[argparse.Namespace], int], summary: str
+    ) -> argparse.ArgumentParser:
+        # Without abbreviations, a new option can never break a script.
+        own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        own.set_defaults(run=run)
+        return own
+
+    checking = command("check", _check, "report the parts that clash, touch or come too close")
+    _add_files(checking)
+    _add_check_options(checking)
+    _add_files(command("info", _info, "list the parts, their triangles, and which are open"))
+    command("demo", _demo, "run vertex rays, falling balls and a clash check on generated shapes")
     return parser
 
 
+def _add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="an assembly, or its parts")
+    parser.add_argument(
+        "--units",
+        metavar="U",
+        help="such as mm: files that state a unit are converted, and the rest taken to be in it",
+    )
+
+
+def _add_check_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "The exit status is 0 if the check passes, 1 if it fails, and 2 if the input is bad."
+    )
+    parser.add_argument(
+        "--against",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="test each part against the parts of these files, and not against its own fellows",
+    )
+    parser.add_argument(
+        "--tolerance",
+        metavar="L|auto",
+        help="forgive overlaps up to a length such as 0.1mm, or with auto those that the facets of "
+        "curved surfaces explain (default: forgive rounding only)",
+    )
+    parser.add_argument(
+        "--clearance", metavar="L", default=0.0, help="also fail parts that are closer than this"
+    )
+    parser.add_argument(
+        "--ignore",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("A", "B"),
+        help="leave out a pair of names, groups or patterns with * and ?; may be repeated",
+    )
+    parser.add_argument(
+        "--baseline", metavar="OLD.json", help="fail only on what is new or worse since this report"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="OUT",
+        help="save the report as .json, .csv or .html; may be repeated",
+    )
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    for path in arguments.output:
+        require_savable(path)
+    baseline = None if arguments.baseline is None else load_report(arguments.baseline)
+    scene = load_scene(arguments.files, units=arguments.units)
+    other = load_scene(arguments.against, units=arguments.units) if arguments.against else None
+    if other is not None and scene.units and other.units and scene.units != other.units:
+        raise ValueError(
+            f"The files are in {scene.units}, but those after --against are in {other.units}. "
+            "Choose one with --units."
+        )
+    report = check(
+        scene,
+        other,
+        tolerance=arguments.tolerance,
+        clearance=arguments.clearance,
+        ignore=arguments.ignore,
+    )
+    verdict = report if baseline is None else report.compare(baseline)
+    for path in arguments.output:
+        report.save(path)
+    _show(str(verdict))
+    if doubt := _doubt(scene, other):
+        print(f"octcollide: warning: {doubt}", file=sys.stderr)
+    return _PASSED if verdict.ok else _FAILED
+
+
+def _doubt(scene: Scene, other: Scene | None) -> str | None:
+    """Say why a pass might not mean what it seems to."""
+    if other is None and len(scene.names) == 1:
+        return (
+            "There is only one part, so no pair was checked. Pass a file for each part, or a "
+            "format that keeps parts apart, such as GLB or 3MF."
+        )
+    if other is not None and scene.units != other.units:
+        return (
+            f"Only one side states a unit, so both were taken to be in {scene.units or other.units}"
+            ". If the other is not, name its unit with --units."
+        )
+    return None
+
+
+def _info(arguments: argparse.Namespace) -> int:
+    _show(inventory.describe(load_scene(arguments.files, units=arguments.units)))
+    return _PASSED
+
+
 def _demo(arguments: argparse.Namespace) -> int:
-    demo.run()
-    return 0
+    for section in demo.sections():
+        _show(section)
+    return _PASSED
+
+
+def _show(text: str) -> None:
+    """Print. If the reader has gone, as ``head`` does, that must not change the exit status."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # Python flushes once more at exit, which would fail in turn.
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
+def _one_line(error: Exception) -> str:
+    message = str(error)
+    if isinstance(error, OSError) and error.filename is not None:
+        message = f"{str(error.filename)!r}: {error.strerror}."
+    elif isinstance(error, MemoryError):
+        message = f"Out of memory: {message}" if message else "Out of memory."
+    for in_python, on_command_line in _REWORDINGS.items():
+        message = message.replace(in_python, on_command_line)
+    return " ".join(message.splitlines())

@@ -1,16 +1,19 @@
-"""``octcollide demo``: both collision methods at work on generated shapes."""
+"""``octcollide demo``: both collision methods and the clash report, at work on generated shapes."""
 
 from __future__ import annotations
 
+import textwrap
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 import octcollide as oc
-from octcollide import shapes
+from octcollide import samples, shapes
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from numpy.typing import NDArray
 
     from octcollide.matrices import Floats
@@ -47,13 +50,14 @@ class Drop(NamedTuple):
     seconds: float
 
 
-def run() -> None:
-    """Run both parts and print what happened."""
+def sections() -> Iterator[str]:
+    """Run each part in turn, and say what happened."""
     info = oc.info()
-    print(f"octcollide {info['version']}, instruction set: {info['simd']}", end=", ")
-    print(f"threads: {info['threads']}\n", flush=True)
-    print(_describe_pass(pass_ball_by_ring(poses=10_001)), end="\n\n", flush=True)
-    print(_describe_drop(drop_balls_on_level(balls=10_000, frames=150)))
+    setup = f"instruction set: {info['simd']}, threads: {info['threads']}"
+    yield f"octcollide {info['version']}, {setup}"
+    yield "\n" + _describe_pass(pass_ball_by_ring(poses=10_001))
+    yield "\n" + _describe_drop(drop_balls_on_level(balls=10_000, frames=150))
+    yield "\n" + _check_gearbox()
 
 
 def pass_ball_by_ring(poses: int) -> Pass:
@@ -110,6 +114,17 @@ def _describe_drop(result: Drop) -> str:
         f"  {on_floor:,} balls end on the floor, {np.count_nonzero(heights >= 0.01):,} on ramps, "
         f"stairs and pillars, {np.count_nonzero(heights <= -0.01):,} fall through\n"
         f"  {_rate(result.tests, 'spheres', result.seconds)}"
+    )
+
+
+def _check_gearbox() -> str:
+    gearbox = samples.gearbox()
+    start = time.perf_counter()
+    report = oc.check(gearbox, tolerance="auto")
+    seconds = time.perf_counter() - start
+    return (
+        f"Clash report: a gearbox with four planted faults, checked in {seconds * 1000:,.0f} ms\n"
+        + textwrap.indent(str(report), "  ")
     )
 
 

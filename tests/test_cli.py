@@ -1,20 +1,74 @@
+import csv
+import os
 import re
 import subprocess
 import sys
 
 import pytest
+import trimesh
 
 import octcollide as oc
-from octcollide import cli, demo
+from octcollide import cli, demo, shapes
+
+
+def write_obj(path, **parts):
+    """OBJ states no unit."""
+    lines, offset = [], 1
+    for name, (vertices, faces) in parts.items():
+        lines += [f"o {name}", *("v {} {} {}".format(*vertex) for vertex in vertices)]
+        lines += ["f {} {} {}".format(*face) for face in faces + offset]
+        offset += len(vertices)
+    path.write_text("\n".join(lines), encoding="utf-8")
+
+
+def block(x):
+    """A block that goes 10 - x into the plate."""
+    return shapes.box([x, 2, 2], [20, 8, 8])
+
+
+PLATE = shapes.box(0, 10)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, x in {"clash": 9.75, "deeper": 9, "touch": 10, "gap": 10.5}.items():
+        write_obj(tmp_path / f"{name}.obj", plate=PLATE, block=block(x))
+    write_obj(tmp_path / "plate.obj", plate=PLATE)
+    write_obj(tmp_path / "block.obj", block=block(9.75))
+    write_obj(tmp_path / "far.obj", far=shapes.box(50, 60))
+    write_obj(tmp_path / "cap.obj", cap=shapes.box([2, 2, 10], [8, 8, 12]))
+    trimesh.Trimesh(block(9.75)[0] / 1000, PLATE[1]).export("block-in-m.glb")
+    trimesh.Trimesh(*PLATE).export("plate-in-mm.3mf")
+    (tmp_path / "notes.txt").write_text("no mesh")
+    (tmp_path / "broken.glb").write_bytes(b"glTF\n\x02")
+    (tmp_path / "broken.json").write_text('{"format_version": 1')
+    return tmp_path
+
+
+def run(line):
+    return cli.main(line.split())
+
+
+def run_apart(line, **options):
+    """Run the command in a process of its own, from wherever this octcollide was imported."""
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.path.dirname(oc.__path__[0]),
+        **options.pop("env", {}),
+    }
+    command = [sys.executable, "-m", "octcollide", *line.split()]
+    return subprocess.run(command, env=environment, text=True, **options)
 
 
 def test_the_module_runs_as_the_command_and_prints_its_version():
-    command = [sys.executable, "-m", "octcollide", "--version"]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    output = run_apart("--version", capture_output=True, check=True).stdout
     assert output == f"octcollide {oc.info()['version']}\n"
 
 
-@pytest.mark.parametrize("arguments", [[], ["dance"], ["demo", "--fast"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["dance"], ["demo", "--fast"], ["check"], ["check", "a.stl", "--tol", "1"]]
+)
 def test_a_wrong_command_line_gets_the_usage(arguments, capsys):
     with pytest.raises(SystemExit) as stopped:
         cli.main(arguments)
@@ -30,12 +84,162 @@ def test_the_demo_prints_collisions_rates_and_the_instruction_set(capsys):
     assert re.search(r"[\d,]+ of 10,001 poses collide, at x = -0\.\d\d to \+0\.\d\d", output)
     assert re.search(r"[\d,]+ poses per second.*[\d,]+ spheres per second", output, re.DOTALL)
     assert ", 0 fall through" in output
+    for fault in ["screw 3", "output spacer right", "washer 2 copy", "dowel"]:
+        assert fault in output.partition("Clash report")[2]
 
 
 def test_ctrl_c_ends_the_command_without_a_traceback(monkeypatch, capsys):
     def interrupted():
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(demo, "run", interrupted)
+    monkeypatch.setattr(demo, "sections", interrupted)
     assert cli.main(["demo"]) == 130
     assert capsys.readouterr().err == "Interrupted.\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("clash.obj", 1),
+        ("touch.obj", 0),
+        ("gap.obj", 0),
+        ("plate.obj block.obj", 1),
+        ("clash.obj --tolerance 0.3", 0),
+        ("clash.obj --tolerance 0.2", 1),
+        ("clash.obj --tolerance auto", 1),
+        ("clash.obj --units cm --tolerance 3mm", 0),
+        ("clash.obj --units cm --tolerance 2mm", 1),
+        ("gap.obj --clearance 0.4", 0),
+        ("gap.obj --clearance 0.6", 1),
+        ("gap.obj --units in --clearance 13mm", 1),
+        ("touch.obj --clearance 0.1", 1),
+        ("clash.obj --ignore bl* plate", 0),
+        ("clash.obj far.obj --ignore far plate", 1),
+        ("clash.obj far.obj --ignore block plate --ignore far plate", 0),
+        ("clash.obj --against far.obj", 0),
+        ("plate.obj --against far.obj block.obj", 1),
+        ("plate.obj --against block.obj --against far.obj", 1),
+        ("plate-in-mm.3mf --against block-in-m.glb --units mm --tolerance 0.2", 1),
+        ("plate-in-mm.3mf --against block-in-m.glb --units m --tolerance 0.3mm", 0),
+    ],
+)
+def test_the_exit_status_is_the_verdict(line, status, capsys):
+    assert run(f"check {line}") == status
+    output = capsys.readouterr()
+    assert output.out
+    assert not output.err
+
+
+def test_a_failed_check_names_the_parts_and_saves_every_output(files, capsys):
+    assert run("check clash.obj --units mm -o r.json -o r.csv --output r.html") == 1
+    assert re.search(r"overlap.*0\.25.*", capsys.readouterr().out)
+    (finding,) = oc.load_report("r.json")
+    assert ({finding.a, finding.b}, finding.depth) == ({"plate", "block"}, pytest.approx(0.25))
+    (row,) = csv.DictReader((files / "r.csv").read_text().splitlines())
+    assert (row["kind"], row["units"]) == ("overlap", "mm")
+    assert "plate" in (files / "r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "status"),
+    [
+        ("clash.obj", "clash.obj", 0),
+        ("clash.obj", "deeper.obj", 1),
+        ("deeper.obj", "clash.obj", 0),
+        ("clash.obj", "gap.obj", 0),
+        ("touch.obj", "clash.obj", 1),
+        ("clash.obj", "clash.obj cap.obj", 0),
+        ("clash.obj", "clash.obj cap.obj --clearance 1", 1),
+    ],
+)
+def test_with_a_baseline_only_new_or_worse_failures_count(before, now, status):
+    run(f"check {before} -o old.json")
+    assert run(f"check {now} --baseline old.json") == status
+
+
+def test_a_baseline_is_read_before_it_is_replaced():
+    run("check clash.obj -o old.json")
+    assert [run("check deeper.obj --baseline old.json -o old.json") for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("check missing.stl", "'missing.stl': No such file"),
+        ("check clash.obj --against missing.stl", "'missing.stl': No such file"),
+        ("check .", "it is a folder"),
+        ("check notes.txt", "extension must be one of"),
+        ("check broken.glb", "Cannot load 'broken.glb'"),
+        ("check clash.obj --units cubits", "one of .*mm"),
+        ("check clash.obj --tolerance 0.1mm", "--units mm"),
+        ("check clash.obj --units mm --tolerance 1cubit", "not a known unit"),
+        ("check clash.obj --tolerance tight", "'auto' or a length"),
+        ("check clash.obj --tolerance nan", "'auto' or a length"),
+        ("check clash.obj --clearance -1", "length from 0"),
+        ("check clash.obj --ignore plat block", "Did you mean 'plate'"),
+        ("check plate-in-mm.3mf block-in-m.glb", "Choose one with --units"),
+        ("check plate-in-mm.3mf --against block-in-m.glb", "Choose one with --units"),
+        ("check clash.obj --baseline missing.json", "'missing.json': No such file"),
+        ("check clash.obj --baseline broken.json", "Cannot read 'broken.json'"),
+        ("check clash.obj -o clash.obj", r"must end in \.csv"),
+        ("check clash.obj -o nowhere/r.json", "'nowhere': No such folder"),
+        ("info missing.stl", "'missing.stl': No such file"),
+        ("info broken.glb", "Cannot load 'broken.glb'"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(line, advice, files, capsys):
+    before = {path: path.read_bytes() for path in files.iterdir()}
+    assert run(line.replace("check", "check -o first.json")) == 2
+    output = capsys.readouterr()
+    assert not output.out
+    assert re.fullmatch(f"octcollide: error: .*{advice}.*\n", output.err)
+    assert {path: path.read_bytes() for path in files.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("line", "doubt"),
+    [("plate.obj", "only one part"), ("far.obj --against block-in-m.glb", "taken to be in m")],
+)
+def test_a_doubtful_pass_comes_with_a_warning(line, doubt, capsys):
+    assert run(f"check {line}") == 0
+    assert re.fullmatch(f"octcollide: warning: .*{doubt}.*\n", capsys.readouterr().err)
+
+
+def test_info_lists_parts_triangles_units_and_what_is_open(files, capsys):
+    vertices, faces = shapes.sphere(1, subdivisions=2)
+    parts = {"plate": PLATE, "holed": (vertices, faces[1:]), "sheet": (PLATE[0], PLATE[1][:2])}
+    write_obj(files / "mixed.obj", **parts)
+    assert run("info mixed.obj") == 0
+    output = capsys.readouterr().out
+    assert "3 parts, 3 distinct, with 333 triangles" in output
+    assert "Units: not stated.\nSize: 11 x 11 x 11." in output
+    for row in ["12 +closed +plate", "319 +open, solid +holed", "2 +open, surface +sheet"]:
+        assert re.search(f"^ +{row}$", output, re.MULTILINE)
+
+
+def test_info_gives_the_stated_unit_or_converts_it(capsys):
+    run("info plate-in-mm.3mf")
+    assert "Units: mm.\nSize: 10 x 10 x 10.\nEvery part is closed." in capsys.readouterr().out
+    run("info plate-in-mm.3mf --units cm")
+    assert "Units: cm.\nSize: 1 x 1 x 1." in capsys.readouterr().out
+
+
+def test_a_name_that_the_terminal_cannot_show_is_spelled_out(files):
+    write_obj(files / "named.obj", **{"\u8ef8": PLATE, "block": block(9)})
+    done = run_apart("check named.obj", env={"PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert r"\u8ef8" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error on Windows")
+def test_a_reader_that_has_gone_does_not_change_the_verdict():
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        done = run_apart("check touch.obj", stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_real_pins_pass_only_once_their_facets_are_forgiven(data):
+    command = ["check", str(data / "assemblies" / "pins.glb")]
+    assert [cli.main(command), cli.main([*command, "--tolerance", "auto"])] == [1, 0]

@@ -1,0 +1,47 @@
+"""``octcollide info``: a scene's parts, as text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from octcollide.analysis import layout
+from octcollide.scene import _count
+
+if TYPE_CHECKING:
+    from octcollide.mesh import Mesh
+    from octcollide.scene import Scene
+
+_CLOSED, _OPEN_SOLID, _SURFACE = "closed", "open, solid", "open, surface"
+_MEANINGS = {
+    _OPEN_SOLID: "with holes small enough to count as solid",
+    _SURFACE: "with no inside, so only the surface can clash",
+}
+
+
+def describe(scene: Scene) -> str:
+    """Give the totals and a table of the parts. Names are whole, so that patterns can use them."""
+    meshes = {name: scene[name].body.mesh for name in scene.names}
+    rows = [[f"{mesh._face_count:,}", _state(mesh), name] for name, mesh in meshes.items()]
+    low, high = scene.bounds
+    totals = (
+        f"{_count(len(meshes), 'part')}, {len(set(meshes.values())):,} distinct, with "
+        f"{_count(sum(mesh._face_count for mesh in meshes.values()), 'triangle')} in all."
+    )
+    states = Counter(state for _, state, _ in rows)
+    open_parts = [
+        f"Open: {_count(states[state], 'part')} {meaning}."
+        for state, meaning in _MEANINGS.items()
+        if states[state]
+    ]
+    blocks: list[layout.Block] = [
+        f"Units: {scene.units or 'not stated'}.",
+        f"Size: {' x '.join(f'{length:.6g}' for length in high - low)}.",
+        *(open_parts or ["Every part is closed."]),
+        layout.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),
+    ]
+    return layout.as_text(layout.Summary(totals, blocks))
+
+
+def _state(mesh: Mesh) -> str:
+    return _CLOSED if mesh.closed else _OPEN_SOLID if mesh.solid else _SURFACE
