@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..environment import data_folder
 from ..growth import Cost, growth_table, measure_check
 from ..tables import Table
 from ..timing import DisagreementError, Effort
@@ -13,7 +14,8 @@ PEERS = ()
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    yield growth_table("pose", map(effort.batch, (2_000, 20_000)), _cost_at)
+    if data_folder():
+        yield growth_table("pose", map(effort.batch, (2_000, 20_000)), _cost_at)
 
 
 def _cost_at(poses: int) -> Cost:
