@@ -163,6 +163,8 @@ def test_ctrl_c_stops_every_long_call(threads):
             lambda: oc.distance(many_poses, pile),
             lambda: oc.distance(spikes, pile),
             lambda: oc.intersections(pile, pile, limit=1),
+            lambda: oc.penetration(pile, pile),
+            lambda: oc.penetration(cubes, cubes.at(many_poses.matrix)),
             lambda: oc.self_intersections(needles),
             lambda: oc.closest_points(pile, at),
             lambda: oc.contains(cubes, inside),
@@ -181,7 +183,7 @@ def test_ctrl_c_stops_every_long_call(threads):
                 print("stopped")
         print(oc.raycast(pile, [1, 1, 1], [0, 0, -1]).distance)
     """
-    assert printed_by(code, OCTCOLLIDE_THREADS=threads) == ["stopped"] * 18 + ["1.0"]
+    assert printed_by(code, OCTCOLLIDE_THREADS=threads) == ["stopped"] * 20 + ["1.0"]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

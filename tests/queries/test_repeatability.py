@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from oracles import generators
 from oracles.compare import assert_identical, fields_of
 from oracles.placement import Part, Soup
@@ -59,6 +60,7 @@ def run_everything(kind, split="adaptive", scale=1.0):
         "collides within a margin": oc.collides(moving, target, margin=0.25 * scale),
         "distance": oc.distance(moving, target),
         "intersections": oc.intersections(moving, target, limit=40),
+        "penetration": oc.penetration(moving, target),
         "self_intersections": oc.self_intersections(merged),
         "closest_points": oc.closest_points(target, starts),
         "contains": oc.contains(solid, starts),
@@ -92,7 +94,11 @@ def assert_all_identical(results, reference):
 
 
 def test_splits_agree(kind, reference):
-    assert_all_identical(run_everything(kind, split="regular"), reference)
+    results, exact = run_everything(kind, split="regular"), dict(reference)
+    depths = results["penetration"].depth, exact.pop("penetration").depth
+    assert_all_identical(results, exact)
+    assert (depths[0] > 0).any()
+    assert_allclose(*depths, rtol=0.01, atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ SWEEP_FIELDS = {"hit", "time", "point", "normal", "face", "object"}
 PAIR_INDICES = {"face_a", "face_b", "object_a", "object_b"}
 VECTORS = {"point", "normal", "push", "origin", "direction", "point_a", "point_b"}
 DTYPES = dict.fromkeys(VECTORS | {"distance", "depth", "time"}, np.float64)
-DTYPES |= dict.fromkeys(["hit", "resolved", "value", "coplanar"], np.bool_)
+DTYPES |= dict.fromkeys(["hit", "resolved", "value", "coplanar", "converged"], np.bool_)
 
 # Each probe query as a function of a target and of positions, with the fields that it gives.
 PER_PROBE = {
@@ -92,6 +92,8 @@ def test_exact_pair_result_has_the_leading_axis_of_the_stack(box, leading):
     assert_layout(fields_of(oc.collides(box, spike)), {"value"}, leading)
     names = PAIR_INDICES | {"distance", "point_a", "point_b"}
     assert_layout(fields_of(oc.distance(spike, box)), names, leading)
+    names = {"depth", "point", "converged", "object_a", "object_b"}
+    assert_layout(fields_of(oc.penetration(spike, box)), names, leading)
     rows, (count,) = oc.intersections(box, spike), leading or (1,)
     assert_layout(fields_of(rows), PAIR_INDICES | {"pose", "coplanar"}, (count,))
     assert_array_equal(rows.pose, np.arange(count))
@@ -144,6 +146,8 @@ def test_misses_of_exact_queries_and_sweeps_have_the_documented_values(nothing_n
         assert not oc.collides(*pair, margin=1)
         assert_fields(oc.distance(*pair, max_distance=1), too_far | dict.fromkeys(PAIR_INDICES, -1))
         assert_fields(oc.intersections(*pair), {"segment": np.empty((0, 2, 3))})
+        apart = {"depth": 0, "point": nowhere, "converged": True, "object_a": -1, "object_b": -1}
+        assert_fields(oc.penetration(*pair), apart)
 
 
 def test_empty_target_is_infinitely_far(box):
@@ -153,7 +157,7 @@ def test_empty_target_is_infinitely_far(box):
         assert not oc.collides(empty, box, margin=1e40)
 
 
-PAIRS = ["vertex_ray_hits", "distance", "intersections"]
+PAIRS = ["vertex_ray_hits", "distance", "intersections", "penetration"]
 
 
 @pytest.fixture(params=[*sorted(PROBES.keys() - {"raycast_any", "contains"}), *PAIRS])
