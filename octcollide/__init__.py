@@ -1,6 +1,16 @@
 """Fast, exact collision analysis of triangle meshes."""
 
+from octcollide import _extension as _extension
 from octcollide import shapes
+from octcollide.analysis import (
+    Comparison,
+    Finding,
+    Findings,
+    Interval,
+    Report,
+    check,
+    load_report,
+)
 from octcollide.io import LoadError, load_mesh, load_scene
 from octcollide.matrices import transform
 from octcollide.mesh import Body, Mesh, Octree
@@ -33,15 +43,20 @@ __all__ = [
     "AllRayHits",
     "Body",
     "ClosestPoints",
+    "Comparison",
     "Contacts",
     "Distance",
+    "Finding",
+    "Findings",
     "Intersections",
+    "Interval",
     "LoadError",
     "Mesh",
     "Octree",
     "Penetration",
     "PushOut",
     "RayHits",
+    "Report",
     "Scene",
     "SceneObject",
     "SweepHits",
@@ -49,6 +64,7 @@ __all__ = [
     "VertexRayHits",
     "__version__",
     "capsule_contacts",
+    "check",
     "closest_points",
     "collide_capsules",
     "collide_spheres",
@@ -58,6 +74,7 @@ __all__ = [
     "info",
     "intersections",
     "load_mesh",
+    "load_report",
     "load_scene",
     "penetration",
     "raycast",

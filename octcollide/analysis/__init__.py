@@ -1,0 +1,8 @@
+"""The clash report: `check`, what it returns, and its files."""
+
+from octcollide.analysis.checking import check
+from octcollide.analysis.comparison import Comparison
+from octcollide.analysis.findings import Finding, Findings, Interval
+from octcollide.analysis.report import Report, load_report
+
+__all__ = ["Comparison", "Finding", "Findings", "Interval", "Report", "check", "load_report"]

@@ -1,0 +1,119 @@
+"""Finding what interferes in an assembly."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide.analysis.assembly import Assembly
+from octcollide.analysis.ignoring import IgnoredPairs, read_rules
+from octcollide.analysis.job import Job, interleaved
+from octcollide.analysis.lengths import read_length, read_tolerance
+from octcollide.analysis.progress import Meter, Progress
+from octcollide.analysis.records import RECORD, Integers, Setup, worst_first
+from octcollide.analysis.report import Report
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from concurrent.futures import Executor
+
+    from distributed import Client
+
+    from octcollide.scene import SceneObject
+    from octcollide.targets import Target
+
+
+def check(
+    scene: Target,
+    other: Target | None = None,
+    *,
+    tolerance: float | str | None = None,
+    clearance: float | str = 0.0,
+    ignore: Iterable[Sequence[str | SceneObject]] = (),
+    executor: Executor | Client | None = None,
+    progress: Progress = None,
+) -> Report:
+    """Find the parts that clash, touch or come too close, at every pose.
+
+    Parameters
+    ----------
+    scene : Target
+        Each of its parts is tested against each of the rest.
+    other : Target, optional
+        If given, each part of `scene` is tested against each part of `other` instead.
+    tolerance : None, "auto" or a length
+        Depths and gaps up to this count as touching. None forgives rounding only, and ``"auto"``
+        also forgives the facets of curved surfaces. A length is a number in the scene's units, or
+        text such as ``"0.1mm"``. Nothing forgives a depth of over half a part's thickness.
+    clearance : length
+        If over 0, gaps under this are reported, and any finding fails the check.
+    ignore : list of pairs
+        Pairs of names, patterns or groups to leave out, in either order.
+    executor : concurrent.futures.Executor or dask.distributed.Client, optional
+        Workers to share the pairs among. The report is the same.
+    progress : None, bool or function
+        None shows a bar after a second, in a terminal or a notebook. A function is called with
+        ``(done, total)`` on the calling thread.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> scene = oc.Scene(units="mm")
+    >>> _ = scene.add("plate", oc.Mesh(*oc.shapes.box([0, 0, 0], [40, 40, 5])))
+    >>> _ = scene.add("block", oc.Mesh(*oc.shapes.box([10, 10, 4.75], [20, 20, 15])))
+    >>> report = check(scene)
+    >>> report.ok, report[0].kind, report[0].depth
+    (False, 'overlap', 0.25)
+    >>> check(scene, tolerance="0.3mm").ok
+    True
+    """
+    from octcollide.analysis.sharing import runner_for  # Its imports are slow to load.
+
+    meter, run, rules = Meter(progress), runner_for(executor), read_rules(ignore)
+    assembly = Assembly(scene, other, with_groups=bool(rules))
+    job = Job(
+        assembly,
+        read_tolerance(tolerance, assembly.units),
+        read_length(clearance, "clearance", assembly.units),
+    )
+    pairs, ignored = _pairs_to_judge(job, IgnoredPairs(rules, assembly))
+    found, done = [np.zeros(0, RECORD)], 0
+    with contextlib.closing(meter), contextlib.closing(run(job, pairs)) as answers:
+        meter.show(done, len(pairs))
+        for count, records in answers if len(pairs) else ():
+            found.append(records)
+            done += count
+            meter.show(done, len(pairs))
+    return Report._of(worst_first(np.concatenate(found)), _setup(job, pairs, ignored), assembly)
+
+
+def _pairs_to_judge(job: Job, ignored: IgnoredPairs) -> tuple[Integers, int]:
+    """Give the near pairs that are not ignored, and the number of pairs of parts that are."""
+    kept, left_out = [], []
+    for pairs in job.near_pairs():
+        a, b = pairs[:, 1], pairs[:, 2]
+        is_ignored = ignored.covers(a, b)
+        kept.append(pairs[~is_ignored])
+        left_out.append(np.unique(a[is_ignored] * len(job.assembly.names) + b[is_ignored]))
+    return interleaved(np.concatenate(kept)), len(np.unique(np.concatenate(left_out)))
+
+
+def _setup(job: Job, pairs: Integers, ignored: int) -> Setup:
+    assembly = job.assembly
+    number_of = {mesh: number for number, mesh in enumerate(dict.fromkeys(assembly.meshes))}
+    meshes = tuple(map(number_of.__getitem__, assembly.meshes))
+    # Solidity takes work to find out, and only matters for the parts that were judged.
+    judged = np.flatnonzero(np.bincount(pairs[:, 1:].ravel())).tolist()
+    return Setup(
+        names=tuple(assembly.names),
+        meshes=meshes,
+        other_start=assembly.other_start,
+        surfaces=tuple(part for part in judged if not assembly.meshes[part].solid),
+        units=assembly.units,
+        tolerance=job.tolerance,
+        clearance=job.clearance,
+        pose_count=assembly.pose_count,
+        ignored=ignored,
+    )

@@ -1,0 +1,61 @@
+"""Judging pairs on a Dask cluster. This is imported only when a client is passed."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+import threading
+import uuid
+from typing import TYPE_CHECKING, Any, cast
+
+import distributed
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator
+
+    from octcollide.analysis.job import Job
+    from octcollide.analysis.records import Integers, Records
+
+_unpacking = threading.Lock()
+
+
+class _Delivery(distributed.WorkerPlugin):
+    """Carries a job to each worker once.
+
+    The scheduler keeps a plugin and hands it to workers that join or restart, whereas scattered
+    data is lost with the workers that hold it.
+    """
+
+    def __init__(self, job: Job) -> None:
+        self._job: Job | bytes = pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
+
+    def job(self) -> Job:
+        # The octrees are built in a task, since `setup` would stall the worker's heartbeat.
+        with _unpacking:
+            if isinstance(self._job, bytes):
+                self._job = cast("Job", pickle.loads(self._job))
+            return self._job
+
+
+def run_on_cluster(
+    client: Any, chunks_of: Callable[[Integers, int], list[Integers]], job: Job, pairs: Integers
+) -> Generator[tuple[int, Records], None, None]:
+    """Yield each chunk's size and findings. Dask reruns the chunks of a worker that dies."""
+    name = f"octcollide-{uuid.uuid4().hex}"
+    chunks = chunks_of(pairs, sum(client.nthreads().values()))
+    tasks = []
+    try:
+        client.register_plugin(_Delivery(job), name=name)
+        tasks = client.map(_judge, chunks, key=name, pure=False, delivery=name)
+        for task in distributed.as_completed(tasks, loop=client.loop):  # type: ignore[no-untyped-call]
+            yield task.result()
+    finally:
+        # A worker that is gone cannot be told, and has nothing left to free.
+        with contextlib.suppress(OSError):
+            client.cancel(tasks)
+            client.unregister_worker_plugin(name)
+
+
+def _judge(pairs: Integers, delivery: str) -> tuple[int, Records]:
+    job = cast("_Delivery", distributed.get_worker().plugins[delivery]).job()
+    return len(pairs), job.judge(pairs)

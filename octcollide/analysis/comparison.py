@@ -1,0 +1,132 @@
+"""What has changed from one report to another."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import NoReturn
+
+import numpy as np
+
+from octcollide.analysis import layout, summary
+from octcollide.analysis.findings import Findings
+from octcollide.analysis.records import NEAR, OVERLAP, STILL, Integers, Mask, Records, look_up
+from octcollide.units import factor
+
+# Depths are found to this share of their size, so a smaller change may be no change.
+_ACCURACY = 0.01
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison:
+    """A report set beside an earlier one. Printed, or shown in a notebook, it is a summary.
+
+    Each finding of the later report is in one of `new`, `worse` and `unchanged`.
+
+    Attributes
+    ----------
+    new : Findings
+        Those that have no earlier counterpart.
+    worse : Findings
+        Those of a graver kind than before, or deeper or closer by more than both the tolerance
+        and 1%.
+    unchanged : Findings
+        Those that are no worse.
+    resolved : Findings
+        The earlier findings that are gone, or that no longer fail the check.
+    """
+
+    new: Findings
+    worse: Findings
+    unchanged: Findings
+    resolved: Findings
+
+    @property
+    def ok(self) -> bool:
+        """Whether nothing that fails the later report is new or worse."""
+        return not any(each._setup.fails(each._records).any() for each in (self.new, self.worse))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("Comparison has no truth value: use .ok.")
+
+    def _summary(self) -> layout.Summary:
+        groups = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return summary.of_changes(**{k: (v._records, v._setup) for k, v in groups.items()})
+
+    def __repr__(self) -> str:
+        return layout.as_text(self._summary())
+
+    def _repr_html_(self) -> str:
+        return layout.as_html(self._summary())
+
+
+def compare(later: Findings, earlier: Findings) -> Comparison:
+    """Compare the findings of two whole reports."""
+    now, then = later._records, earlier._records
+    keys_now, keys_then = _shared_pair_keys(later, earlier)
+    by_pose = later._setup.pose_count == earlier._setup.pose_count
+    before = _counterparts(keys_now, later.pose, keys_then, earlier.pose, by_pose)
+    after = _counterparts(keys_then, earlier.pose, keys_now, later.pose, by_pose)
+
+    is_known = before >= 0
+    is_worse = np.zeros(len(now), bool)
+    scale = factor(earlier.units, later.units) if earlier.units and later.units else 1.0
+    is_worse[is_known] = _is_worse(now[is_known], then[before[is_known]], scale)
+
+    is_resolved = after < 0
+    lasts = ~is_resolved
+    is_resolved[lasts] = earlier._setup.fails(then)[lasts] & ~later._setup.fails(now)[after[lasts]]
+    return Comparison(
+        new=later[~is_known],
+        worse=later[is_worse],
+        unchanged=later[is_known & ~is_worse],
+        resolved=earlier[is_resolved],
+    )
+
+
+def _shared_pair_keys(*reports: Findings) -> list[Integers]:
+    """Number the pairs of all the reports by their names.
+
+    Between two sets one name can be on both sides, so there the order of a pair counts.
+    """
+    names = dict.fromkeys(name for report in reports for name in report._setup.names)
+    number_of = {name: number for number, name in enumerate(names)}
+    is_ordered = all(report._setup.other_start is not None for report in reports)
+    keys = []
+    for report in reports:
+        numbers = np.array([number_of[name] for name in report._setup.names], np.int64)
+        a, b = numbers[report._records["a"]], numbers[report._records["b"]]
+        low, high = (a, b) if is_ordered else (np.minimum(a, b), np.maximum(a, b))
+        keys.append(low * len(names) + high)
+    return keys
+
+
+def _counterparts(
+    keys: Integers, poses: Integers, their_keys: Integers, their_poses: Integers, by_pose: bool
+) -> Integers:
+    """Give each finding's row in another report, which is sorted worst first, or -1.
+
+    That is the same pair at the same pose. Where poses do not correspond, because their numbers
+    differ or the pair stands still in one report, it is the pair's worst finding.
+    """
+    if not len(their_keys):
+        return np.full(len(keys), -1)
+    pairs, worst_rows, their_pairs = np.unique(their_keys, return_index=True, return_inverse=True)
+    our_pairs = look_up(pairs, keys)
+    rows = worst_rows[our_pairs]
+    if by_pose:
+        span = max(poses.max(initial=0), their_poses.max()) + 2
+        moments, moment_rows = np.unique(their_pairs * span + their_poses, return_index=True)
+        places = look_up(moments, our_pairs * span + poses)
+        both_move = (poses != STILL) & (their_poses[rows] != STILL)
+        rows = np.where(both_move, np.where(places >= 0, moment_rows[places], -1), rows)
+    return np.where(our_pairs >= 0, rows, -1)
+
+
+def _is_worse(now: Records, then: Records, scale: float) -> Mask:
+    depth, gap = then["depth"] * scale, then["distance"] * scale
+    is_deeper = now["depth"] - depth > np.maximum(now["tolerance"], _ACCURACY * depth)
+    is_deeper |= np.isnan(now["depth"]) & ~np.isnan(depth)
+    is_closer = gap - now["distance"] > np.maximum(now["tolerance"], _ACCURACY * gap)
+    kind = now["kind"]
+    worse: Mask = (kind < then["kind"]) | (kind <= OVERLAP) & is_deeper | (kind == NEAR) & is_closer
+    return worse

@@ -1,0 +1,102 @@
+"""Which pairs of parts the `ignore` argument stands for."""
+
+from __future__ import annotations
+
+import bisect
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide.analysis.records import Integers, Mask, look_up
+from octcollide.names import match
+from octcollide.scene import SceneObject
+
+if TYPE_CHECKING:
+    from octcollide.analysis.assembly import Assembly
+
+_EXAMPLE = "as in ignore=[('bolt*', 'plate')]"
+
+
+def read_rules(ignore: object) -> list[tuple[str, str]]:
+    """Give the argument as pairs of patterns."""
+    if isinstance(ignore, str) or not isinstance(ignore, Iterable):
+        raise TypeError(f"ignore is {ignore!r}; it must be a list of pairs, {_EXAMPLE}.")
+    rules = []
+    for row, rule in enumerate(ignore):
+        sides = list(rule) if isinstance(rule, Iterable) and not isinstance(rule, str) else []
+        patterns = [side.name if isinstance(side, SceneObject) else side for side in sides]
+        if len(patterns) != 2 or not all(isinstance(pattern, str) for pattern in patterns):
+            raise TypeError(
+                f"ignore[{row}] is {rule!r}; it must be a pair of names or patterns, {_EXAMPLE}."
+            )
+        rules.append((str(patterns[0]), str(patterns[1])))
+    return rules
+
+
+class IgnoredPairs:
+    """A test of whether pairs are ignored, which never lists them: two patterns can make billions.
+
+    Each rule is filed under its *anchor*, whichever of its patterns occurs in more rules. A pair is
+    ignored if one part is in an anchor and the other is among that anchor's partners. A part is in
+    few anchors however many rules name it, so a pair takes a few searches.
+    """
+
+    def __init__(self, rules: list[tuple[str, str]], assembly: Assembly) -> None:
+        self._assembly = assembly
+        self._part_count = count = len(assembly.names)
+        uses = Counter(pattern for rule in rules for pattern in rule)
+        parts = {pattern: self._parts_matching(pattern) for pattern in uses}
+        partners: dict[str, set[str]] = {}
+        for first, second in rules:
+            anchor, partner = (first, second) if uses[first] >= uses[second] else (second, first)
+            partners.setdefault(anchor, set()).add(partner)
+
+        members: list[int] = []
+        partner_keys: list[int] = []
+        for number, (anchor, patterns) in enumerate(partners.items()):
+            members += parts[anchor]
+            partner_keys += [number * count + part for each in patterns for part in parts[each]]
+        anchors = np.repeat(np.arange(len(partners)), [len(parts[each]) for each in partners])
+        member_array = np.array(members, np.int64)
+        order = np.argsort(member_array)
+        # Part i is in the anchors self._anchors[self._starts[i] : self._starts[i + 1]].
+        self._anchors = anchors[order]
+        self._starts = np.searchsorted(member_array[order], np.arange(count + 1))
+        self._partner_keys = np.sort(np.array(partner_keys, np.int64))
+
+    def covers(self, a: Integers, b: Integers) -> Mask:
+        """Tell which of these pairs are ignored."""
+        covered = np.zeros(len(a), bool)
+        for own, other in (a, b), (b, a):
+            places, ends = self._starts[own], self._starts[own + 1]
+            rows = np.arange(len(own))
+            while len(rows := rows[(places[rows] < ends[rows]) & ~covered[rows]]):
+                keys = self._anchors[places[rows]] * self._part_count + other[rows]
+                covered[rows] = look_up(self._partner_keys, keys) >= 0
+                places[rows] += 1
+        return covered
+
+    def _parts_matching(self, pattern: str) -> list[int]:
+        known = self._assembly.spans
+        if pattern in known:
+            return self._assembly.parts_under(pattern)
+        try:
+            names = match(pattern, self._names_starting(re.split(r"[*?]", pattern)[0]))
+        except ValueError:
+            names = []
+        # With no match, the search of all names raises the error with the best suggestions.
+        names = names or match(pattern, known, "ignore pattern")
+        return list({part for name in names for part in self._assembly.parts_under(name)})
+
+    def _names_starting(self, prefix: str) -> list[str]:
+        names = self._sorted_names
+        start = bisect.bisect_left(names, prefix)
+        return names[start : bisect.bisect(names, prefix, key=lambda name: name[: len(prefix)])]
+
+    @cached_property
+    def _sorted_names(self) -> list[str]:
+        return sorted(self._assembly.spans)

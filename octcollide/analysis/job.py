@@ -1,0 +1,84 @@
+"""The two phases of a check: listing the pairs that come near, and judging them."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide import _core
+from octcollide.analysis.records import FIELDS, RECORD, STILL, Integers, Records, Tolerance
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from octcollide.analysis.assembly import Assembly
+
+# Long enough to keep every thread busy, and short enough for a lively progress bar.
+_SECONDS_PER_STEP = 0.25
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that it takes to judge pairs, here or in another process.
+
+    Pairs are (N, 3) arrays of a pose and two part numbers.
+    """
+
+    assembly: Assembly
+    tolerance: Tolerance
+    clearance: float
+
+    def near_pairs(self) -> Iterator[Integers]:
+        """List, a batch of poses at a time, the pairs whose bounds are near enough to matter."""
+        first, second = self.assembly.targets
+        for start, stop in paced(STILL, self.assembly.pose_count or 0):
+            found = _core.near_pairs(first, second, start, stop, self._length, self.clearance)
+            yield np.column_stack([found["pose"], found["a"], found["b"] + self._offset])
+
+    def judge(self, pairs: Integers) -> Records:
+        """Give the findings among some pairs. No pair's finding depends on the others."""
+        first, second = self.assembly.targets
+        pose, a, b = pairs.T
+        rules = self._length, self.tolerance == "auto", self.clearance
+        columns = _core.findings(first, second, pose, a, b - self._offset, *rules)
+        columns |= {"pose": pose, "a": a, "b": b}
+        is_found = columns["kind"] >= 0
+        records = np.zeros(np.count_nonzero(is_found), RECORD)
+        for field in FIELDS:
+            records[field] = columns[field][is_found]
+        return records
+
+    @property
+    def _length(self) -> float | None:
+        return None if isinstance(self.tolerance, str) else self.tolerance
+
+    @property
+    def _offset(self) -> int:
+        return self.assembly.other_start or 0
+
+
+def paced(start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Cut a range into steps, each sized by how long the caller took over the last."""
+    size = least = 16 * _core.thread_count()
+    while start < end:
+        stop, began = min(start + size, end), time.perf_counter()
+        yield start, stop
+        speed_up = _SECONDS_PER_STEP / max(time.perf_counter() - began, 1e-6)
+        start, size = stop, max(least, int(size * min(speed_up, 8)))
+
+
+def interleaved(pairs: Integers) -> Integers:
+    """Reorder pairs so that any slice is a fair sample of the work.
+
+    One pair can cost 10,000 times as much as another, and the costly ones come together, at the
+    poses of a collision. Strides of the golden section spread them evenly.
+    """
+    count = len(pairs)
+    stride = int(count * 0.618) + 1
+    while math.gcd(stride, count) > 1:
+        stride += 1
+    return pairs[np.arange(count) * stride % count]

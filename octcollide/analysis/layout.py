@@ -1,0 +1,120 @@
+"""Setting a summary as plain text or as HTML. All text is escaped here, and nowhere else."""
+
+from __future__ import annotations
+
+import html
+import textwrap
+from typing import NamedTuple, TypeAlias
+
+_TEXT_WIDTH = 100
+_CELL_STYLE = "padding:0.2em 0.7em;text-align:"
+
+_PAGE = """\
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Clash report</title>
+<style>
+:root {{ color-scheme: light dark; }}
+body {{ font: 15px/1.5 system-ui, sans-serif; margin: 2em; }}
+table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; }}
+th {{ border-bottom: 1px solid; }}
+tbody tr:nth-child(even) {{ background: #8882; }}
+</style>
+</head>
+<body>
+<h1>Clash report</h1>
+{}
+</body>
+</html>
+"""
+
+
+class Table(NamedTuple):
+    """Rows of text. `hints` has a line for each row, which a browser shows under the pointer."""
+
+    headings: list[str]
+    rows: list[list[str]]
+    numeric: set[str]
+    hints: list[str]
+
+
+class Summary(NamedTuple):
+    """A verdict in one sentence, then paragraphs and tables."""
+
+    verdict: str
+    blocks: list[Block]
+
+
+Block: TypeAlias = str | Table
+
+
+def as_text(summary: Summary) -> str:
+    lines = _wrapped(summary.verdict)
+    for block in summary.blocks:
+        if isinstance(block, Table):
+            lines += ["", *_aligned(block), ""] if lines[-1] else [*_aligned(block), ""]
+        else:
+            lines += _wrapped(block)
+    return "\n".join(lines).rstrip()
+
+
+def as_html(summary: Summary) -> str:
+    blocks = [
+        _html_table(block) if isinstance(block, Table) else f"<p>{_escaped(block)}</p>"
+        for block in summary.blocks
+    ]
+    verdict = f"<p><strong>{_escaped(summary.verdict)}</strong></p>"
+    # The classes keep a notebook from reading the dollar signs in names as mathematics.
+    return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', verdict, *blocks, "</div>"])
+
+
+def as_page(*summaries: Summary) -> str:
+    """Make a page that needs no other file."""
+    return _PAGE.format("\n".join(map(as_html, summaries)))
+
+
+def _printable(text: str) -> str:
+    """Spell out line breaks, terminal codes and the like, which a name may hold."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(
+        _printable(text), _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _aligned(table: Table) -> list[str]:
+    columns = []
+    for cells in zip(table.headings, *table.rows, strict=True):
+        texts = [_printable(cell) for cell in cells]
+        width = max(map(len, texts))
+        pad = str.rjust if cells[0] in table.numeric else str.ljust
+        columns.append([pad(text, width) for text in texts])
+    return [f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True)]
+
+
+def _escaped(text: str) -> str:
+    return html.escape(_printable(text))
+
+
+def _html_table(table: Table) -> str:
+    sides = ["right" if heading in table.numeric else "left" for heading in table.headings]
+
+    def cells(tag: str, texts: list[str]) -> str:
+        return "".join(
+            f'<{tag} style="{_CELL_STYLE}{side}">{_escaped(text)}</{tag}>'
+            for side, text in zip(sides, texts, strict=True)
+        )
+
+    rows = [
+        f'<tr title="{_escaped(hint)}">{cells("td", row)}</tr>'
+        for row, hint in zip(table.rows, table.hints, strict=True)
+    ]
+    head = f"<thead><tr>{cells('th', table.headings)}</tr></thead>"
+    return "\n".join(["<table>", head, "<tbody>", *rows, "</tbody>", "</table>"])

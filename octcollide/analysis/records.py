@@ -1,0 +1,102 @@
+"""What a report stores: a record for each finding, and the setup that the records refer to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records: TypeAlias = NDArray[np.void]
+Integers: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+Tolerance: TypeAlias = float | Literal["auto"] | None
+
+KINDS = ("duplicate", "contained", "overlap", "touch", "near")
+DUPLICATE, CONTAINED, OVERLAP, TOUCH, NEAR = range(len(KINDS))
+
+# The pose of a pair in which nothing moves.
+STILL = -1
+
+RECORD = np.dtype(
+    [
+        ("a", np.int64),  # a and b index Setup.names
+        ("b", np.int64),
+        ("pose", np.int64),
+        ("depth", np.float64),
+        ("distance", np.float64),
+        ("point", np.float64, 3),
+        ("faceting", np.float64),
+        ("tolerance", np.float64),  # the length in force for this pair, faceting aside
+        ("kind", np.int8),
+        ("inner", np.int8),  # of a contained pair, 0 for a or 1 for b; otherwise -1
+        ("converged", np.bool_),
+        ("forgivable", np.bool_),  # an overlap that tolerance="auto" would forgive
+    ],
+    align=True,
+)
+FIELDS: tuple[str, ...] = RECORD.names or ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What was checked, and by which rules. The parts of `other` follow those of `scene`."""
+
+    names: tuple[str, ...]
+    meshes: tuple[int, ...]  # equal for the parts that share a mesh
+    other_start: int | None  # None for pairs within one set
+    surfaces: tuple[int, ...]  # the parts without an inside, of those that came near another
+    units: str | None
+    tolerance: Tolerance
+    clearance: float
+    pose_count: int | None
+    ignored: int  # how many pairs came near each other and were left out
+
+    @cached_property
+    def name_array(self) -> NDArray[np.object_]:
+        return np.array(self.names, object)
+
+    def fails(self, records: Records) -> Mask:
+        """Tell which findings keep a report from passing."""
+        return records["kind"] <= (NEAR if self.clearance > 0 else OVERLAP)
+
+    def pair_keys(self, records: Records) -> Integers:
+        """Give each finding a number that stands for its two parts."""
+        keys: Integers = records["a"] * len(self.names) + records["b"]
+        return keys
+
+
+def worst_first(records: Records) -> Records:
+    """Sort by kind, then deepest or closest first, then by pose and parts. NaN is deepest."""
+    shallowness = np.where(np.isnan(records["depth"]), -np.inf, -records["depth"])
+    ties = records["b"], records["a"], records["pose"]
+    return records[np.lexsort((*ties, records["distance"], shallowness, records["kind"]))]
+
+
+def worst_of_each_pair(records: Records, setup: Setup) -> Records:
+    """Keep one finding for each pair, of records that are sorted worst first."""
+    return records[np.sort(np.unique(setup.pair_keys(records), return_index=True)[1])]
+
+
+def runs(records: Records, setup: Setup) -> tuple[Integers, Integers, Integers]:
+    """Find each pair's runs of consecutive poses, by pair and then by pose.
+
+    Gives each run's first pose, its last, and the lowest of its rows.
+    """
+    keys = setup.pair_keys(records)
+    order = np.lexsort((records["pose"], keys))
+    keys, poses = keys[order], records["pose"][order]
+    is_first = np.ones(len(order), bool)
+    is_first[1:] = (np.diff(keys) != 0) | (np.diff(poses) > 1)
+    lowest_rows = np.minimum.reduceat(order, np.flatnonzero(is_first))
+    return poses[is_first], poses[np.roll(is_first, -1)], lowest_rows
+
+
+def look_up(sorted_keys: Integers, wanted: Integers) -> Integers:
+    """Give the place of each wanted key, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(wanted), -1)
+    places = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    return np.where(sorted_keys[places] == wanted, places, -1)

@@ -1,0 +1,114 @@
+"""The report that a check returns."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NoReturn, Self
+
+from octcollide.analysis import comparison, files, layout, summary
+from octcollide.analysis.findings import Findings
+from octcollide.analysis.records import OVERLAP, Records, Setup, Tolerance
+
+if TYPE_CHECKING:
+    import os
+
+    from octcollide.analysis.assembly import Assembly
+
+
+class Report(Findings):
+    """All that `check` found, by kind and then deepest or closest first.
+
+    It is a sequence of `Finding` with a column for each field, as `Findings` is. Printed, or shown
+    in a notebook, it is a summary. Two reports are equal if all their findings and settings are.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> report = oc.check(cube.at(oc.transform([2.5, 0, 0])), cube, clearance=1)
+    >>> report.ok, len(report.clashes), report[0].kind, report[0].distance
+    (False, 0, 'near', 0.5)
+    """
+
+    # The parts that were checked, which `a` and `b` of the records index. Files and pickles do not
+    # hold them.
+    _assembly: Assembly | None = None
+
+    @classmethod
+    def _of(cls, records: Records, setup: Setup, assembly: Assembly | None = None) -> Self:
+        self = super()._of(records, setup)
+        self._assembly = assembly
+        return self
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no clash and, if a clearance was asked for, no finding at all."""
+        return not self._setup.fails(self._records).any()
+
+    @property
+    def clashes(self) -> Findings:
+        """The findings of the kinds duplicate, contained and overlap."""
+        return self[: int((self._records["kind"] <= OVERLAP).sum())]
+
+    @property
+    def tolerance(self) -> Tolerance:
+        """What was asked for: None, "auto", or a length in `units`."""
+        return self._setup.tolerance
+
+    @property
+    def clearance(self) -> float:
+        """What was asked for, in `units`."""
+        return self._setup.clearance
+
+    @property
+    def pose_count(self) -> int | None:
+        """How many poses were checked, or None if nothing moves."""
+        return self._setup.pose_count
+
+    def compare(self, earlier: Report) -> comparison.Comparison:
+        """Tell what has changed since an earlier report, matching findings by names and pose.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+        >>> before = oc.check(cube.at(oc.transform([1.75, 0, 0])), cube)
+        >>> changes = oc.check(cube.at(oc.transform([1.5, 0, 0])), cube).compare(before)
+        >>> changes.ok, changes.worse.depth
+        (False, array([0.5]))
+        """
+        if not isinstance(earlier, Report):
+            raise TypeError(
+                f"earlier is of type {type(earlier).__name__}; it must be a Report, from check() "
+                "or load_report(path)."
+            )
+        return comparison.compare(self, earlier)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a ``.csv``, ``.json`` or ``.html`` file, whole or not at all.
+
+        `load_report` reads the JSON back, and has an example.
+        """
+        files.save(self, path)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("Report has no truth value: use .ok, or len() to count the findings.")
+
+    def _summary(self) -> layout.Summary:
+        return summary.of_report(self._records, self._setup)
+
+
+def load_report(path: str | os.PathLike[str]) -> Report:
+    """Read a report that was saved as JSON, by this release or an earlier one.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> report = oc.check(cube.at(oc.transform([1.5, 0, 0])), cube)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report.save(pathlib.Path(folder, "report.json"))
+    ...     load_report(pathlib.Path(folder, "report.json")) == report
+    True
+    """
+    return Report._of(*files.load(path))

@@ -1,0 +1,192 @@
+"""What there is to say about a report: the verdict, the worst findings, and what to know."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+
+from octcollide.analysis import tables
+from octcollide.analysis.labels import short_names
+from octcollide.analysis.layout import Block, Summary
+from octcollide.analysis.records import (
+    KINDS,
+    OVERLAP,
+    STILL,
+    Records,
+    Setup,
+    worst_of_each_pair,
+)
+
+# Records here are sorted worst first. Counts are of pairs, each by its worst finding.
+Group: TypeAlias = tuple[Records, Setup]
+
+_MOST_SURFACES_NAMED = 4
+
+
+def of_report(records: Records, setup: Setup) -> Summary:
+    failing = records[setup.fails(records)]
+    pairs = worst_of_each_pair(records, setup)
+    blocks = [
+        _tally(pairs),
+        _timing(failing, setup),
+        *_listing(failing, setup),
+        _rules(setup),
+        _forgiveness(records, setup),
+        _surfaces(setup),
+        _shortfall(records, setup),
+    ]
+    return Summary(_verdict(pairs, setup), [block for block in blocks if block])
+
+
+def of_findings(records: Records, setup: Setup) -> Summary:
+    verdict = f"{_count(len(records), 'finding')}." if len(records) else "No findings."
+    return Summary(verdict, _listing(records, setup))
+
+
+def of_changes(*, new: Group, worse: Group, unchanged: Group, resolved: Group) -> Summary:
+    """Like a report's summary, this leaves out the findings that fail nothing."""
+    groups = {"new": new, "worse": worse, "unchanged": unchanged, "resolved": resolved}
+    failing = {key: (rows[setup.fails(rows)], setup) for key, (rows, setup) in groups.items()}
+    counts = {key: len(records) for key, (records, _) in failing.items()}
+    outcome = "Failed" if counts["new"] or counts["worse"] else "Passed"
+    tally = ", ".join(f"{count:,} {key}" for key, count in counts.items())
+    blocks: list[Block] = []
+    for key in "new", "worse", "resolved":
+        if counts[key]:
+            blocks += [f"{key.capitalize()}:", *_listing(*failing[key])]
+    return Summary(f"{outcome} against the earlier report: {tally}.", blocks)
+
+
+def _verdict(pairs: Records, setup: Setup) -> str:
+    clashes = np.count_nonzero(pairs["kind"] <= OVERLAP)
+    too_close = len(pairs) - clashes if setup.clearance > 0 else 0
+    closer = f"closer than {tables.length(setup.clearance, setup.units, 6)}"
+    faults = [_count(clashes, "clash", "clashes") if clashes else "no clashes"]
+    if too_close:
+        faults.append(f"{'and' if clashes else 'but'} {_count(too_close, 'pair')} {closer}")
+    elif setup.clearance > 0 and not clashes:
+        faults.append(f"and nothing {closer}")
+    outcome = "Failed" if clashes or too_close else "Passed"
+    return f"{outcome}: {' '.join(faults)} {_scope(setup)}."
+
+
+def _scope(setup: Setup) -> str:
+    total, first = len(setup.names), setup.other_start
+    if first is None:
+        parts = f"{'among' if total > 1 else 'in'} {_count(total, 'part')}"
+    else:
+        parts = f"between {_count(first, 'part')} and {_count(total - first, 'other')}"
+    poses = "" if setup.pose_count is None else f", over {_count(setup.pose_count, 'pose')}"
+    return parts + poses
+
+
+def _tally(pairs: Records) -> str:
+    counts = np.bincount(pairs["kind"], minlength=len(KINDS)).tolist()
+    phrases = (
+        ("is a duplicate", "are duplicates"),
+        ("has one part inside the other", "have one part inside the other"),
+        ("overlaps", "overlap"),
+        ("only touches", "only touch"),
+        ("is near", "are near"),
+    )
+    told: list[str] = []
+    for count, (one, many) in zip(counts, phrases, strict=True):
+        if count:
+            subject = f"{count:,}" if told else _count(count, "pair")
+            told.append(f"{subject} {one if count == 1 else many}")
+    return f"{_joined(told)}." if told else ""
+
+
+def _timing(failing: Records, setup: Setup) -> str:
+    moving = failing[failing["pose"] != STILL]
+    if not len(moving):
+        return ""
+    clashes = moving[moving["kind"] <= OVERLAP]
+    events = clashes if len(clashes) else moving
+    first = events[np.argmin(events["pose"])]
+    names = setup.names[first["a"]], setup.names[first["b"]]
+    labels = short_names(names, setup.names)
+    return (
+        f"Moving parts {'clash' if len(clashes) else 'are too close'} at "
+        f"{_count(len(np.unique(events['pose'])), 'pose')}, starting at pose {first['pose']} "
+        f"with {labels[names[0]]} and {labels[names[1]]}."
+    )
+
+
+def _listing(records: Records, setup: Setup) -> list[Block]:
+    if not len(records):
+        return []
+    table, left_out = tables.folded(records, setup)
+    notes = []
+    if "pairs" in table.headings:
+        notes.append("Pairs of the same two meshes share a line, which shows the worst.")
+    if left_out:
+        notes.append(f"Not shown: {_count(left_out, 'more pair')}.")
+    return [table, " ".join(notes)] if notes else [table]
+
+
+def _rules(setup: Setup) -> str:
+    total, first = len(setup.names), setup.other_start
+    if total < 2 or first in (0, total):
+        return "There is no pair of parts to test."
+    if setup.tolerance is None:
+        sentences = ["The tolerance covers rounding only."]
+    elif isinstance(setup.tolerance, str):
+        sentences = ["The tolerance covers rounding and the facets of curved surfaces."]
+    else:
+        sentences = [f"The tolerance is {tables.length(setup.tolerance, setup.units, 6)}."]
+    if setup.units is None:
+        sentences.append("The parts state no unit of length.")
+    elif "*" in setup.units:
+        sentences.append(f"Lengths are in units of {setup.units.replace(' * ', ' ')}.")
+    if setup.ignored:
+        sentences.append(f"Ignored as asked: {_count(setup.ignored, 'pair')} of neighbours.")
+    return " ".join(sentences)
+
+
+def _forgiveness(records: Records, setup: Setup) -> str:
+    """A pair counts only if "auto" would clear it at every pose."""
+    if setup.tolerance == "auto":
+        return ""
+    clashes = records[records["kind"] <= OVERLAP]
+    pairs = worst_of_each_pair(clashes, setup)
+    overlaps = setup.pair_keys(pairs[pairs["kind"] == OVERLAP])
+    if not len(overlaps):
+        return ""
+    lasting = setup.pair_keys(clashes[~clashes["forgivable"]])
+    forgiven = np.count_nonzero(~np.isin(overlaps, lasting))
+    if len(overlaps) == 1:
+        which = "would forgive the overlap" if forgiven else "would not forgive the overlap"
+    else:
+        share = {0: "none of the", len(overlaps): "all"}.get(int(forgiven), f"{forgiven:,} of the")
+        which = f"would forgive {share} {len(overlaps):,} overlaps"
+    return (
+        f'A tolerance of "auto" {which}{" as the facets of curved surfaces" if forgiven else ""}.'
+    )
+
+
+def _surfaces(setup: Setup) -> str:
+    count = len(setup.surfaces)
+    if not count:
+        return ""
+    names = [setup.names[part] for part in setup.surfaces[:_MOST_SURFACES_NAMED]]
+    labels = short_names(names, setup.names)
+    more = [f"{count - len(names):,} more"] if count > len(names) else []
+    what = "a mere surface" if count == 1 else "mere surfaces"
+    return f"Treated as {what}, with no inside: {_joined([labels[n] for n in names] + more)}."
+
+
+def _shortfall(records: Records, setup: Setup) -> str:
+    count = len(worst_of_each_pair(records[~records["converged"]], setup))
+    if not count:
+        return ""
+    return f"The search for depth was cut short for {_count(count, 'pair')}, which may be deeper."
+
+
+def _count(number: int | np.integer, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _joined(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
