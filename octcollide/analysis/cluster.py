@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import pickle
 import threading
+import time
 import uuid
 from typing import TYPE_CHECKING, Any, cast
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from octcollide.analysis.records import Integers, Records
 
 _unpacking = threading.Lock()
+
+_SECONDS_BEFORE_RETRIES = (0.1, 0.5, 2.0)
 
 
 class _Delivery(distributed.WorkerPlugin):
@@ -45,7 +48,7 @@ def run_on_cluster(
     chunks = chunks_of(pairs, sum(client.nthreads().values()))
     tasks = []
     try:
-        client.register_plugin(_Delivery(job), name=name)
+        _deliver(client, _Delivery(job), name)
         tasks = client.map(_judge, chunks, key=name, pure=False, delivery=name)
         for task in distributed.as_completed(tasks, loop=client.loop):  # type: ignore[no-untyped-call]
             yield task.result()
@@ -54,6 +57,16 @@ def run_on_cluster(
         with contextlib.suppress(OSError):
             client.cancel(tasks)
             client.unregister_worker_plugin(name)
+
+
+def _deliver(client: Any, delivery: _Delivery, name: str) -> None:
+    """Registering fails if a worker has died and the scheduler has yet to notice."""
+    for pause in _SECONDS_BEFORE_RETRIES:
+        with contextlib.suppress(OSError):
+            client.register_plugin(delivery, name=name)
+            return
+        time.sleep(pause)
+    client.register_plugin(delivery, name=name)
 
 
 def _judge(pairs: Integers, delivery: str) -> tuple[int, Records]:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 _LONGEST = 32
+_HEAD = 12
 
 # CAD exports name an instance by its part and its path through the assembly: bolt#1:17:14:16.
 _INSTANCE = re.compile(r"(.+)#(\d+(?::\d+)+)", re.DOTALL)
@@ -42,10 +43,12 @@ def _split(name: str) -> tuple[str, list[str]]:
 
 
 def _elided(stem: str) -> str:
-    half = (_LONGEST - 3) // 2
-    return (
-        stem if len(stem) <= _LONGEST else f"{stem[: half + 1].rstrip()}...{stem[-half:].lstrip()}"
-    )
+    """Drop the middle of a long name, in whole words if it has any. The end tells more."""
+    if len(stem) <= _LONGEST:
+        return stem
+    head = re.sub(r"(?<=\w)[\W_]+[^\W_]*$", "", stem[: _HEAD + 1])
+    tail = re.sub(r"^[^\s_/-]*[\s_/-]+(?=.{4})", "", stem[len(head) + 2 - _LONGEST :])
+    return f"{head}...{tail}"
 
 
 def _instance_mark(path: list[str], siblings: list[list[str]]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import re
+from typing import Any
 
 import numpy as np
 
@@ -34,18 +35,19 @@ def read_length(value: object, argument: str, units: str | None, needed: str = _
     """
     if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
         value = value.item()
+    length: Any
     found = f"{argument} is {value!r}"
     if isinstance(value, str):
         if not (parts := _NUMBER_AND_UNIT.fullmatch(value)):
             raise ValueError(f"{found}; it must be {needed}.")
         length = float(parts[1]) * (_scale(parts[2], units, found) if parts[2] else 1)
     elif isinstance(value, numbers.Real) and not isinstance(value, bool):
-        length = float(value)
+        length = value
     else:
         raise TypeError(f"{found}; it must be {needed}.")
     if not 0 <= length <= _LONGEST:
         raise ValueError(f"{found}; it must be a length from 0 to {_LONGEST:g}.")
-    return abs(length)
+    return abs(float(length))
 
 
 def _scale(unit: str, units: str | None, found: str) -> float:

@@ -62,13 +62,13 @@ def _verdict(pairs: Records, setup: Setup) -> str:
     clashes = np.count_nonzero(pairs["kind"] <= OVERLAP)
     too_close = len(pairs) - clashes if setup.clearance > 0 else 0
     closer = f"closer than {tables.length(setup.clearance, setup.units, 6)}"
-    faults = [_count(clashes, "clash", "clashes") if clashes else "no clashes"]
+    found = f"{_count(clashes, 'clash', 'clashes') if clashes else 'no clashes'} {_scope(setup)}"
     if too_close:
-        faults.append(f"{'and' if clashes else 'but'} {_count(too_close, 'pair')} {closer}")
+        subject = _count(too_close, "more pair" if clashes else "pair")
+        found += f", {'and' if clashes else 'but'} {subject} {closer}"
     elif setup.clearance > 0 and not clashes:
-        faults.append(f"and nothing {closer}")
-    outcome = "Failed" if clashes or too_close else "Passed"
-    return f"{outcome}: {' '.join(faults)} {_scope(setup)}."
+        found += f", and nothing {closer}"
+    return f"{'Failed' if clashes or too_close else 'Passed'}: {found}."
 
 
 def _scope(setup: Setup) -> str:
@@ -77,25 +77,15 @@ def _scope(setup: Setup) -> str:
         parts = f"{'among' if total > 1 else 'in'} {_count(total, 'part')}"
     else:
         parts = f"between {_count(first, 'part')} and {_count(total - first, 'other')}"
-    poses = "" if setup.pose_count is None else f", over {_count(setup.pose_count, 'pose')}"
+    poses = "" if setup.pose_count is None else f" over {_count(setup.pose_count, 'pose')}"
     return parts + poses
 
 
 def _tally(pairs: Records) -> str:
     counts = np.bincount(pairs["kind"], minlength=len(KINDS)).tolist()
-    phrases = (
-        ("is a duplicate", "are duplicates"),
-        ("has one part inside the other", "have one part inside the other"),
-        ("overlaps", "overlap"),
-        ("only touches", "only touch"),
-        ("is near", "are near"),
-    )
-    told: list[str] = []
-    for count, (one, many) in zip(counts, phrases, strict=True):
-        if count:
-            subject = f"{count:,}" if told else _count(count, "pair")
-            told.append(f"{subject} {one if count == 1 else many}")
-    return f"{_joined(told)}." if told else ""
+    words = "duplicate", "contained", "overlapping", "touching", "near"
+    told = [f"{count:,} {word}" for count, word in zip(counts, words, strict=True) if count]
+    return f"Pairs found: {_joined(told)}." if told else ""
 
 
 def _timing(failing: Records, setup: Setup) -> str:
@@ -121,8 +111,10 @@ def _listing(records: Records, setup: Setup) -> list[Block]:
     notes = []
     if "pairs" in table.headings:
         notes.append("Pairs of the same two meshes share a line, which shows the worst.")
+    if "poses" in table.headings:
+        notes.append("Kind and size are those at a pair's worst pose.")
     if left_out:
-        notes.append(f"Not shown: {_count(left_out, 'more pair')}.")
+        notes.append(f"Not shown: {_count(left_out, 'pair')}.")
     return [table, " ".join(notes)] if notes else [table]
 
 
@@ -156,14 +148,14 @@ def _forgiveness(records: Records, setup: Setup) -> str:
         return ""
     lasting = setup.pair_keys(clashes[~clashes["forgivable"]])
     forgiven = np.count_nonzero(~np.isin(overlaps, lasting))
-    if len(overlaps) == 1:
-        which = "would forgive the overlap" if forgiven else "would not forgive the overlap"
-    else:
-        share = {0: "none of the", len(overlaps): "all"}.get(int(forgiven), f"{forgiven:,} of the")
-        which = f"would forgive {share} {len(overlaps):,} overlaps"
-    return (
-        f'A tolerance of "auto" {which}{" as the facets of curved surfaces" if forgiven else ""}.'
-    )
+    if not forgiven:
+        return 'A tolerance of "auto", for the facets of curved surfaces, would forgive no overlap.'
+    share = f"{forgiven:,} of the {len(overlaps):,} overlaps"
+    if forgiven == len(overlaps):
+        share = {1: "the overlap", 2: "both overlaps"}.get(
+            len(overlaps), f"all {forgiven:,} overlaps"
+        )
+    return f'A tolerance of "auto" would forgive {share} as the facets of curved surfaces.'
 
 
 def _surfaces(setup: Setup) -> str:

@@ -21,7 +21,8 @@ from octcollide.analysis.records import (
     worst_of_each_pair,
 )
 
-_MOST_LINES = 15
+_FIRST_LINES = 16
+_FIRST_LINES_OF_A_KIND = 4
 _MOST_RUNS = 2
 _NUMERIC = {"depth", "gap", "pairs", "pose", "worst at"}
 
@@ -33,7 +34,8 @@ def folded(records: Records, setup: Setup) -> tuple[Table, int]:
     """
     pairs = worst_of_each_pair(records, setup)
     rows, counts = _folds(pairs, setup)
-    lines, counts = pairs[rows[:_MOST_LINES]], counts[:_MOST_LINES]
+    shown = _shown(pairs["kind"][rows])
+    lines, counts = pairs[rows[shown]], counts[shown]
     names = setup.name_array[np.concatenate([lines["a"], lines["b"]])]
     columns = {
         **_measures(lines, setup),
@@ -79,6 +81,13 @@ def _folds(pairs: Records, setup: Setup) -> tuple[Integers, Integers]:
     _, rows, counts = np.unique(keys, return_index=True, return_counts=True)
     order = np.argsort(rows)
     return rows[order], counts[order]
+
+
+def _shown(kinds: Integers) -> Integers:
+    """Choose the first lines, and the first few of each kind so that no kind hides another."""
+    places = np.arange(len(kinds))
+    places_in_kind = places - np.searchsorted(kinds, kinds)
+    return np.flatnonzero((places < _FIRST_LINES) | (places_in_kind < _FIRST_LINES_OF_A_KIND))
 
 
 def _measures(lines: Records, setup: Setup) -> dict[str, list[str]]:

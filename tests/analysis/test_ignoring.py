@@ -1,0 +1,79 @@
+"""Leaving pairs out by names, patterns and groups."""
+
+import fnmatch
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import octcollide as oc
+
+# Each part's line of descent. All of them touch or overlap.
+LINES = ["kit/bolt1", "plate", "kit/bag/nut1", "kit/bolt1/washer", "bolt2", "kit/bag/nut2"]
+PATTERNS = st.sampled_from(["*", "kit", "bag", "b*", "bolt1", "bolt?", "*1", "plate", "nut2"])
+
+
+@pytest.fixture(scope="module")
+def heap(cube):
+    scene = oc.Scene()
+    for line in LINES:
+        names = line.split("/")
+        for parent, name in zip([None, *names], names, strict=False):
+            if name not in scene:
+                scene.add(name, cube if name == names[-1] else None, parent=parent)
+    return scene
+
+
+@given(st.lists(st.tuples(PATTERNS, PATTERNS), max_size=5))
+def test_ignored_pairs_are_those_of_a_search_of_every_rule(heap, rules):
+    expected = {
+        (a[-1], b[-1])
+        for a, b in itertools.combinations([line.split("/") for line in LINES], 2)
+        if not any(
+            fnmatch.filter(a, p) and fnmatch.filter(b, q)
+            for rule in rules
+            for p, q in (rule, rule[::-1])
+        )
+    }
+    assert {(f.a, f.b) for f in oc.check(heap, ignore=rules)} == expected
+
+
+def test_patterns_reach_into_both_sets_in_either_order(heap, row, cube):
+    other = row({"wall": 1, "door": 1}, units=None)
+    report = oc.check(heap["kit"], other, ignore=[("wall", heap["bag"]), ["*", "door"]])
+    assert {(f.a, f.b) for f in report} == {("bolt1", "wall"), ("washer", "wall")}
+    assert set(oc.check(other, cube, ignore=[("b", "door")]).a) == {"wall"}
+    assert set(oc.check(cube, other, ignore=[("a", "door")]).b) == {"wall"}
+
+
+def test_an_exact_name_wins_over_a_pattern(row):
+    report = oc.check(row({"a*": 0, "ab": 0, "c": 0}), ignore=[("a*", "c")])
+    assert {(f.a, f.b) for f in report} == {("a*", "ab"), ("ab", "c")}
+
+
+def test_wide_patterns_and_many_rules_work_on_many_parts(cube):
+    # Listed pair by pair, the first rule alone would be 50 million pairs.
+    scene, count = oc.Scene(), 20_000
+    places = oc.transform(np.arange(count)[:, None] * [1.75, 0, 0])
+    for i, matrix in enumerate(places):
+        scene.add(f"{'left' if i < count // 2 else 'right'} {i}", cube, matrix)
+    rules = [("left *", "left *"), *((f"right {i}", "*") for i in range(count // 2 + 1, count))]
+    assert [(f.a, f.b) for f in oc.check(scene, ignore=rules)] == [("left 9999", "right 10000")]
+
+
+@pytest.mark.parametrize(
+    ("ignore", "error", "message"),
+    [
+        ([("plate", "blot1")], ValueError, "'blot1' matches no object. Did you mean 'bolt1'"),
+        ([("screw*", "plate")], ValueError, r"ignore pattern 'screw\*' matches no object"),
+        (("plate", "bolt1"), TypeError, r"ignore\[0\] is 'plate'; it must be a pair"),
+        ([("*", "*"), ("a", "b", "c")], TypeError, r"ignore\[1\]"),
+        ([("plate", 3)], TypeError, r"ignore\[0\]"),
+        ("plate", TypeError, "must be a list of pairs"),
+    ],
+)
+def test_bad_rules_say_what_to_pass(heap, ignore, error, message):
+    with pytest.raises(error, match=message):
+        oc.check(heap, ignore=ignore)
