@@ -20,7 +20,7 @@ static bool list_chord(oc_pair_visitor *self, uint32_t slot, uint32_t other_slot
     oc_triangle s = oc_body_triangle(l->body, slot), t = oc_body_triangle(l->other, other_slot);
     oc_meeting meeting;
     /* Where faces lie flush, the neighbours that bend away give the outline. */
-    if (!oc_find_meeting(&s, &t, &meeting) || meeting.is_coplanar ||
+    if (!oc_find_transverse_meeting(&s, &t, &meeting) ||
         oc_equal(meeting.chord.start, meeting.chord.end))
         return true;
     oc_chord *chord = OC_APPEND(self->worker, l->chords, oc_chord);

@@ -1,42 +1,51 @@
-/* Two surfaces cross at a point of a line that they share if each has corners on both sides of
- * every face of the other there. One pair of faces cannot tell, since the line may run along their
- * edges. */
+/* Two surfaces cross if each, close by where they meet, is found on both sides of the other. One
+ * pair of faces cannot tell, since they may cross along their edges or by way of a strip that they
+ * share. */
 #include "clash/crossing.h"
 
 #include "clash/tolerance.h"
 #include "geometry/meeting.h"
 #include "geometry/nearest.h"
 #include "octree/pair_walk.h"
-#include "octree/walk.h"
+#include "query/points.h"
+#include "solid/shells.h"
 
+/* How far from the meeting a surface is looked at, in tolerances. */
+#define CLOSE_BY 1000
+
+enum { IN_FRONT = 1, BEHIND = 2, ON_BOTH_SIDES = 3 };
+
+/* Of the faces nearest to a point, the one that faces it most squarely tells its side. */
 typedef struct {
     oc_visitor base;
     oc_vec p;
-    oc_list *faces; /* of oc_triangle */
-} neighbourhood;
+    const oc_shells *shells;
+    double front, back; /* the greatest heights on each side */
+} side_search;
 
-static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    neighbourhood *n = (neighbourhood *)self;
+static bool measure_height(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    side_search *s = (side_search *)self;
     oc_triangle t = oc_body_triangle(body, slot);
-    if (oc_nearest_to_point(&t, oc_triangle_normal(&t), n->p).distance > self->limit) return true;
-    oc_triangle *added = OC_APPEND(self->worker, n->faces, oc_triangle);
-    if (added) *added = t;
-    return added;
+    oc_vec normal = oc_triangle_normal(&t);
+    oc_nearest nearest = oc_nearest_to_point(&t, normal, s->p);
+    if (nearest.distance > self->limit) return true;
+    double height = oc_dot(nearest.offset, normal) *
+                    oc_face_weight(&s->shells->closure, oc_face_number(body->mesh, slot));
+    s->front = oc_max(s->front, height), s->back = oc_max(s->back, -height);
+    return true;
 }
 
-static bool straddle_all(const oc_list *faces, const oc_list *others, double tolerance,
-                         oc_worker *worker) {
-    const oc_triangle *own = faces->items, *other = others->items;
-    for (size_t i = 0; i < others->count && oc_worker_step(worker, (int64_t)faces->count); i++) {
-        oc_vec normal = oc_triangle_normal(&other[i]);
-        double low = 0, high = 0;
-        for (size_t j = 0; j < 3 * faces->count; j++) {
-            double height = oc_dot(oc_sub(own[j / 3].corner[j % 3], other[i].a), normal);
-            low = oc_min(low, height), high = oc_max(high, height);
-        }
-        if (oc_magnitude(normal) > 0 && !(low < -tolerance && high > tolerance)) return false;
-    }
-    return true;
+/* Returns 0 for a point on the surface, or beside its rim. */
+static int side_of(const oc_body *body, oc_vec p, double tolerance, oc_worker *worker) {
+    double distance = oc_closest_on_body(body, (oc_point_query){p, INFINITY}, worker).distance;
+    side_search s = {{measure_height, distance * (1 + 0x1p-20), worker},
+                     p,
+                     oc_shells_of(body->mesh, worker),
+                     0,
+                     0};
+    if (distance <= tolerance || worker->status != OC_OK) return 0;
+    oc_walk_near(body, (oc_segment){p, p}, &s.base);
+    return oc_max(s.front, s.back) < distance / 4 ? 0 : s.front > s.back ? IN_FRONT : BEHIND;
 }
 
 typedef struct {
@@ -44,52 +53,59 @@ typedef struct {
     const oc_body *bodies[2];
     bool looks_for_crossing;
     double tolerance;
-    oc_list faces[2];
-    oc_surface_contact found;
+    int sides[2]; /* of the other, on which each has been found */
+    bool share_a_line;
+    oc_vec point;
     uint64_t lowest_faces;
 } search;
 
-static bool cross_at(search *s, oc_vec p) {
-    for (int i = 0; i < 2; i++) {
-        neighbourhood n = {{gather_face, s->tolerance, s->base.worker}, p, &s->faces[i]};
-        s->faces[i].count = 0;
-        oc_walk_near(s->bodies[i], (oc_segment){p, p}, &n.base);
-    }
-    return straddle_all(&s->faces[0], &s->faces[1], s->tolerance, s->base.worker) &&
-           straddle_all(&s->faces[1], &s->faces[0], s->tolerance, s->base.worker);
+static bool do_cross(const search *s) {
+    return s->share_a_line && (s->sides[0] & s->sides[1]) == ON_BOTH_SIDES;
 }
 
-static bool keep_lowest(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
+static void look_around(search *s, int own, const oc_triangle *t, oc_vec meeting) {
+    for (int corner = 0; corner < 3 && s->sides[own] != ON_BOTH_SIDES; corner++) {
+        oc_vec way = oc_sub(t->corner[corner], meeting);
+        oc_vec p = oc_along(meeting, oc_unit(way), oc_min(oc_length(way), CLOSE_BY * s->tolerance));
+        s->sides[own] |= side_of(s->bodies[!own], p, s->tolerance, s->base.worker);
+    }
+}
+
+static bool note_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     search *s = (search *)self;
     uint64_t faces = (uint64_t)oc_face_number(s->bodies[0]->mesh, slot_a) << 32 |
                      oc_face_number(s->bodies[1]->mesh, slot_b);
-    bool is_lower = faces < s->lowest_faces;
-    if (!is_lower && s->found.cross == s->looks_for_crossing) return true;
+    bool is_looking = s->looks_for_crossing && !do_cross(s);
+    if (faces > s->lowest_faces && !is_looking) return true;
     oc_triangle a = oc_body_triangle(s->bodies[0], slot_a),
                 b = oc_body_triangle(s->bodies[1], slot_b);
     oc_meeting m;
-    if (!oc_find_meeting(&a, &b, &m)) return true;
-    oc_vec middle = oc_midpoint(m.chord.start, m.chord.end);
-    bool cross = s->looks_for_crossing && !m.is_coplanar &&
-                 oc_length(oc_sub(m.chord.end, m.chord.start)) > s->tolerance &&
-                 cross_at(s, middle);
-    if (cross == s->found.cross ? is_lower : cross) {
-        s->found = (oc_surface_contact){true, cross, middle};
-        s->lowest_faces = faces;
+    if (oc_find_meeting(&a, &b, &m)) {
+        if (faces < s->lowest_faces)
+            s->lowest_faces = faces, s->point = oc_midpoint(m.chord.start, m.chord.end);
+        s->share_a_line |= oc_length(oc_sub(m.chord.end, m.chord.start)) > s->tolerance;
+    } else {
+        /* A face across a hairline crack meets nothing, but belongs to the crossing. */
+        oc_gap gap = is_looking ? oc_gap_between_triangles(&a, &b) : (oc_gap){.distance = INFINITY};
+        if (gap.distance > s->tolerance) return true;
+        m.chord = (oc_segment){gap.on_first, gap.on_second};
+    }
+    if (is_looking) {
+        look_around(s, 0, &a, oc_midpoint(m.chord.start, m.chord.end));
+        look_around(s, 1, &b, oc_midpoint(m.chord.start, m.chord.end));
     }
     return true;
 }
 
 oc_surface_contact oc_find_surface_contact(const oc_body *a, const oc_body *b,
                                            bool looks_for_crossing, oc_worker *worker) {
-    search s = {.base = {keep_lowest, 0, worker},
+    search s = {.base = {note_meeting, 0, worker},
                 .bodies = {a, b},
                 .looks_for_crossing = looks_for_crossing,
                 .tolerance = oc_max(oc_rounding_tolerance(a, b), oc_arithmetic_noise(a, b)),
-                .found = {false, false, oc_splat(NAN)},
+                .point = oc_splat(NAN),
                 .lowest_faces = UINT64_MAX};
+    s.base.limit = looks_for_crossing ? s.tolerance : 0;
     oc_walk_pair(a, b, &s.base);
-    oc_list_free(&s.faces[0]);
-    oc_list_free(&s.faces[1]);
-    return s.found;
+    return (oc_surface_contact){s.lowest_faces < UINT64_MAX, do_cross(&s), s.point};
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     bool meet, cross;
-    oc_vec point; /* where the lowest faces that cross, or else that meet, do so */
+    oc_vec point; /* where the lowest two faces that meet do so */
 } oc_surface_contact;
 
 /* Unless `looks_for_crossing` is set, `cross` stays false. */

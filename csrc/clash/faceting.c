@@ -2,12 +2,18 @@
  */
 #include "clash/faceting.h"
 
+#include "clash/reach.h"
 #include "clash/tolerance.h"
+#include "geometry/nearest.h"
 #include "query/points.h"
+#include "solid/shells.h"
 
 /* An edge that is bent by more is a real one. */
 #define SMOOTH_BEND (35 * 3.14159265358979323846 / 180)
 #define SAFETY 1.5
+
+#define MOST_NEAR_FACES 32
+#define CLEARLY_SQUARER 0.25 /* in the cosine between two faces */
 
 /* A search for the faces across one edge of a face. */
 typedef struct {
@@ -41,12 +47,10 @@ static bool keep_worst_sag(oc_visitor *self, const oc_body *body, uint32_t slot)
     return true;
 }
 
-static double sag_near(const oc_body *body, oc_vec p, oc_worker *worker) {
-    oc_closest nearest = oc_closest_on_body(body, (oc_point_query){p, INFINITY}, worker);
-    if (nearest.distance == INFINITY) return 0;
-    oc_triangle t = oc_body_triangle(body, nearest.slot);
+static double sag_of(const oc_body *body, uint32_t slot, oc_worker *worker) {
+    oc_triangle t = oc_body_triangle(body, slot);
     double crack = 1e-7 * oc_body_diagonal(body) + oc_arithmetic_noise(body, body);
-    across_edge e = {.base = {keep_worst_sag, crack, worker}, .slot = nearest.slot};
+    across_edge e = {.base = {keep_worst_sag, crack, worker}, .slot = slot};
     for (int i = 0; i < 3; i++) {
         e.edge = oc_triangle_edge(&t, i);
         e.rise = rise_over(e.edge, t.corner[(i + 2) % 3]);
@@ -56,6 +60,62 @@ static double sag_near(const oc_body *body, oc_vec p, oc_worker *worker) {
     return e.sag;
 }
 
-double oc_faceting_at(const oc_body *a, const oc_body *b, oc_vec p, oc_worker *worker) {
-    return SAFETY * (sag_near(a, p, worker) + sag_near(b, p, worker));
+typedef struct {
+    double distance;
+    uint32_t face, slot;
+    oc_vec outward;
+} near_face;
+
+/* The nearest few faces that have an area, nearest first. */
+typedef struct {
+    oc_visitor base;
+    oc_vec p;
+    int count;
+    near_face faces[MOST_NEAR_FACES + 1];
+} near_faces;
+
+static bool keep_near_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    near_faces *n = (near_faces *)self;
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_vec outward = oc_outward_normal(body, slot, self->worker);
+    near_face f = {oc_nearest_to_point(&t, oc_triangle_normal(&t), n->p).distance,
+                   oc_face_number(body->mesh, slot), slot, outward};
+    if (f.distance > self->limit || oc_magnitude(outward) == 0) return true;
+    near_face *place = &n->faces[n->count];
+    for (; place > n->faces && (place[-1].distance != f.distance ? place[-1].distance > f.distance
+                                                                 : place[-1].face > f.face);
+         place--)
+        place[0] = place[-1];
+    *place = f;
+    n->count += n->count < MOST_NEAR_FACES;
+    return true;
+}
+
+static void find_near_faces(near_faces *n, const oc_body *body, oc_vec p, double slack,
+                            oc_worker *worker) {
+    double least = oc_closest_on_body(body, (oc_point_query){p, INFINITY}, worker).distance;
+    n->base = (oc_visitor){keep_near_face, least + slack + oc_arithmetic_noise(body, body), worker};
+    n->p = p, n->count = 0;
+    if (least < INFINITY) oc_walk_near(body, (oc_segment){p, p}, &n->base);
+}
+
+double oc_faceting_at(const oc_body *a, const oc_body *b, oc_vec p, double slack,
+                      oc_worker *worker) {
+    near_faces of_a, of_b;
+    find_near_faces(&of_a, a, p, slack, worker);
+    find_near_faces(&of_b, b, p, slack, worker);
+    if (!of_a.count || !of_b.count) return 0;
+
+    bool have_outsides = oc_solid_of(a->mesh, worker) && oc_solid_of(b->mesh, worker);
+    const near_face *best_a = of_a.faces, *best_b = of_b.faces;
+    double best = -INFINITY;
+    for (int i = 0; i < of_a.count; i++) {
+        for (int j = 0; j < of_b.count; j++) {
+            double facing = -oc_dot(of_a.faces[i].outward, of_b.faces[j].outward);
+            if (!have_outsides) facing = fabs(facing);
+            if (facing > best + CLEARLY_SQUARER)
+                best = facing, best_a = &of_a.faces[i], best_b = &of_b.faces[j];
+        }
+    }
+    return SAFETY * (sag_of(a, best_a->slot, worker) + sag_of(b, best_b->slot, worker));
 }

@@ -19,12 +19,16 @@ double oc_pair_tolerance(const oc_check_rules *rules, const oc_body *a, const oc
 }
 
 /* No tolerance forgives a depth of over half a part's thickness. A mere surface has none to judge
- * by. */
+ * by, and is at most half as deep as the solid is thick, even if it goes right through. */
 static bool is_skin_deep(const oc_finding *f, const oc_body *a, const oc_body *b,
                          oc_worker *worker) {
-    return f->depth <= oc_max(oc_storage_rounding(a), oc_storage_rounding(b)) ||
-           ((!oc_solid_of(a->mesh, worker) || oc_is_thick(a, f->point, 2 * f->depth, worker)) &&
-            (!oc_solid_of(b->mesh, worker) || oc_is_thick(b, f->point, 2 * f->depth, worker)));
+    double by_storage = oc_max(oc_storage_rounding(a), oc_storage_rounding(b));
+    if (f->depth <= oc_min(by_storage, oc_min(oc_size_tolerance(a), oc_size_tolerance(b))))
+        return true;
+    bool is_a_solid = oc_solid_of(a->mesh, worker), is_b_solid = oc_solid_of(b->mesh, worker);
+    double radius = f->depth * (is_a_solid && is_b_solid ? 1 : 1.05);
+    return (!is_a_solid || oc_has_room_for_ball(a, f->point, radius, worker)) &&
+           (!is_b_solid || oc_has_room_for_ball(b, f->point, radius, worker));
 }
 
 /* The second test is for a cavity of the outer part that the inner one covers. */
@@ -46,7 +50,8 @@ static void name_clash(oc_finding *f, const oc_body *a, const oc_body *b, double
     if (f->kind == OC_CONTAINED) f->inner = b_within;
 }
 
-/* A surface has no depth in its copy, and no thickness within which a tolerance could apply. */
+/* A surface has no depth in its copy. Nor has it a thickness within which a tolerance could apply:
+ * two sheets that lie face to face are no duplicate. */
 static bool are_same_surface(const oc_finding *f, const oc_body *a, const oc_body *b,
                              oc_worker *worker) {
     double tolerance = oc_min(f->tolerance, oc_rounding_tolerance(a, b));
@@ -85,7 +90,7 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
         f.depth = deepest.depth, f.point = deepest.point, f.converged = deepest.converged;
     }
     if (worker->status != OC_OK) return f;
-    f.faceting = oc_faceting_at(a, b, f.point, worker);
+    f.faceting = oc_faceting_at(a, b, f.point, isnan(f.depth) ? 0 : f.depth / 4, worker);
     if (gap.distance > f.tolerance)
         f.kind = OC_NEAR;
     else if (are_same_surface(&f, a, b, worker))

@@ -1,12 +1,14 @@
 #include "clash/interior.h"
 
 #include "clash/reach.h"
-#include "clash/tolerance.h"
+
 #include "query/points.h"
 #include "query/rays.h"
 #include "solid/shells.h"
 
-#define CLIMBING_STEPS 24
+#define CLIMBING_STEPS 40
+#define SHORTEST_STEP (1.0 / 256) /* of the room */
+#define LEVEL 0.05                /* a slope under this leads nowhere */
 
 double oc_free_path(const oc_body *body, oc_vec p, oc_vec direction, double skipped,
                     oc_worker *worker) {
@@ -35,39 +37,52 @@ static oc_room room_at(const oc_body *bodies[2], oc_vec p, oc_vec *slope, oc_wor
     return at;
 }
 
-/* After a step that fails, the slope found there is blended in, which follows a ridge. */
-oc_room oc_find_room(const oc_body *a, const oc_body *b, oc_vec start, double range,
-                     oc_worker *worker) {
+/* Where two slopes all but cancel, their blend says nothing, and `fallback` is taken. */
+static oc_vec blended(oc_vec way, oc_vec slope, oc_vec fallback) {
+    oc_vec blend = oc_midpoint(way, slope);
+    return oc_length(blend) > LEVEL ? blend : fallback;
+}
+
+/* Steps grow while they gain and shrink when they fail. Each slope found is blended into the way,
+ * so that the climb follows a ridge between two surfaces. */
+oc_room oc_climb(const oc_body *a, const oc_body *b, oc_vec start, double range,
+                 oc_worker *worker) {
     const oc_body *bodies[2] = {a, b};
     oc_vec way, slope;
     oc_room best = room_at(bodies, start, &way, worker);
     double step = best.room / 2;
-    for (int i = 0; i < CLIMBING_STEPS && step > best.room / 256 && oc_length(way) > 0.05; i++) {
+    for (int i = 0;
+         i < CLIMBING_STEPS && step > SHORTEST_STEP * best.room && oc_length(way) > LEVEL; i++) {
         oc_vec p = oc_along(best.point, oc_unit(way), step);
         if (oc_length(oc_sub(p, start)) > range) {
             step /= 2;
             continue;
         }
         oc_room next = room_at(bodies, p, &slope, worker);
-        if (next.room > best.room * (1 + 0x1p-20)) {
-            best = next, way = oc_midpoint(way, slope), step *= 1.5;
-        } else {
-            oc_vec blend = oc_midpoint(way, slope);
-            way = oc_length(blend) > 0.05 ? blend : way, step *= 0.6;
-        }
+        if (next.room > best.room * (1 + 0x1p-20))
+            best = next, way = blended(way, slope, slope), step *= 1.5;
+        else
+            way = blended(way, slope, way), step *= 0.7;
     }
     return best;
 }
 
-/* Thickness is measured straight in from the nearest face. That finds none at a sharp edge, so
- * there it is enough that a ball of that size fits close by. */
-bool oc_is_thick(const oc_body *body, oc_vec p, double thickness, oc_worker *worker) {
+oc_room oc_room_at(const oc_body *a, const oc_body *b, oc_vec p, oc_worker *worker) {
+    oc_vec slope;
+    return room_at((const oc_body *[]){a, b}, p, &slope, worker);
+}
+
+/* The ball is looked for straight in from the nearest face, then all around, then by climbing. */
+bool oc_has_room_for_ball(const oc_body *body, oc_vec p, double radius, oc_worker *worker) {
     oc_closest nearest = oc_closest_on_body(body, (oc_point_query){p, INFINITY}, worker);
     if (worker->status != OC_OK) return false;
-    oc_vec inward = oc_negate(oc_outward_normal(body, nearest.slot, worker));
-    double skipped = oc_max(oc_arithmetic_noise(body, body), thickness * 0x1p-20);
-    double path = oc_free_path(body, nearest.point, inward, skipped, worker);
-    if (path >= thickness) return true;
-    oc_vec middle = oc_along(nearest.point, inward, path / 2);
-    return 2 * oc_find_room(body, NULL, middle, 2 * thickness, worker).room >= thickness;
+    oc_vec outward = oc_outward_normal(body, nearest.slot, worker);
+    oc_room best = oc_room_at(body, NULL, oc_along(nearest.point, outward, -1.01 * radius), worker);
+    for (int i = 0; i < 27 && best.room < radius; i++) {
+        oc_vec around = oc_along(p, oc_xyz(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1), 1.01 * radius);
+        oc_room other = oc_room_at(body, NULL, around, worker);
+        if (other.room > best.room) best = other;
+    }
+    return best.room >= radius ||
+           oc_climb(body, NULL, best.point, 3 * radius, worker).room >= radius;
 }

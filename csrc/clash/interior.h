@@ -13,9 +13,12 @@ typedef struct {
     double room; /* -1 if the point is not inside them all */
 } oc_room;
 
-/* Climbs from `start` toward more room, staying within `range` of it. `b` may be NULL. */
-oc_room oc_find_room(const oc_body *a, const oc_body *b, oc_vec start, double range,
-                     oc_worker *worker);
+/* In both of these `b` may be NULL. */
+oc_room oc_room_at(const oc_body *a, const oc_body *b, oc_vec p, oc_worker *worker);
 
-/* Whether the solid is at least `thickness` thick at a point in it or on it. */
-bool oc_is_thick(const oc_body *body, oc_vec p, double thickness, oc_worker *worker);
+/* Climbs from `start` toward more room, staying within `range` of it. */
+oc_room oc_climb(const oc_body *a, const oc_body *b, oc_vec start, double range, oc_worker *worker);
+
+/* Whether a ball fits in the solid within a few radii of `p`. That is how thickness is judged:
+ * unlike a length in one direction, it holds at corners and at the tip of a blade. */
+bool oc_has_room_for_ball(const oc_body *body, oc_vec p, double radius, oc_worker *worker);

@@ -8,23 +8,31 @@
 #include "query/collides.h"
 #include "solid/shells.h"
 
-/* Depths are resolved down to this part of the rounding tolerance. */
+/* Depths are resolved down to this part of the rounding tolerance; and, for parts stored so far
+ * from the origin that that is large, at least to this part of their size. */
 #define FINEST 0.25
+#define COARSEST 1e-3
+
+/* A start with less than this part of the depth so far is not climbed from. */
+#define PROMISING 0.8
 
 /* An inner point replaces one on a surface only if it is deeper by more than rounding. */
 #define WORTHWHILE (1 + 0x1p-30)
 
-/* Goes straight in from a spot, halfway to the next surface of either body, and climbs from there.
- */
-static void probe_behind(oc_penetration *found, const oc_body *a, const oc_body *b, oc_spot spot,
-                         double skipped, oc_worker *worker) {
+/* Straight in from a spot, halfway to the next surface of either body. */
+static oc_room room_behind(const oc_body *a, const oc_body *b, oc_spot spot, double skipped,
+                           oc_worker *worker) {
     oc_vec inward = oc_negate(oc_outward_normal(spot.body, spot.slot, worker));
     double path = oc_min(oc_free_path(a, spot.point, inward, skipped, worker),
                          oc_free_path(b, spot.point, inward, skipped, worker));
-    if (!(path < INFINITY)) return;
-    oc_room inner = oc_find_room(a, b, oc_along(spot.point, inward, path / 2), INFINITY, worker);
-    if (inner.room > found->depth * WORTHWHILE)
-        found->depth = inner.room, found->point = inner.point;
+    return path < INFINITY ? oc_room_at(a, b, oc_along(spot.point, inward, path / 2), worker)
+                           : (oc_room){spot.point, -1};
+}
+
+static void climb_from(oc_penetration *found, const oc_body *a, const oc_body *b, oc_room start,
+                       oc_worker *worker) {
+    oc_room top = start.room > 0 ? oc_climb(a, b, start.point, INFINITY, worker) : start;
+    if (top.room > found->depth * WORTHWHILE) found->depth = top.room, found->point = top.point;
 }
 
 /* The deepest spot is often on an edge, from where straight in runs along a face or out of the
@@ -36,17 +44,60 @@ static oc_spot off_the_edge(oc_spot spot, double distance) {
     return (oc_spot){spot.body, spot.slot, oc_add(spot.point, way)};
 }
 
+/* How far the bodies' own bounds overlap along the normals of a's. No depth can be greater. */
+static double overlap_of_bounds(const oc_body *a, const oc_body *b) {
+    oc_linear normals = oc_inverse(&a->matrix.linear);
+    for (int axis = 0; axis < 3; axis++)
+        normals.row[axis] = oc_unit(normals.row[axis]);
+    oc_matrix along = {normals, oc_splat(0)};
+    oc_matrix of_a = oc_matrix_product(&along, &a->matrix),
+              of_b = oc_matrix_product(&along, &b->matrix);
+    oc_box first = oc_place_box(&of_a, a->mesh->bounds),
+           second = oc_place_box(&of_b, b->mesh->bounds);
+    oc_vec overlap = oc_lower(oc_sub(first.high, second.low), oc_sub(second.high, first.low));
+    return oc_min(oc_min(overlap.x, overlap.y), overlap.z);
+}
+
+static void probe_interior(oc_penetration *found, const oc_body *a, const oc_body *b,
+                           const oc_reach *reach, double floor, oc_worker *worker) {
+    double noise = oc_arithmetic_noise(a, b);
+    if (reach->farthest.body)
+        climb_from(
+            found, a, b,
+            room_behind(a, b, off_the_edge(reach->farthest, reach->distance / 4), noise, worker),
+            worker);
+    for (int i = 0; i < reach->flush_count; i++) {
+        oc_room start = room_behind(a, b, reach->flush[i], oc_max(2 * floor, noise), worker);
+        if (start.room > PROMISING * found->depth) climb_from(found, a, b, start, worker);
+    }
+}
+
+/* Any order will do that depends on the bodies alone, so that swapping them changes no depth. */
+static bool is_in_order(const oc_body *a, const oc_body *b) {
+    const oc_mesh *first = a->mesh, *second = b->mesh;
+    int order = OC_COMPARE(first->vertex_count, second->vertex_count);
+    if (!order) order = OC_COMPARE(first->face_count, second->face_count);
+    for (size_t i = 0; !order && i < first->vertex_count; i++) {
+        oc_vec p = oc_body_vertex(a, i), q = oc_body_vertex(b, i);
+        order = oc_precedes(q, p) - oc_precedes(p, q);
+    }
+    return order <= 0;
+}
+
 oc_penetration oc_bodies_penetration(const oc_body *a, const oc_body *b, oc_worker *worker) {
     int solid_count =
         (oc_solid_of(a->mesh, worker) != NULL) + (oc_solid_of(b->mesh, worker) != NULL);
-    double floor = FINEST * oc_rounding_tolerance(a, b), noise = oc_arithmetic_noise(a, b);
-    oc_reach reach = oc_deepest_surface_point(a, b, floor, worker);
-    oc_penetration found = {reach.distance, reach.farthest.point, reach.converged, a->object,
-                            b->object};
-    if (solid_count == 2 && reach.farthest.body)
-        probe_behind(&found, a, b, off_the_edge(reach.farthest, reach.distance / 4), noise, worker);
-    for (int i = 0; solid_count == 2 && i < reach.flush_count; i++)
-        probe_behind(&found, a, b, reach.flush[i], oc_max(2 * floor, noise), worker);
+    double noise = oc_arithmetic_noise(a, b);
+    double floor = oc_min(FINEST * oc_rounding_tolerance(a, b),
+                          COARSEST * oc_min(oc_body_diagonal(a), oc_body_diagonal(b)));
+    oc_penetration found = {0, oc_splat(NAN), true, a->object, b->object};
+    if (oc_min(overlap_of_bounds(a, b), overlap_of_bounds(b, a)) > 8 * noise) {
+        const oc_body *first = is_in_order(a, b) ? a : b, *second = first == a ? b : a;
+        oc_reach reach = oc_deepest_surface_point(first, second, floor, worker);
+        found.depth = reach.distance, found.point = reach.farthest.point,
+        found.converged = reach.converged;
+        if (solid_count == 2) probe_interior(&found, first, second, &reach, floor, worker);
+    }
     if (found.depth > noise) return found;
 
     oc_surface_contact contact = oc_find_surface_contact(a, b, solid_count == 0, worker);

@@ -16,7 +16,12 @@
 #include "solid/shells.h"
 
 #define ACCURACY 1.005
-#define BUDGET 2000000 /* points measured: a few seconds */
+#define BUDGET 2000000 /* points measured, a few seconds' worth; and a few more for each face */
+#define SAME_WAY 0.9   /* the cosine between faces that face alike */
+
+/* A piece thinner than this part of the threshold is not worth cutting off. */
+#define THINNEST (1.0 / 64)
+#define THINNEST_AT_RIDGE (1.0 / 1024) /* finer than the accuracy */
 
 /* From this many cuts on, every other one simply halves a piece, so that each surely shrinks. */
 #define CLEVER_CUTS 24
@@ -42,6 +47,7 @@ typedef struct {
     oc_region region;
     double floor, noise;
     bool stops_at_floor;
+    const oc_body *sampled; /* whose flush spots are kept, if any */
     int64_t budget;
     oc_list candidates, chords;
     oc_reach found;
@@ -92,14 +98,34 @@ static double bound_by_face(const direction *d, const oc_polygon *piece, uint32_
     return bound;
 }
 
+static uint32_t lot_of(oc_spot spot) {
+    return oc_face_number(spot.body->mesh, spot.slot) * 0x9e3779b1u;
+}
+
+/* Keeps one spot on each of the faces that draw the lowest lots. One direction finds them all. */
 static void note_if_flush(search *s, const direction *d, uint32_t slot, oc_vec p,
                           const oc_closest *nearest) {
-    if (s->stops_at_floor || nearest->distance > s->floor ||
-        s->found.flush_count == OC_MAX_FLUSH_SPOTS)
+    oc_reach *found = &s->found;
+    if (d->body != s->sampled || nearest->distance > s->floor) return;
+    oc_spot spot = {d->body, slot, p};
+    int place = found->flush_count;
+    while (place > 0 && lot_of(found->flush[place - 1]) > lot_of(spot))
+        place--;
+    if (place == OC_MAX_FLUSH_SPOTS || (place > 0 && found->flush[place - 1].slot == slot) ||
+        oc_dot(oc_outward_normal(d->body, slot, s->worker),
+               oc_outward_normal(d->other, nearest->slot, s->worker)) < SAME_WAY)
         return;
-    if (oc_dot(oc_outward_normal(d->body, slot, s->worker),
-               oc_outward_normal(d->other, nearest->slot, s->worker)) > 0.9)
-        s->found.flush[s->found.flush_count++] = (oc_spot){d->body, slot, p};
+    for (int i = found->flush_count; i > place; i--)
+        found->flush[i] = found->flush[i - 1];
+    found->flush[place] = spot;
+    found->flush_count += found->flush_count < OC_MAX_FLUSH_SPOTS;
+}
+
+/* As where the shells of one mesh overlap. */
+static bool is_buried_in_own_body(search *s, const candidate *c, oc_vec p) {
+    const oc_body *body = c->direction->body;
+    return oc_body_contains(
+        body, oc_along(p, oc_outward_normal(body, c->slot, s->worker), s->floor), s->worker);
 }
 
 /* For a piece that the other surface does not cross. */
@@ -110,6 +136,7 @@ static void consider_piece(search *s, candidate *c) {
     /* Within the noise of the other surface, the centre's side says nothing of the rest. */
     c->nearest = nearest_within(s, d, center, counts ? INFINITY : s->noise);
     if (c->nearest.distance == INFINITY) return;
+    if (s->stops_at_floor && s->region == OC_INSIDE && is_buried_in_own_body(s, c, center)) return;
     if (counts) record(s, d, c->slot, center, c->nearest.distance);
     note_if_flush(s, d, c->slot, center, &c->nearest);
     int corner = 0;
@@ -125,7 +152,8 @@ static bool cut_at_rim(const search *s, const candidate *c, uint32_t other_slot,
     for (int i = 0; i < 3; i++) {
         oc_segment edge = oc_triangle_edge(&t, i);
         oc_plane wall = {edge.start, oc_unit(oc_cross(oc_sub(edge.end, edge.start), normal))};
-        if (oc_height(wall, p) > 0 && oc_polygon_cut(&c->piece, wall, threshold(s) / 64, parts))
+        if (oc_height(wall, p) > 0 &&
+            oc_polygon_cut(&c->piece, wall, THINNEST * threshold(s), parts))
             return true;
     }
     return false;
@@ -138,17 +166,39 @@ static bool cut_at_ridge(const search *s, const candidate *c, oc_vec center, oc_
     oc_plane second = {near_corner->point, oc_unit(oc_sub(corner, near_corner->point))};
     double at_center = oc_height(first, center) - oc_height(second, center);
     double at_corner = oc_height(first, corner) - oc_height(second, corner);
-    if (!(at_center < 0 && at_corner > 0)) return false;
+    /* A point on a surface has no direction to it, and faces in one plane have no ridge. */
+    double least = THINNEST_AT_RIDGE * threshold(s);
+    if (oc_min(c->nearest.distance, near_corner->distance) < oc_max(least, 1024 * s->noise) ||
+        !(at_center < 0 && at_corner > least))
+        return false;
     oc_plane ridge = {oc_along(center, oc_sub(corner, center), at_center / (at_center - at_corner)),
                       oc_unit(oc_sub(first.normal, second.normal))};
-    return oc_polygon_cut(&c->piece, ridge, threshold(s) / 1024, parts);
+    return oc_polygon_cut(&c->piece, ridge, THINNEST_AT_RIDGE * threshold(s), parts);
+}
+
+/* Parts the piece's centre from the corner that sets its bound. Returns false if it is too small.
+ */
+static bool cut_piece(const search *s, const candidate *c, oc_vec corner,
+                      const oc_closest *near_corner, oc_polygon parts[2]) {
+    if (c->piece.count == OC_POLYGON_CORNERS) {
+        oc_polygon_halve(&c->piece, parts);
+        return true;
+    }
+    oc_vec center = oc_polygon_center(&c->piece);
+    if (c->cuts < CLEVER_CUTS || c->cuts % 2) {
+        if (cut_at_ridge(s, c, center, corner, near_corner, parts)) return true;
+        if (cut_at_rim(s, c, c->nearest.slot, corner, parts)) return true;
+        if (cut_at_rim(s, c, near_corner->slot, center, parts)) return true;
+    }
+    return oc_polygon_cut(&c->piece, oc_polygon_waist(&c->piece), THINNEST_AT_RIDGE * threshold(s),
+                          parts);
 }
 
 static void refine_piece(search *s, const candidate *c) {
     const direction *d = c->direction;
     int index = 0;
     bound_by_face(d, &c->piece, c->nearest.slot, &index);
-    oc_vec corner = c->piece.corner[index], center = oc_polygon_center(&c->piece);
+    oc_vec corner = c->piece.corner[index];
     oc_closest nearest = nearest_within(s, d, corner, INFINITY);
     if (nearest.distance == INFINITY) return;
     if (nearest.distance > s->found.distance && is_in_region(s, d, corner))
@@ -157,14 +207,7 @@ static void refine_piece(search *s, const candidate *c) {
     if (bound <= threshold(s)) return;
 
     oc_polygon parts[2];
-    bool may_be_clever = c->cuts < CLEVER_CUTS || c->cuts % 2;
-    if (c->piece.count == OC_POLYGON_CORNERS)
-        oc_polygon_halve(&c->piece, parts);
-    else if (!(may_be_clever && (cut_at_ridge(s, c, center, corner, &nearest, parts) ||
-                                 cut_at_rim(s, c, c->nearest.slot, corner, parts) ||
-                                 cut_at_rim(s, c, nearest.slot, center, parts))) &&
-             !oc_polygon_cut(&c->piece, oc_polygon_waist(&c->piece), threshold(s) / 1024, parts))
-        return;
+    if (!cut_piece(s, c, corner, &nearest, parts)) return;
     for (int i = 0; i < 2; i++)
         consider_piece(s, &(candidate){.bound = bound,
                                        .direction = d,
@@ -213,7 +256,7 @@ static void open_leaf(search *s, const candidate *leaf, oc_slots slots) {
     for (; wanted && goes_on(s); wanted &= wanted - 1) {
         face_in_hand f = {s, leaf, slots.first + oc_lowest_bit(wanted)};
         oc_triangle t = oc_body_triangle(d->body, f.slot);
-        oc_cut_along_chords(&t, f.slot, &s->chords, s->floor / 64, take_piece, &f, s->worker);
+        oc_cut_along_chords(&t, f.slot, &s->chords, THINNEST * s->floor, take_piece, &f, s->worker);
     }
 }
 
@@ -264,7 +307,7 @@ static search search_of(const oc_body *a, const oc_body *b, oc_region region, do
     return (search){.region = region,
                     .floor = oc_max(floor, 4 * noise),
                     .noise = noise,
-                    .budget = BUDGET,
+                    .budget = BUDGET + 4 * (int64_t)(a->mesh->face_count + b->mesh->face_count),
                     .worker = worker};
 }
 
@@ -272,6 +315,7 @@ oc_reach oc_deepest_surface_point(const oc_body *a, const oc_body *b, double flo
                                   oc_worker *worker) {
     search s = search_of(a, b, OC_INSIDE, floor, worker);
     direction directions[2];
+    s.sampled = a;
     if (oc_solid_of(b->mesh, worker)) start_direction(&s, &directions[0], a, b);
     if (oc_solid_of(a->mesh, worker)) start_direction(&s, &directions[1], b, a);
     run(&s);
@@ -285,7 +329,7 @@ bool oc_reaches_beyond(const oc_body *body, const oc_body *other, oc_region regi
     direction d;
     start_direction(&s, &d, body, other);
     run(&s);
-    return s.found.distance > s.floor;
+    return s.found.distance > s.floor || !s.found.converged;
 }
 
 oc_vec oc_outward_normal(const oc_body *body, uint32_t slot, oc_worker *worker) {

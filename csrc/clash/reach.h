@@ -12,15 +12,16 @@ typedef struct {
     oc_vec point;
 } oc_spot;
 
-#define OC_MAX_FLUSH_SPOTS 8
+#define OC_MAX_FLUSH_SPOTS 32
 
 typedef struct {
     double distance; /* from the other's surface; 0 if no point is in the region */
     oc_spot farthest;
     bool converged; /* else the work ran out, and `distance` may be short */
 
-    /* Places where the surfaces coincide and face the same way: the solids overlap behind them. */
-    oc_spot flush[OC_MAX_FLUSH_SPOTS];
+    /* Places where the surfaces coincide and face the same way: the solids overlap behind them.
+     * They are a sample that does not depend on the order of the search. */
+    oc_spot flush[OC_MAX_FLUSH_SPOTS + 1];
     int flush_count;
 } oc_reach;
 
@@ -30,7 +31,9 @@ oc_reach oc_deepest_surface_point(const oc_body *a, const oc_body *b, double flo
                                   oc_worker *worker);
 
 /* Whether any point of the body's surface is in that region of the other, and farther than
- * `distance` from the other's surface. All of space is outside a mere surface. */
+ * `distance` from the other's surface. All of space is outside a mere surface. Faces that are
+ * buried in the body itself do not count as inside the other. If the work runs out the answer is
+ * yes. */
 bool oc_reaches_beyond(const oc_body *body, const oc_body *other, oc_region region, double distance,
                        oc_worker *worker);
 

@@ -5,7 +5,7 @@
 #include "geometry/predicates.h"
 
 typedef struct {
-    bool stops_at_first;
+    bool stops_at_first, skips_coplanar;
     const oc_segment *joint; /* corners on it are left out; may be NULL */
     bool is_coplanar;
     int count;
@@ -131,6 +131,7 @@ static bool find_points(shared_points *found, const oc_triangle *s, const oc_tri
     found->is_coplanar = true;
     for (int i = 0; i < 3; i++)
         found->is_coplanar &= first.side[i] == 0 && second.side[i] == 0;
+    if (found->is_coplanar && found->skips_coplanar) return false;
     add_points_of(found, &first, t);
     add_points_of(found, &second, s);
     return found->count > 0;
@@ -138,13 +139,14 @@ static bool find_points(shared_points *found, const oc_triangle *s, const oc_tri
 
 bool oc_triangles_meet(const oc_triangle *s, const oc_triangle *t) {
     shared_points found;
-    found.stops_at_first = true, found.joint = NULL;
+    found.stops_at_first = true, found.skips_coplanar = false, found.joint = NULL;
     return find_points(&found, s, t);
 }
 
-bool oc_find_meeting(const oc_triangle *s, const oc_triangle *t, oc_meeting *meeting) {
+static bool find_chord(const oc_triangle *s, const oc_triangle *t, bool skips_coplanar,
+                       oc_meeting *meeting) {
     shared_points found;
-    found.stops_at_first = false, found.joint = NULL;
+    found.stops_at_first = false, found.skips_coplanar = skips_coplanar, found.joint = NULL;
     if (!find_points(&found, s, t)) return false;
     *meeting = (oc_meeting){found.is_coplanar, {found.points[0], found.points[0]}};
     double longest = 0;
@@ -160,6 +162,14 @@ bool oc_find_meeting(const oc_triangle *s, const oc_triangle *t, oc_meeting *mee
     return true;
 }
 
+bool oc_find_meeting(const oc_triangle *s, const oc_triangle *t, oc_meeting *meeting) {
+    return find_chord(s, t, false, meeting);
+}
+
+bool oc_find_transverse_meeting(const oc_triangle *s, const oc_triangle *t, oc_meeting *meeting) {
+    return find_chord(s, t, true, meeting);
+}
+
 bool oc_triangles_meet_unjoined(const oc_triangle *s, const oc_triangle *t) {
     oc_vec common[3];
     int count = 0;
@@ -173,6 +183,6 @@ bool oc_triangles_meet_unjoined(const oc_triangle *s, const oc_triangle *t) {
     shared_points found;
     oc_segment joint;
     if (count) joint = (oc_segment){common[0], common[count - 1]};
-    found.stops_at_first = true, found.joint = count ? &joint : NULL;
+    found.stops_at_first = true, found.skips_coplanar = false, found.joint = count ? &joint : NULL;
     return find_points(&found, s, t);
 }

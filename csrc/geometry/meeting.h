@@ -14,5 +14,8 @@ typedef struct {
 /* Returns false if they do not meet. */
 bool oc_find_meeting(const oc_triangle *s, const oc_triangle *t, oc_meeting *meeting);
 
+/* The same, but returns false for coplanar triangles too. */
+bool oc_find_transverse_meeting(const oc_triangle *s, const oc_triangle *t, oc_meeting *meeting);
+
 /* Whether they meet anywhere but at the corner or the edge that they have in common. */
 bool oc_triangles_meet_unjoined(const oc_triangle *s, const oc_triangle *t);

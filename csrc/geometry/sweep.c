@@ -13,6 +13,11 @@ oc_sweep oc_sweep_of(oc_capsule shape, oc_vec move) {
     return (oc_sweep){shape, move, oc_max(DEEPENING * shape.radius, rounding)};
 }
 
+oc_sweep oc_sweep_against(const oc_sweep *sweep, const oc_obstacle *obstacle) {
+    oc_capsule shape = {sweep->shape.axis, oc_max(sweep->shape.radius, 32 * obstacle->rounding)};
+    return (oc_sweep){shape, sweep->move, oc_max(sweep->tolerance, 4 * obstacle->rounding)};
+}
+
 typedef struct {
     const oc_triangle *t;
     oc_vec normal;
@@ -64,6 +69,8 @@ static bool impact_from_within(const oc_obstacle *obstacle, const oc_sweep *swee
 
 bool oc_find_impact(const oc_obstacle *obstacle, const oc_sweep *sweep, double latest,
                     oc_impact *impact) {
+    oc_sweep resolvable = oc_sweep_against(sweep, obstacle);
+    sweep = &resolvable;
     double radius = sweep->shape.radius;
     approach a = {.t = &obstacle->triangle, .normal = obstacle->normal, .sweep = sweep};
     if (stays_off_plane(&a, radius - sweep->tolerance)) return false;

@@ -17,6 +17,9 @@ typedef struct {
 /* A radius too small to tell from rounding is raised to where it can be, so that it too stops. */
 oc_sweep oc_sweep_of(oc_capsule shape, oc_vec move);
 
+/* The same, for the rounding of a triangle that is far larger than the shape and its move. */
+oc_sweep oc_sweep_against(const oc_sweep *sweep, const oc_obstacle *obstacle);
+
 /* Finds when the shape first touches the triangle, if that is no later than `latest` and the
  * contact counts. */
 bool oc_find_impact(const oc_obstacle *obstacle, const oc_sweep *sweep, double latest,

@@ -16,19 +16,22 @@ typedef struct {
 /* Whether the move does not deepen the contact, and the triangle lies behind the contact's plane.
  * If the axis itself reaches behind that plane, it could run into such a triangle, so it must lie
  * in it. */
-static bool is_behind(const oc_sweep *sweep, const oc_contact *contact, const oc_triangle *t) {
+static bool is_behind(const oc_sweep *sweep, const oc_contact *contact,
+                      const oc_obstacle *obstacle) {
+    const oc_triangle *t = &obstacle->triangle;
     oc_vec up = contact->normal;
-    double radius = sweep->shape.radius, rise = oc_dot(up, sweep->move);
+    double radius = sweep->shape.radius, tolerance = oc_sweep_against(sweep, obstacle).tolerance;
     double plane = oc_min(oc_dot(up, sweep->shape.axis.end), 0) - radius + contact->depth;
     double a = oc_dot(up, t->a) - plane, b = oc_dot(up, t->b) - plane, c = oc_dot(up, t->c) - plane;
-    return oc_max(oc_max(a, b), oc_max(c, 0)) - oc_min(rise, 0) <= sweep->tolerance &&
-           (contact->depth < radius - sweep->tolerance ||
-            oc_min(oc_min(a, b), c) >= -sweep->tolerance);
+    double highest = oc_max(oc_max(a, b), oc_max(c, 0)), lowest = oc_min(oc_min(a, b), c);
+    double sinking = oc_max(-oc_dot(up, sweep->move), 0);
+    bool is_axis_clear = contact->depth < radius - tolerance;
+    return highest + sinking <= tolerance && (is_axis_clear || lowest >= -tolerance);
 }
 
 /* A shape that starts sunk into a floor would run into each next triangle of it. Those lie behind
  * the plane of a contact that the shape already has and does not deepen, so they do not count. */
-static bool is_more_of_the_same(sweeping *s, const oc_triangle *t) {
+static bool is_more_of_the_same(sweeping *s, const oc_obstacle *obstacle) {
     if (!s->has_first_contacts) {
         s->first_contacts->count = 0;
         oc_list_contacts(s->group, &s->shape, 0, s->first_contacts, s->base.worker);
@@ -36,7 +39,7 @@ static bool is_more_of_the_same(sweeping *s, const oc_triangle *t) {
     }
     const oc_face_contact *contacts = s->first_contacts->items;
     for (size_t i = 0; i < s->first_contacts->count && oc_worker_step(s->base.worker, 1); i++) {
-        if (is_behind(&s->sweep, &contacts[i].contact, t)) return true;
+        if (is_behind(&s->sweep, &contacts[i].contact, obstacle)) return true;
     }
     return false;
 }
@@ -50,7 +53,7 @@ static bool keep_first_impact(oc_visitor *self, const oc_body *body, uint32_t sl
     if (!oc_find_impact(&obstacle, &s->sweep, self->limit, &found.impact)) return true;
     bool is_first =
         found.impact.time < s->first.impact.time || oc_face_order(found.id, s->first.id) < 0;
-    if (!is_first || is_more_of_the_same(s, &obstacle.triangle)) return true;
+    if (!is_first || is_more_of_the_same(s, &obstacle)) return true;
     s->first = found;
     self->limit = found.impact.time;
     return true;

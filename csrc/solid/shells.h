@@ -11,9 +11,8 @@ typedef struct {
     int32_t *seeds;
     size_t seed_count;
 
-    /* For a solid only. */
-    oc_closure closure;
-    bool *faces_inward; /* by face: its front is the solid's inside */
+    oc_closure closure; /* with caps only for a solid */
+    bool *faces_inward; /* by face, for a solid: its front is the inside */
 } oc_shells;
 
 /* Works them out on first need. Returns NULL when it fails the worker. */

@@ -18,19 +18,13 @@ typedef struct {
     bool starts_on_face, meets_edge;
 } crossing_count;
 
-/* How a face counts: as it is, turned over, or not at all. */
-static int weight_of(const oc_closure *closure, const oc_body *body, uint32_t slot) {
-    uint32_t face = oc_face_number(body->mesh, slot);
-    if (closure->first_of_pair && closure->first_of_pair[face] != face) return 0;
-    return closure->is_reversed[face] ? -1 : 1;
-}
-
 static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot) {
     crossing_count *count = (crossing_count *)self;
     oc_triangle t = oc_body_triangle(body, slot);
     oc_crossing crossing;
     if (!oc_ray_crosses(&count->ray, &t, OC_SIDE_DOUBLE, &crossing)) return true;
-    int weight = count->closure ? weight_of(count->closure, body, slot) : 1;
+    int weight =
+        count->closure ? oc_face_weight(count->closure, oc_face_number(body->mesh, slot)) : 1;
     count->exits += crossing.from_front ? -weight : weight;
     count->crossings++;
     count->meets_edge |= crossing.on_rim;
@@ -50,7 +44,7 @@ static oc_vec way_out(oc_box bounds, oc_vec p, int attempt) {
     return oc_with_axis(direction, axis, oc_on_axis(offset, axis) < 0 ? -1 : 1);
 }
 
-/* The slow way, face by face, for a point that lies on a cap. */
+/* The slow way, face by face, for when no ray will do. */
 static double summed_winding(const oc_body *body, const oc_closure *closure, oc_vec p,
                              oc_worker *worker) {
     /* Whole numbers add up alike in any order of the slots. */
@@ -58,7 +52,7 @@ static double summed_winding(const oc_body *body, const oc_closure *closure, oc_
     for (uint32_t slot = 0; slot < body->mesh->face_count && oc_worker_step(worker, 1); slot++) {
         oc_triangle t = oc_body_triangle(body, slot);
         int64_t angle = (int64_t)(oc_solid_angle(&t, p) * (0x1p32 / FULL_SPHERE));
-        sum += angle * weight_of(closure, body, slot);
+        sum += angle * oc_face_weight(closure, oc_face_number(body->mesh, slot));
     }
     return (double)sum * 0x1p-32;
 }
@@ -113,6 +107,7 @@ static double without_fans(const oc_body *caps, const oc_closure *closure, oc_ve
 
 oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec p, double threshold,
                          oc_worker *worker) {
+    double nudge = 0x1p-44 * oc_placed_magnitude(&body->matrix, body->mesh->bounds);
     oc_body caps;
     if (closure->caps) oc_body_place(&caps, closure->caps, &body->matrix, body->object);
     for (int attempt = 0; attempt < RAY_ATTEMPTS; attempt++) {
@@ -123,8 +118,9 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
         if (count.starts_on_face) return (oc_winding){true, 0, count.crossings};
         count.closure = NULL;
         if (closure->caps) oc_walk_ray(&caps, &count.ray, 0, &count.base);
-        if (count.starts_on_face) break;
-        if (count.meets_edge) continue;
+        /* The number is continuous across a cap, so a point on one can be moved off it. */
+        if (count.starts_on_face) p = oc_along(p, count.ray.direction, nudge);
+        if (count.starts_on_face || count.meets_edge) continue;
 
         double number = (double)count.exits;
         if (closure->caps && closure->fan_count)

@@ -17,6 +17,12 @@ typedef struct {
     double *fan_area_before; /* by slot of `caps`, and the total last */
 } oc_closure;
 
+/* How a face counts: as it is, turned over, or not at all. */
+OC_INLINE int oc_face_weight(const oc_closure *closure, uint32_t face) {
+    if (closure->first_of_pair && closure->first_of_pair[face] != face) return 0;
+    return closure->is_reversed[face] ? -1 : 1;
+}
+
 /* Fills `fan_area_before`. */
 bool oc_closure_measure_fans(oc_closure *closure, oc_worker *worker);
 void oc_closure_free(oc_closure *closure);

@@ -100,3 +100,36 @@ def test_queries_run_on_a_thread_with_a_small_stack():
     """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert ran.stdout.strip() == "0.0"
+
+
+def test_a_point_swept_a_short_way_does_not_pass_through_a_huge_slanted_wall():
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(3, 3)))[0]
+    wall = floor(1e3).at(oc.transform(rotation=turn * np.linalg.det(turn)))
+    above = np.random.default_rng(1).uniform([-9, 0.005, -9], [9, 0.005, 9], (1000, 3))
+    axes = wall.matrix[:3, :3]
+    assert_allclose(oc.sweep_spheres(wall, above @ axes.T, 0, -0.01 * axes[:, 1]).time, 0.5, 1e-6)
+
+
+@pytest.mark.parametrize("scale", [(1, 1, 1), (3, 0.5, -2)])
+def test_a_part_tilted_in_its_own_coordinates_gives_the_same_answers_with_both_splits(scale):
+    rng = np.random.default_rng(0)
+    vertices, faces = oc.shapes.tube(0.5, 1, 20, 64)
+    vertices = vertices @ np.linalg.qr(rng.normal(size=(3, 3)))[0] + 100
+    points = (vertices[rng.integers(len(vertices), size=200)] + rng.normal(size=(200, 3))) * scale
+    ball = oc.Mesh(*oc.shapes.sphere(0.3, 1)).at(oc.transform(points))
+    answers = []
+    for split in "adaptive", "regular":
+        mesh = oc.Mesh(vertices, faces, split=split)
+        mesh._core.validate()
+        tube = mesh.at(oc.transform(scale=scale))
+        answers.append(
+            [
+                tube.bounds,
+                oc.signed_distance(tube, points),
+                oc.raycast(tube, points, points[::-1] - points).face,
+                oc.distance(tube, ball).distance,
+                oc.vertex_ray_hits(tube, ball).count,
+            ]
+        )
+    for adaptive, regular in zip(*answers, strict=True):
+        assert np.array_equal(adaptive, regular)

@@ -21,7 +21,8 @@ typedef struct {
     lanes3 radii[2][AXIS_GROUPS]; /* for each tree: what a unit of half size adds along them */
 } pair_walk;
 
-/* The rows in which an opened part keeps its children, one to a lane. */
+/* The rows in which an opened part keeps its children, one to a lane. Triangles use the first nine
+ * for their corners. */
 enum { CENTER = 0, HALF_SIZE = 3, NORMAL = 6, OFFSET = 9, THICKNESS, SQUARED_SIZE, PAD, ROWS };
 enum { CORNER_A = 0, CORNER_B = 3, CORNER_C = 6 };
 
@@ -191,7 +192,8 @@ static bool walk_parts(pair_walk *w, const part *a, const part *b) {
     return opened->leaf_size ? walk_leaf(w, opened, other) : walk_node(w, opened, other);
 }
 
-/* The normals of both boxes' faces, and the cross products of their edges. */
+/* The normals of both boxes' faces, and the cross products of their edges. The spare lane takes the
+ * line between the origins. */
 OC_INLINE void find_axes(pair_walk *w) {
     const oc_pair_side *sides = w->probe->sides;
     float axes[3][AXIS_GROUPS * OC_LANES];
