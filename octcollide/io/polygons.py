@@ -1,0 +1,97 @@
+"""Cutting polygons, concave ones too, and strips into triangles."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+
+def triangulate(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:
+    """Give the (F, 3) faces that cover some polygons, in their order and with their winding.
+
+    `corners` holds the vertex numbers of all polygons end to end, and `sizes` how many each has.
+    A polygon of n corners gives n - 2 faces, so points and lines give none. One that touches or
+    crosses itself may give fewer.
+    """
+    points = np.asarray(vertices, np.float64)
+    corners, sizes = np.asarray(corners, np.int64).ravel(), np.asarray(sizes, np.int64)
+    if (sizes < 0).any() or sizes.sum() != len(corners):
+        raise ValueError(f"its polygons claim {sizes.sum()} corners, but have {len(corners)}")
+    if len(outside := corners[(corners < 0) | (corners >= len(points))]):
+        raise ValueError(f"a face uses vertex {outside[0]}, but there are {len(points)} vertices")
+    if (sizes == 3).all():
+        return corners.reshape(-1, 3)
+
+    starts, sizes = (np.cumsum(sizes) - sizes)[sizes > 2], sizes[sizes > 2]
+    first_faces = np.cumsum(sizes - 2) - (sizes - 2)
+    owners = np.repeat(np.arange(len(sizes)), sizes - 2)
+    seconds = starts[owners] + np.arange(len(owners)) - first_faces[owners] + 1
+    faces = corners[np.column_stack([starts[owners], seconds, seconds + 1])]
+
+    # A fan covers its polygon exactly unless one of its triangles faces backwards.
+    with np.errstate(all="ignore"):  # `Mesh` refuses coordinates that are not finite.
+        a, b, c = (points[column] for column in faces.T)
+        face_normals = np.cross(b - a, c - a)
+        normals = np.add.reduceat(face_normals, first_faces)
+        facing = np.einsum("ij,ij->i", face_normals, normals[owners])
+    folded = np.unique(owners[(facing < 0) & np.isfinite(facing)])
+
+    quads = folded[sizes[folded] == 4]
+    other_diagonal = np.array([[1, 2, 3], [1, 3, 0]])
+    faces[first_faces[quads, None] + [0, 1]] = corners[starts[quads, None, None] + other_diagonal]
+
+    kept = np.ones(len(faces), bool)
+    for polygon in folded[sizes[folded] > 4]:
+        ring = corners[starts[polygon] :][: sizes[polygon]]
+        cut, first = ring[_clip_ears(points[ring], normals[polygon])], first_faces[polygon]
+        faces[first : first + len(cut)] = cut
+        kept[first + len(cut) : first + len(ring) - 2] = False
+    return faces[kept]
+
+
+def unstrip(corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:
+    """Give the faces of triangle strips, laid out as for `triangulate`. -1 starts a strip anew.
+
+    Triangles that repeat a vertex number only join strips or turn them, and are left out.
+    """
+    joined = np.insert(np.asarray(corners, np.int64), np.cumsum(sizes, dtype=np.int64), -1)
+    places = np.arange(len(joined))
+    is_odd = (places - np.maximum.accumulate(np.where(joined == -1, places + 1, 0)))[:-2] % 2 == 1
+    a, b, c = joined[:-2], joined[1:-1], joined[2:]
+    faces = np.column_stack([np.where(is_odd, b, a), np.where(is_odd, a, b), c])
+    kept: NDArray[np.int64] = faces[(faces != -1).all(axis=1) & (a != b) & (b != c) & (a != c)]
+    return kept
+
+
+def _clip_ears(ring: NDArray[np.float64], normal: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Give one polygon's faces, as places in its ring."""
+    from mapbox_earcut import triangulate_float64
+
+    # Dropping an axis rounds nothing. The other two are ordered to make the ring anticlockwise.
+    axis = int(np.abs(normal).argmax())
+    plane = [(axis + 1) % 3, (axis + 2) % 3]
+    flat = np.ascontiguousarray(ring[:, plane if normal[axis] > 0 else plane[::-1]])
+    faces = triangulate_float64(flat, np.array([len(ring)], np.uint32)).reshape(-1, 3)
+    if len(faces) == len(ring) - 2:
+        return faces.astype(np.int64)
+    return np.concatenate([faces, _seams(flat, faces)], dtype=np.int64)[: len(ring) - 2]
+
+
+def _seams(flat: NDArray[np.float64], faces: NDArray[np.uint32]) -> NDArray[np.int64]:
+    """Give faces of no area for the corners that earcut passed over as lying along an edge.
+
+    The neighbouring polygons use those corners, so without them a closed mesh would be open.
+    """
+    used = np.unique(faces).astype(np.int64)
+    if not len(used):
+        return np.empty((0, 3), np.int64)
+    unused = np.setdiff1d(np.arange(len(flat)), used)
+    before = used[np.searchsorted(used, unused) - 1]
+    seams: NDArray[np.int64] = np.column_stack([before, unused, (unused + 1) % len(flat)])
+    u, v = (flat[seams[:, i]] - flat[before] for i in (1, 2))
+    areas = np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0])
+    return seams[areas <= 1e-12 * np.ptp(flat, axis=0).prod()]
