@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from octcollide.analysis import json_format, layout, tables
-from octcollide.io.errors import LoadError
+from octcollide.errors import LoadError
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

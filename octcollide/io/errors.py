@@ -1,5 +1,3 @@
 """The error that loading raises."""
 
-
-class LoadError(ValueError):
-    """A file could not be read as triangles. The message names the file and the cause."""
+from octcollide.errors import LoadError as LoadError
