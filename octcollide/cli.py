@@ -17,6 +17,7 @@ from octcollide.runtime import __version__
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from octcollide.analysis import Report
     from octcollide.scene import Scene
 
 _PASSED, _FAILED, _BAD_INPUT = 0, 1, 2
@@ -141,7 +142,7 @@ def _check(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         report.save(path)
     _show(str(verdict))
-    if doubt := _doubt(scene, other):
+    for doubt in filter(None, [_doubt(scene, other), _changed_options(report, baseline)]):
         print(f"octcollide: warning: {doubt}", file=sys.stderr)
     return _PASSED if verdict.ok else _FAILED
 
@@ -159,6 +160,28 @@ def _doubt(scene: Scene, other: Scene | None) -> str | None:
             ". If the other is not, name its unit with --units."
         )
     return None
+
+
+def _changed_options(report: Report, baseline: Report | None) -> str | None:
+    """Say so if findings may have changed because the options did, and not the parts."""
+    if baseline is None or baseline.units != report.units:
+        return None
+    if _options(baseline) == _options(report):
+        return None
+    return (
+        f"The baseline was made with {_options(baseline)}, and this check with {_options(report)}"
+        ". That alone can change the findings."
+    )
+
+
+def _options(report: Report) -> str:
+    tolerance, clearance = report.tolerance, report.clearance
+    given = []
+    if tolerance is not None:
+        given.append(f"--tolerance {tolerance if isinstance(tolerance, str) else f'{tolerance:g}'}")
+    if clearance:
+        given.append(f"--clearance {clearance:g}")
+    return " ".join(given) or "no --tolerance or --clearance"
 
 
 def _info(arguments: argparse.Namespace) -> int:

@@ -157,6 +157,21 @@ def test_with_a_baseline_only_new_or_worse_failures_count(before, now, status):
     assert run(f"check {now} --baseline old.json") == status
 
 
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ("--tolerance 0.50", None),
+        ("", "with --tolerance 0.5, and this check with no --tolerance"),
+        ("--tolerance auto --clearance 1", "this check with --tolerance auto --clearance 1"),
+    ],
+)
+def test_a_baseline_made_with_other_options_gets_a_warning(options, warning, capsys):
+    run("check clash.obj --tolerance 0.5 -o old.json")
+    run(f"check clash.obj --baseline old.json {options}")
+    expected = f"octcollide: warning: .*{warning}.*\n" if warning else ""
+    assert re.fullmatch(expected, capsys.readouterr().err)
+
+
 def test_a_baseline_is_read_before_it_is_replaced():
     run("check clash.obj -o old.json")
     assert [run("check deeper.obj --baseline old.json -o old.json") for _ in range(2)] == [1, 0]
