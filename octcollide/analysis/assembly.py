@@ -19,7 +19,8 @@ class Assembly:
 
     `matrices` are world matrices, and `targets` is the native form of each set. If `with_groups`
     is set, `spans` maps the name of each part and group to the places in `by_descent` of the parts
-    that it stands for. A pickle holds only what it takes to judge pairs.
+    that it stands for, in either set, and `span_of` does so for the object itself, in its own set.
+    A pickle holds only what it takes to judge pairs.
     """
 
     def __init__(self, scene: Target, other: Target | None, *, with_groups: bool) -> None:
@@ -29,6 +30,7 @@ class Assembly:
         self.units: str | None = None
         self.other_start: int | None = None
         self.spans: dict[str, list[range]] = {}
+        self.span_of: dict[SceneObject, range] = {}
         self.by_descent: list[int] = []
         first = resolve(scene, "scene")
         second = None if other is None else resolve(other, "other")
@@ -42,9 +44,9 @@ class Assembly:
             self.targets = first._native, None if second is None else second._native
         self.pose_count = _pose_count(*self.targets)
 
-    def parts_under(self, name: str) -> list[int]:
-        """List the parts that have this name or descend from an object that has."""
-        spans = self.spans[name]
+    def parts_under(self, top: str | SceneObject) -> list[int]:
+        """List the parts among an object, or the objects of one name, and their descendants."""
+        spans = self.spans[top] if isinstance(top, str) else [self.span_of[top]]
         return [part for span in spans for part in self.by_descent[span.start : span.stop]]
 
     def _append(
@@ -78,11 +80,13 @@ class Assembly:
 
     def _index(self, tops: list[SceneObject], number_of: dict[str, int]) -> None:
         """List the parts depth first, so that those under any one object are one span."""
+        # Each object is met twice: without a start on the way down, and with one on the way up.
         pending: list[tuple[SceneObject, int | None]] = [(top, None) for top in tops]
         while pending:
             node, start = pending.pop()
             if start is not None:
-                self.spans.setdefault(node._name, []).append(range(start, len(self.by_descent)))
+                self.span_of[node] = span = range(start, len(self.by_descent))
+                self.spans.setdefault(node._name, []).append(span)
                 continue
             pending.append((node, len(self.by_descent)))
             pending += [(child, None) for child in node._children.values()]

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -18,22 +18,25 @@ from octcollide.scene import SceneObject
 if TYPE_CHECKING:
     from octcollide.analysis.assembly import Assembly
 
+# One side of a rule: a name, a pattern, or an object itself.
+Side: TypeAlias = str | SceneObject
+
 _EXAMPLE = "as in ignore=[('bolt*', 'plate')]"
 
 
-def read_rules(ignore: object) -> list[tuple[str, str]]:
-    """Give the argument as pairs of patterns."""
+def read_rules(ignore: object) -> list[tuple[Side, Side]]:
+    """Give the argument as a list of pairs."""
     if isinstance(ignore, str) or not isinstance(ignore, Iterable):
         raise TypeError(f"ignore is {ignore!r}; it must be a list of pairs, {_EXAMPLE}.")
     rules = []
     for row, rule in enumerate(ignore):
         sides = list(rule) if isinstance(rule, Iterable) and not isinstance(rule, str) else []
-        patterns = [side.name if isinstance(side, SceneObject) else side for side in sides]
-        if len(patterns) != 2 or not all(isinstance(pattern, str) for pattern in patterns):
+        if len(sides) != 2 or not all(isinstance(side, str | SceneObject) for side in sides):
             raise TypeError(
                 f"ignore[{row}] is {rule!r}; it must be a pair of names or patterns, {_EXAMPLE}."
             )
-        rules.append((str(patterns[0]), str(patterns[1])))
+        first, second = (str(side) if isinstance(side, str) else side for side in sides)
+        rules.append((first, second))
     return rules
 
 
@@ -45,12 +48,12 @@ class IgnoredPairs:
     few anchors however many rules name it, so a pair takes a few searches.
     """
 
-    def __init__(self, rules: list[tuple[str, str]], assembly: Assembly) -> None:
+    def __init__(self, rules: list[tuple[Side, Side]], assembly: Assembly) -> None:
         self._assembly = assembly
         self._part_count = count = len(assembly.names)
         uses = Counter(pattern for rule in rules for pattern in rule)
         parts = {pattern: self._parts_matching(pattern) for pattern in uses}
-        partners: dict[str, set[str]] = {}
+        partners: dict[Side, set[Side]] = {}
         for first, second in rules:
             anchor, partner = (first, second) if uses[first] >= uses[second] else (second, first)
             partners.setdefault(anchor, set()).add(partner)
@@ -80,7 +83,9 @@ class IgnoredPairs:
                 places[rows] += 1
         return covered
 
-    def _parts_matching(self, pattern: str) -> list[int]:
+    def _parts_matching(self, pattern: Side) -> list[int]:
+        if isinstance(pattern, SceneObject):
+            return self._parts_of_object(pattern)
         known = self._assembly.spans
         if pattern in known:
             return self._assembly.parts_under(pattern)
@@ -91,6 +96,14 @@ class IgnoredPairs:
         # With no match, the search of all names raises the error with the best suggestions.
         names = names or match(pattern, known, "ignore pattern")
         return list({part for name in names for part in self._assembly.parts_under(name)})
+
+    def _parts_of_object(self, top: SceneObject) -> list[int]:
+        """An object that is not checked itself stands for its namesakes, as in a snapshot."""
+        if top in self._assembly.span_of:
+            return self._assembly.parts_under(top)
+        if top.name in self._assembly.spans:
+            return self._assembly.parts_under(top.name)
+        raise ValueError(f"ignore holds the object {top.name!r}, which is not among those checked.")
 
     def _names_starting(self, prefix: str) -> list[str]:
         names = self._sorted_names

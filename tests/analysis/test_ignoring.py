@@ -77,3 +77,17 @@ def test_wide_patterns_and_many_rules_work_on_many_parts(cube):
 def test_bad_rules_say_what_to_pass(heap, ignore, error, message):
     with pytest.raises(error, match=message):
         oc.check(heap, ignore=ignore)
+
+
+def test_an_object_does_not_stand_for_its_namesake_in_the_other_set(row):
+    ours, theirs = row({"x": 0, "y": 10}), row({"y": 1.5, "x": 11.5})
+    report = oc.check(ours, theirs, ignore=[(ours["x"], theirs["y"])])
+    assert [(f.a, f.b) for f in report] == [("y", "x")]
+
+
+def test_an_object_stands_for_its_copy_in_a_snapshot_and_is_no_pattern(row):
+    scene = row({"a*": 0, "ab": 0, "c": 0})
+    rules = [(scene["a*"], "c")]
+    assert oc.check(scene.select("a*", "c"), ignore=rules).ok
+    with pytest.raises(ValueError, match=r"the object 'a\*', which is not among those checked"):
+        oc.check(scene.select("ab", "c"), ignore=rules)
