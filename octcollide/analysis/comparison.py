@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from octcollide.analysis import layout, summary
 from octcollide.analysis.findings import Findings
 from octcollide.analysis.records import NEAR, OVERLAP, STILL, Integers, Mask, Records, look_up
 from octcollide.units import factor
+
+if TYPE_CHECKING:
+    from octcollide.matrices import Floats
 
 # Depths are found to this share of their size, so a smaller change may be no change.
 _ACCURACY = 0.01
@@ -70,7 +73,12 @@ def compare(later: Findings, earlier: Findings) -> Comparison:
     is_known = before >= 0
     is_worse = np.zeros(len(now), bool)
     scale = factor(earlier.units, later.units) if earlier.units and later.units else 1.0
-    is_worse[is_known] = _is_worse(now[is_known], then[before[is_known]], scale)
+    known, limits = now[is_known], then[before[is_known]]
+    # A pair's worst finding is of its gravest kind, and another of its findings may be deeper.
+    is_same_pose = by_pose & (limits["pose"] == known["pose"])
+    greatest_depths = _greatest_of_its_pair(then["depth"], keys_then)[before[is_known]]
+    limits["depth"] = np.where(is_same_pose, limits["depth"], greatest_depths)
+    is_worse[is_known] = _is_worse(known, limits, scale)
 
     is_resolved = after < 0
     lasts = ~is_resolved
@@ -122,11 +130,21 @@ def _counterparts(
     return np.where(our_pairs >= 0, rows, -1)
 
 
+def _greatest_of_its_pair(depths: Floats, keys: Integers) -> Floats:
+    """Give each finding the greatest depth that its pair has at any pose. NaN is greatest."""
+    pairs, pair_of_row = np.unique(keys, return_inverse=True)
+    greatest = np.zeros(len(pairs))
+    with np.errstate(invalid="ignore"):
+        np.maximum.at(greatest, pair_of_row, depths)
+    return greatest[pair_of_row]
+
+
 def _is_worse(now: Records, then: Records, scale: float) -> Mask:
     depth, gap = then["depth"] * scale, then["distance"] * scale
     is_deeper = now["depth"] - depth > np.maximum(now["tolerance"], _ACCURACY * depth)
     is_deeper |= np.isnan(now["depth"]) & ~np.isnan(depth)
     is_closer = gap - now["distance"] > np.maximum(now["tolerance"], _ACCURACY * gap)
-    kind = now["kind"]
-    worse: Mask = (kind < then["kind"]) | (kind <= OVERLAP) & is_deeper | (kind == NEAR) & is_closer
+    is_graver = now["kind"] < then["kind"]
+    is_clash, is_near = now["kind"] <= OVERLAP, now["kind"] == NEAR
+    worse: Mask = is_graver | (is_clash & is_deeper) | (is_near & is_closer)
     return worse

@@ -90,3 +90,16 @@ def test_misuse_is_refused(row):
         report.compare("old.json")
     with pytest.raises(TypeError, match=r"use \.ok"):
         bool(report.compare(report))
+
+
+def test_a_longer_motion_is_held_to_the_greatest_depth_of_any_kind(cube):
+    def report(*matrices):
+        return oc.check(cube.at(matrices), cube.at(oc.transform(scale=5)))
+
+    buried_by_little, away = oc.transform(scale=0.1), oc.transform([30, 0, 0])
+    earlier = report(buried_by_little, oc.transform([8.5, 4, 4]))
+    assert earlier.kind.tolist() == ["contained", "overlap"]
+    assert earlier.depth[0] < earlier.depth[1]
+    same, deeper = (report(buried_by_little, oc.transform([x, 4, 4]), away) for x in (8.5, 8.25))
+    assert filled(same.compare(earlier)) == "unchanged"
+    assert deeper.compare(earlier).worse.pose.tolist() == [1]
