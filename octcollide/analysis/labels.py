@@ -29,10 +29,14 @@ def short_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
     for name in dict.fromkeys(names):
         stem, path = _split(name)
         paths.setdefault(stem, []).append(path)
+    # A short stem must not fit any other part, listed or not.
+    stems_fitting = Counter(map(_elided, paths))
     labels = {}
     for name in dict.fromkeys(wanted):
         stem, path = _split(name)
-        labels[name] = _elided(stem) + _instance_mark(path, paths[stem])
+        short = _elided(stem)
+        is_clear = stems_fitting[short] == 1
+        labels[name] = (short if is_clear else stem) + _instance_mark(path, paths[stem])
     uses = Counter(labels.values())
     return {name: label if uses[label] == 1 else name for name, label in labels.items()}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import textwrap
+import unicodedata
 from typing import NamedTuple, TypeAlias
 
 _TEXT_WIDTH = 100
@@ -80,7 +81,12 @@ def _printable(text: str) -> str:
     """Spell out line breaks, terminal codes and the like, which a name may hold."""
     if text.isprintable():
         return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(each if _is_harmless(each) else ascii(each)[1:-1] for each in text)
+
+
+def _is_harmless(character: str) -> bool:
+    """Python counts only the ASCII space as printable, but names in other scripts hold others."""
+    return character.isprintable() or unicodedata.category(character) == "Zs"
 
 
 def _wrapped(text: str) -> list[str]:

@@ -62,6 +62,9 @@ def _verdict(pairs: Records, setup: Setup) -> str:
     clashes = np.count_nonzero(pairs["kind"] <= OVERLAP)
     too_close = len(pairs) - clashes if setup.clearance > 0 else 0
     closer = f"closer than {tables.length(setup.clearance, setup.units, 6)}"
+    # A tolerance that is over the clearance makes a touch of a gap that is not under it.
+    if too_close and (pairs["distance"] >= setup.clearance).any():
+        closer = f"touching or {closer}"
     found = f"{_count(clashes, 'clash', 'clashes') if clashes else 'no clashes'} {_scope(setup)}"
     if too_close:
         subject = _count(too_close, "more pair" if clashes else "pair")

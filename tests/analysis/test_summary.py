@@ -114,3 +114,18 @@ def test_a_real_assembly_of_one_repeated_fault_takes_one_line(data):
     assert (kind, pairs) == ("overlap", "6")
     assert re.fullmatch(r"sides and dowel #\d+", parts)
     assert "would forgive all 6 overlaps" in prose(report)
+
+
+def test_a_touch_across_a_gap_over_the_clearance_is_not_called_closer(row):
+    report = oc.check(row({"a": 0, "b": 2.25}), tolerance=0.5, clearance=0.125)
+    assert "but 1 pair touching or closer than 0.125 mm." in prose(report)
+
+
+def test_a_short_name_never_fits_a_part_that_is_not_listed(row):
+    left, right = (f"Bracket assembly {s} side mounting plate, issue 4" for s in ("left", "right"))
+    assert table(oc.check(row({left: 0, right: 10, "pin": 1.5})))[1][2] == f"{left} and pin"
+
+
+def test_the_spaces_of_other_scripts_stay_spaces(row):
+    names = "歯車\N{IDEOGRAPHIC SPACE}A", "vis\N{NO-BREAK SPACE}M4"
+    assert " and ".join(names) in str(oc.check(row({names[0]: 0, names[1]: 1.5})))
