@@ -55,6 +55,8 @@ def require_savable(path: str | os.PathLike[str]) -> Path:
         raise FileNotFoundError(errno.ENOENT, "No such folder", str(destination.parent))
     if destination.is_dir():
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(destination))
+    if destination.exists() and not destination.is_file():  # Saving would destroy a pipe or device.
+        raise OSError(errno.EINVAL, "Not an ordinary file", str(destination))
     return destination
 
 

@@ -152,3 +152,12 @@ def test_bad_paths_say_what_is_wrong(awkward, tmp_path):
     with pytest.raises(TypeError, match="path is of type int"):
         awkward.save(1)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
+def test_a_pipe_is_not_replaced_by_a_file(awkward, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "link.json").symlink_to(tmp_path / "pipe")
+    with pytest.raises(OSError, match=r"Not an ordinary file.*link\.json"):
+        awkward.save(tmp_path / "link.json")
+    assert (tmp_path / "pipe").is_fifo()
