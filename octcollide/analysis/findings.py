@@ -77,6 +77,9 @@ class Finding:
     def __hash__(self) -> int:
         return hash(self._key())
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, point=_read_only(state["point"]))
+
     def _key(self) -> tuple[object, ...]:
         lengths = self.depth, self.distance, self.faceting, *self.point.tolist()
         numbers = (None if np.isnan(length) else length for length in lengths)

@@ -102,3 +102,10 @@ def test_examples_in_the_manual_print_what_it_says():
     failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)
     assert attempted > 0
     assert failed == 0
+
+
+def test_a_finding_stays_read_only_through_a_pickle(row):
+    finding = oc.check(row({"a": 0, "b": 1.5}))[0]
+    opened = pickle.loads(pickle.dumps(finding, 4))
+    assert opened == finding
+    assert not opened.point.flags.writeable
