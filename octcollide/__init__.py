@@ -38,6 +38,7 @@ from octcollide.queries.vertex_rays import VertexRayHits, vertex_ray_collides, v
 from octcollide.runtime import __version__, info, set_threads
 from octcollide.scene import Scene, SceneObject
 from octcollide.targets import Target
+from octcollide.view import View, show
 
 __all__ = [
     "AllRayHits",
@@ -62,6 +63,7 @@ __all__ = [
     "SweepHits",
     "Target",
     "VertexRayHits",
+    "View",
     "__version__",
     "capsule_contacts",
     "check",
@@ -83,6 +85,7 @@ __all__ = [
     "self_intersections",
     "set_threads",
     "shapes",
+    "show",
     "signed_distance",
     "sphere_contacts",
     "sweep_capsules",

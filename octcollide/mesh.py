@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from octcollide.interop import MeshLike
+    from octcollide.view import View
+    from octcollide.view.drawing import Axis
 
 Split = Literal["adaptive", "regular"]
 
@@ -126,6 +128,19 @@ class Mesh:
         <Body of 12 faces at 2 poses>
         """
         return Body(self, matrix)
+
+    def show(self, *, octree: bool | int | None = None, up: Axis = "z") -> View:
+        """Draw the mesh, as `octcollide.show` does.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> oc.Mesh(*oc.shapes.level()).show(octree=2, up="y")
+        <View of 1 part: display it in a notebook, or save it as .html or .png>
+        """
+        from octcollide.view import show
+
+        return show(self, octree=octree, up=up)
 
     def to_trimesh(self) -> trimesh.Trimesh:
         """Make a ``trimesh.Trimesh`` with a copy of the same vertices and faces.

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from octcollide.interop import MeshLike
     from octcollide.matrices import Floats
+    from octcollide.view import View
+    from octcollide.view.drawing import Axis
 
 __all__ = ["Scene", "SceneObject"]
 
@@ -368,6 +370,23 @@ class Scene:
             solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
             split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
         )
+
+    def show(
+        self, *, octree: bool | int | None = None, up: Axis = "z", pose: int | None = None
+    ) -> View:
+        """Draw the scene, as `octcollide.show` does.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> scene = oc.Scene()
+        >>> _ = scene.add("crate", oc.Mesh(*oc.shapes.box(0, 1)))
+        >>> scene.show()
+        <View of 1 part: display it in a notebook, or save it as .html or .png>
+        """
+        from octcollide.view import show
+
+        return show(self, octree=octree, up=up, pose=pose)
 
     def to_trimesh(self) -> trimesh.Scene:
         """Make a ``trimesh.Scene`` with the same names, hierarchy, shared meshes and units.

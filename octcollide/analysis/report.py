@@ -11,7 +11,11 @@ from octcollide.analysis.records import OVERLAP, Records, Setup, Tolerance
 if TYPE_CHECKING:
     import os
 
+    from matplotlib.figure import Figure
+
     from octcollide.analysis.assembly import Assembly
+    from octcollide.view import View
+    from octcollide.view.drawing import Axis
 
 
 class Report(Findings):
@@ -89,6 +93,39 @@ class Report(Findings):
         `load_report` reads the JSON back, and has an example.
         """
         files.save(self, path)
+
+    def show(self, *, up: Axis = "z", pose: int | None = None) -> View:
+        """Draw the parts at fault in colour, the rest as ghosts, and a dot at each contact.
+
+        The arguments are those of `octcollide.show`. A report from a file has no meshes to draw.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+        >>> oc.check(cube.at(oc.transform([1.5, 0, 0])), cube).show()
+        <View of 2 parts: display it in a notebook, or save it as .html or .png>
+        """
+        from octcollide.view import show
+
+        return show(self, up=up, pose=pose)
+
+    def plot(self) -> Figure:
+        """Chart each moving pair's gap over the poses, with depths below zero, in Matplotlib.
+
+        Gaps are known only up to the `clearance` that was asked for.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+        >>> path = cube.at(oc.transform([[2.5, 0, 0], [1.75, 0, 0]]))
+        >>> oc.check(path, cube, clearance=1).plot().axes[0].lines[0].get_ydata()
+        array([ 0.5 , -0.25])
+        """
+        from octcollide.view.chart import plot
+
+        return plot(self)
 
     def __bool__(self) -> NoReturn:
         raise TypeError("Report has no truth value: use .ok, or len() to count the findings.")

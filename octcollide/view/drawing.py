@@ -1,0 +1,144 @@
+"""What a view holds, in a form that both the still picture and the 3D widget draw."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from octcollide import shapes
+from octcollide.analysis.records import STILL
+
+if TYPE_CHECKING:
+    from octcollide.analysis.records import Integers
+    from octcollide.matrices import Floats
+    from octcollide.mesh import Mesh
+
+Axis = Literal["x", "y", "z"]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A placed mesh. `matrix` and the RGBA `color` may each have a leading axis of poses."""
+
+    name: str
+    mesh: Mesh
+    matrix: Floats
+    color: Floats
+
+    def matrix_at(self, pose: int) -> Floats:
+        return self.matrix[pose] if self.matrix.ndim == 3 else self.matrix
+
+    def color_at(self, pose: int) -> Floats:
+        return self.color[pose] if self.color.ndim == 2 else self.color
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Dots (K, 1, 3) or segments (K, 2, 3), each at one pose or, if that is STILL, at all.
+
+    They are placed by `matrix`, which may be a stack.
+    """
+
+    name: str
+    points: Floats
+    poses: Integers
+    color: Floats
+    thin: bool = False
+    matrix: Floats = field(default_factory=lambda: np.eye(4))
+
+    def local_at(self, pose: int) -> Floats:
+        return self.points[(self.poses == pose) | (self.poses == STILL)]
+
+    def at(self, pose: int) -> Floats:
+        matrix = self.matrix[pose] if self.matrix.ndim == 3 else self.matrix
+        placed: Floats = self.local_at(pose) @ matrix[:3, :3].T + matrix[:3, 3]
+        return placed
+
+
+@dataclass(frozen=True)
+class Capsules:
+    """Capsules with (P, N, 3) ends, where P is 1 if they stand still. A sphere's ends are equal."""
+
+    name: str
+    starts: Floats
+    ends: Floats
+    radii: Floats
+    color: Floats
+
+    def triangles_at(self, pose: int) -> tuple[Floats, Integers]:
+        """Make one mesh of all: each is a sphere whose halves are drawn apart along its axis."""
+        starts, ends = (each[pose if len(each) > 1 else 0] for each in (self.starts, self.ends))
+        corners, faces = shapes.sphere(1.0, 3 if len(starts) <= 200 else 1)
+        is_far_half = (ends - starts) @ corners.T > 0
+        centers = np.where(is_far_half[..., None], ends[:, None], starts[:, None])
+        vertices = centers + self.radii[:, None, None] * corners
+        offsets = len(corners) * np.arange(len(starts))[:, None, None]
+        return vertices.reshape(-1, 3), (faces + offsets).reshape(-1, 3)
+
+
+@dataclass(frozen=True)
+class Note:
+    """A line of text about a point."""
+
+    text: str
+    point: Floats
+    pose: int
+
+
+@dataclass
+class Drawing:
+    """Everything in a view. `pose` is the one that a picture shows and the slider starts at."""
+
+    up: Axis = "z"
+    parts: list[Part] = field(default_factory=list)
+    marks: list[Marks] = field(default_factory=list)
+    capsules: list[Capsules] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    unnoted: int = 0  # how many more there would be, given room
+    title: str = ""
+    pose_count: int | None = None
+    pose: int = 0
+
+    def count_poses(self, count: int, name: str) -> None:
+        """Take note of something that has `count` poses."""
+        if count == 0:
+            raise ValueError(f"{name} has no poses, so there is nothing to show.")
+        if self.pose_count not in (None, count):
+            raise ValueError(
+                f"{name} has {count} poses but what comes before it has {self.pose_count}: "
+                "stacks must be of equal length."
+            )
+        self.pose_count = count
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The (2, 3) bounds of everything, over all poses."""
+        points = [part.mesh._core.placed_bounds(part.matrix) for part in self.parts]
+        points += [marks.points.reshape(-1, 3) for marks in self.marks if not marks.thin]
+        for each in self.capsules:
+            for reach in each.radii[:, None], -each.radii[:, None]:
+                points += [(end + reach).reshape(-1, 3) for end in (each.starts, each.ends)]
+        known = np.concatenate([np.empty((0, 3)), *points])
+        known = known[np.isfinite(known).all(axis=1)]
+        if not len(known):
+            known = np.zeros((1, 3))
+        low, high = known.min(axis=0), known.max(axis=0)
+        return np.array([low, high] if (low < high).any() else [low - 1, high + 1])
+
+    @property
+    def size(self) -> float:
+        """The diagonal of `bounds`."""
+        return float(np.linalg.norm(self.bounds[1] - self.bounds[0]))
+
+    @property
+    def camera_axes(self) -> Floats:
+        """The rows are the world directions of the picture's right, its top and the viewer."""
+        up = np.eye(3)["xyz".index(self.up)]
+        toward = np.array({"x": [5, 8, 5], "y": [5, 5.5, 8], "z": [5, -8, 5]}[self.up], float)
+        toward /= np.linalg.norm(toward)
+        right = np.cross(up, toward)
+        right /= np.linalg.norm(right)
+        return np.array([right, np.cross(toward, right), toward])

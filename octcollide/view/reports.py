@@ -1,0 +1,102 @@
+"""Drawing a report: the parts at fault in colour, and the rest as ghosts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide.analysis.labels import short_names
+from octcollide.analysis.records import KINDS, NEAR, OVERLAP, STILL, TOUCH
+from octcollide.analysis.tables import length
+from octcollide.view import palette
+from octcollide.view.drawing import Drawing, Marks, Note, Part
+
+if TYPE_CHECKING:
+    from octcollide.analysis.assembly import Assembly
+    from octcollide.analysis.records import Integers, Records, Setup
+    from octcollide.analysis.report import Report
+    from octcollide.matrices import Floats
+
+# A part's roles, from least to most important. The larger part of a pair is seen through, since
+# the smaller one and the contact often lie within it.
+_BYSTANDER, _LARGER, _TOO_CLOSE, _CLASHING = range(4)
+_COLORS = np.array([palette.GHOST, palette.faded(palette.SKY), palette.AMBER, palette.VERMILION])
+
+_MOST_NOTES = 8
+
+
+def add_report(drawing: Drawing, report: Report, name: str) -> None:
+    """Add every part that was checked, in the order of the report's names, and the contacts."""
+    assembly = report._assembly
+    if assembly is None:
+        raise ValueError(
+            "This report came from a file or a pickle, which hold no meshes. To see it, run "
+            "check() again."
+        )
+    if assembly.pose_count is not None:
+        drawing.count_poses(assembly.pose_count, name)
+    faults = _faults(report)
+    colors = _colors(faults, assembly)
+    for i, part in enumerate(zip(assembly.names, assembly.meshes, assembly.matrices, strict=True)):
+        usual = palette.GHOST if len(faults) else palette.PARTS[0]
+        drawing.parts.append(Part(*part, colors.get(i, usual)))
+    drawing.marks.append(Marks("contacts", faults["point"][:, None], faults["pose"], palette.INK))
+    drawing.title = report._summary().verdict
+
+
+def worst_pose(report: Report) -> int | None:
+    """Give the pose of the worst fault between parts that move, if there is one."""
+    poses = _faults(report)["pose"]
+    return next(map(int, poses[poses != STILL]), None)
+
+
+def add_notes(drawing: Drawing, report: Report) -> None:
+    """Describe the worst faults at the drawing's pose."""
+    faults, setup = _faults(report), report._setup
+    here = faults[(faults["pose"] == STILL) | (faults["pose"] == drawing.pose)]
+    shown = here[:_MOST_NOTES]
+    wanted = [setup.names[part] for part in (*shown["a"], *shown["b"])]
+    labels = short_names(wanted, setup.names)
+    for record in shown:
+        a, b = (labels[setup.names[record[side]]] for side in "ab")
+        text = f"{a} / {b}: {_measure(record, setup)}"
+        drawing.notes.append(Note(text, record["point"], int(record["pose"])))
+    drawing.unnoted += len(here) - len(shown)
+
+
+def _faults(report: Report) -> Records:
+    return report._records[report._setup.fails(report._records)]
+
+
+def _measure(record: np.void, setup: Setup) -> str:
+    kind = record["kind"]
+    if kind == NEAR:
+        return f"gap {length(record['distance'], setup.units)}"
+    if kind == OVERLAP and np.isfinite(record["depth"]):
+        return f"overlap {length(record['depth'], setup.units)}"
+    return str(KINDS[kind])
+
+
+def _colors(faults: Records, assembly: Assembly) -> dict[int, Floats]:
+    """Colour each part that is in a fault: pose by pose, if any of its faults moves."""
+    involved = np.unique([faults["a"], faults["b"]])
+    sizes = np.zeros(len(assembly.names))
+    for part in involved:
+        first = assembly.matrices[part].reshape(-1, 4, 4)[0]
+        low, high = assembly.meshes[part]._core.placed_bounds(first)
+        sizes[part] = np.linalg.norm(high - low)
+    inner = faults["inner"]
+    is_a_smaller = np.where(inner < 0, sizes[faults["a"]] <= sizes[faults["b"]], inner == 0)
+    smaller = np.where(is_a_smaller, faults["a"], faults["b"])
+    larger = np.where(is_a_smaller, faults["b"], faults["a"])
+
+    # The last column, which STILL indexes, is for the faults that hold at every pose.
+    roles: Integers = np.full((len(involved), (assembly.pose_count or 0) + 1), _BYSTANDER)
+    severity = np.where(faults["kind"] < TOUCH, _CLASHING, _TOO_CLOSE)
+    for parts, role in (larger, _LARGER), (smaller, severity):
+        np.maximum.at(roles, (np.searchsorted(involved, parts), faults["pose"]), role)
+    return {
+        part: _COLORS[np.maximum(row[:-1], row[-1]) if row[:-1].any() else row[-1]]
+        for part, row in zip(involved.tolist(), roles, strict=True)
+    }

@@ -1,0 +1,206 @@
+"""Gathering things into a view, and displaying or saving it."""
+
+from __future__ import annotations
+
+import base64
+import dataclasses
+import operator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from octcollide.analysis.report import Report
+from octcollide.queries.result import Result
+from octcollide.targets import _is_target
+from octcollide.view import items as shapes
+from octcollide.view import palette, reports, results, still, widget
+from octcollide.view.drawing import Axis, Drawing
+from octcollide.view.extra import require
+
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Sequence
+
+    from numpy.typing import ArrayLike
+
+    from octcollide.matrices import Floats
+    from octcollide.targets import Target
+
+
+class View:
+    """What `show` returns. As the last value of a notebook's cell it displays in 3D.
+
+    A still picture goes with it, for readers whose viewer runs no widgets.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> oc.Mesh(*oc.shapes.torus()).show()
+    <View of 1 part: display it in a notebook, or save it as .html or .png>
+    """
+
+    _drawing: Drawing
+
+    def __init__(self) -> None:
+        raise TypeError("Get a View from show().")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a ``.png`` picture, or an ``.html`` page in 3D that needs no network.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import octcollide as oc
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     oc.Mesh(*oc.shapes.torus()).show().save(pathlib.Path(folder, "ring.png"))
+        """
+        destination = Path(path)
+        suffix = destination.suffix.lower()
+        if suffix not in (".html", ".png"):
+            raise ValueError(
+                f"A view cannot be saved as {str(destination)!r}; the name must end in .html or "
+                ".png."
+            )
+        if suffix == ".png":
+            destination.write_bytes(still.as_png(self._drawing))
+        else:
+            destination.write_bytes(self._plot().get_snapshot().encode())
+
+    def _plot(self) -> Any:
+        return widget.as_plot(self._drawing)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        bundle = self._plot()._repr_mimebundle_()
+        formats = bundle[0] if isinstance(bundle, tuple) else bundle
+        picture = base64.b64encode(still.as_png(self._drawing)).decode()
+        return {**formats, "image/png": picture, "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        count, poses = len(self._drawing.parts), self._drawing.pose_count
+        what = f"{count:,} part{'s' * (count != 1)}" + (f" at {poses:,} poses" if poses else "")
+        return f"<View of {what}: display it in a notebook, or save it as .html or .png>"
+
+
+def show(
+    *items: Target | Result | Report,
+    octree: bool | int | None = None,
+    spheres: tuple[ArrayLike, ArrayLike] | None = None,
+    capsules: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
+    colors: Sequence[object] | None = None,
+    up: Axis = "z",
+    pose: int | None = None,
+) -> View:
+    """Draw targets, the results of queries and reports together. It needs the extra ``view``.
+
+    Parameters
+    ----------
+    *items : Target, result or Report
+        Stacks of poses play on a time slider.
+    octree : True or int, optional
+        Draw the boxes of each mesh's octree: all of them, or those of one level.
+    spheres, capsules : tuple, optional
+        ``(centers, radii)`` and ``(starts, ends, radii)``, as the probes take them. Points of shape
+        (poses, N, 3) move.
+    colors : list, optional
+        For each item a Matplotlib colour, or None for the usual. A target may have a list of one
+        for each pose.
+    up : {"z", "y", "x"}
+        The axis that points up. For glTF and three.js it is ``"y"``.
+    pose : int, optional
+        The pose that a picture shows, and the slider starts at. By default it is a report's worst,
+        or the first at which a result has something to draw.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> ring = oc.Mesh(*oc.shapes.torus())
+    >>> other = ring.at(oc.transform([[1, 0, 0], [1.5, 0, 0]]))
+    >>> show(ring, other, oc.intersections(ring, other))
+    <View of 2 parts at 2 poses: display it in a notebook, or save it as .html or .png>
+    """
+    require("matplotlib")
+    if up not in ("x", "y", "z"):
+        raise ValueError(f"up is {up!r}; it must be 'x', 'y' or 'z'.")
+    drawing = Drawing(up)
+    named = [(f"items[{i}]", item) for i, item in enumerate(items)]
+    shades = _read_colors(colors, len(items), drawing)
+    opacity = palette.SEE_THROUGH if any(isinstance(x, results.BURIED) for x in items) else 1.0
+    for (name, item), color in zip(named, shades, strict=True):
+        if isinstance(item, Report):
+            if color is not None:
+                raise ValueError(f"{name} is a report, which has its own colours: give it None.")
+            reports.add_report(drawing, item, name)
+        elif not isinstance(item, Result):
+            shapes.add_target(drawing, _require_target(item, name), name, color, opacity)
+    if spheres is not None:
+        shapes.add_spheres(drawing, spheres)
+    if capsules is not None:
+        shapes.add_capsules(drawing, capsules)
+    size = dataclasses.replace(drawing).size  # of a copy, since the bounds are worked out once
+    for (name, item), color in zip(named, shades, strict=True):
+        if isinstance(item, Result):
+            results.add_result(drawing, item, name, color, size)
+    if octree is not None and octree is not False:
+        shapes.add_octrees(drawing, _read_level(octree))
+    shapes.add_path(drawing)
+    checks = [item for item in items if isinstance(item, Report)]
+    drawing.pose = _telling_pose(drawing, checks) if pose is None else _read_pose(pose, drawing)
+    for report in checks:
+        reports.add_notes(drawing, report)
+    view = object.__new__(View)
+    view._drawing = drawing
+    return view
+
+
+def _require_target(item: Target, name: str) -> Target:
+    if not _is_target(item):
+        hint = " Pass several as show(*items)." if isinstance(item, list | tuple) else ""
+        raise TypeError(
+            f"{name} is of type {type(item).__name__}; it must be a target, such as a Mesh or a "
+            f"Scene, the result of a query, or a Report.{hint}"
+        )
+    return item
+
+
+def _read_colors(
+    colors: Sequence[object] | None, count: int, drawing: Drawing
+) -> list[Floats | None]:
+    if colors is None:
+        return [None] * count
+    if isinstance(colors, str) or not hasattr(colors, "__len__") or len(colors) != count:
+        raise ValueError(f"colors must be a list of {count}: a colour or None for each item.")
+    shades = [
+        None if color is None else palette.read_color(color, f"colors[{i}]")
+        for i, color in enumerate(colors)
+    ]
+    for i, shade in enumerate(shades):
+        if shade is not None and shade.ndim == 2:
+            drawing.count_poses(len(shade), f"colors[{i}]")
+    return shades
+
+
+def _read_level(octree: object) -> int | None:
+    if octree is True:
+        return None
+    if not isinstance(octree, int | np.integer) or octree < 0:
+        raise ValueError(f"octree is {octree!r}; it must be True, or a level from 0.")
+    return int(octree)
+
+
+def _read_pose(pose: int, drawing: Drawing) -> int:
+    if not isinstance(pose, int | np.integer):
+        raise TypeError(f"pose is {pose!r}; it must be an integer.")
+    if (count := drawing.pose_count) is None:
+        return 0
+    if not -count <= pose < count:
+        raise IndexError(f"pose is {pose}, but the number of poses is {count}.")
+    return operator.index(pose) % count
+
+
+def _telling_pose(drawing: Drawing, checks: list[Report]) -> int:
+    for report in checks:
+        if (worst := reports.worst_pose(report)) is not None:
+            return worst
+    marked = (marks.poses[marks.poses >= 0] for marks in drawing.marks)
+    return min((int(poses.min()) for poses in marked if len(poses)), default=0)
