@@ -3,16 +3,38 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from octcollide.io.errors import LoadError
+from octcollide.io.errors import ContentError, LoadError
+from octcollide.io.text import decode
 
 PathName: TypeAlias = str | os.PathLike[str]
 
 # The name of a mesh that has none of its own and comes from no named file.
 NAMELESS = "mesh"
+
+_DOWNLOAD = "Download it again, from the link to the raw file."
+# How the things begin that are saved in place of a file, and what to say of each.
+_STAND_INS = {
+    r"version https://(git-lfs|hawser)\.github\.com/spec/": (
+        "it is a Git LFS pointer, not the file itself. Run: git lfs pull"
+    ),
+    r"(/|(\.\./)*\.git/)annex/objects/": (
+        "it is a git-annex pointer, not the file itself. Run: git annex get"
+    ),
+    r"(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)*<(!doctype\s+html|html|head|body|title|h1)\b": (
+        f"it is a web page (HTML), not a model. {_DOWNLOAD}"
+    ),
+    r"(<\?xml[^>]*>\s*)?<error\b"
+    r'|\{\s*"(errors?|message|detail)"\s*:'
+    r"|([45]\d\d:? )?((\w+ )?not found|forbidden|unauthorized|access denied|too many requests"
+    r"|bad (request|gateway)|internal server error|service unavailable)\W*$": (
+        f"it is a server's error page, not a model. {_DOWNLOAD}"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -52,3 +74,16 @@ def read_file(source: PathName | IO[bytes], file_type: str | None) -> File:
     if file_type is None:
         file_type = "" if path is None else path.suffix
     return File(data, file_type.lower().removeprefix("."), path)
+
+
+def refuse_stand_in(data: bytes) -> None:
+    """Say what a file is, if it is what a failed download or checkout leaves behind."""
+    if not data:
+        raise ContentError("it is empty. Copy or export it again.")
+    if not any(data[:4096]) and data.count(0) == len(data):
+        raise ContentError("it holds only zero bytes. Copy or download it again.")
+    head = decode(data[:1024]).strip()
+    if "\0" not in head:  # A binary STL may begin with anything.
+        for pattern, cause in _STAND_INS.items():
+            if re.match(pattern, head, re.IGNORECASE):
+                raise ContentError(cause)

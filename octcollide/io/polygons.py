@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide.io.errors import ContentError
+
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
@@ -20,9 +22,11 @@ def triangulate(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike) -> ND
     points = np.asarray(vertices, np.float64)
     corners, sizes = np.asarray(corners, np.int64).ravel(), np.asarray(sizes, np.int64)
     if (sizes < 0).any() or sizes.sum() != len(corners):
-        raise ValueError(f"its polygons claim {sizes.sum()} corners, but have {len(corners)}")
+        raise ContentError(f"its polygons claim {sizes.sum()} corners, but have {len(corners)}.")
     if len(outside := corners[(corners < 0) | (corners >= len(points))]):
-        raise ValueError(f"a face uses vertex {outside[0]}, but there are {len(points)} vertices")
+        raise ContentError(
+            f"a face uses vertex {outside[0]}, but there are {len(points)} vertices."
+        )
     if (sizes == 3).all():
         return corners.reshape(-1, 3)
 
@@ -50,7 +54,7 @@ def triangulate(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike) -> ND
         cut, first = ring[_clip_ears(points[ring], normals[polygon])], first_faces[polygon]
         faces[first : first + len(cut)] = cut
         kept[first + len(cut) : first + len(ring) - 2] = False
-    return faces[kept]
+    return np.compress(kept, faces, axis=0)
 
 
 def unstrip(corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:
@@ -94,4 +98,4 @@ def _seams(flat: NDArray[np.float64], faces: NDArray[np.uint32]) -> NDArray[np.i
     seams: NDArray[np.int64] = np.column_stack([before, unused, (unused + 1) % len(flat)])
     u, v = (flat[seams[:, i]] - flat[before] for i in (1, 2))
     areas = np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0])
-    return seams[areas <= 1e-12 * np.ptp(flat, axis=0).prod()]
+    return np.compress(areas <= 1e-12 * np.ptp(flat, axis=0).prod(), seams, axis=0)

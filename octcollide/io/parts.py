@@ -1,0 +1,30 @@
+"""The model of a file that has meshes but no hierarchy, matrices or unit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from octcollide.graph import IDENTITY, Row
+from octcollide.io.model import Model
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from octcollide.io.file import File
+
+
+class Part(NamedTuple):
+    """A mesh, whose name is empty if the file gives it none."""
+
+    name: str
+    vertices: NDArray[Any]
+    faces: NDArray[np.int64]
+
+
+def model_of(file: File, parts: Iterable[Part]) -> Model:
+    return Model.of_rows(
+        [Row(part.name or file.stem, None, part, IDENTITY) for part in parts if len(part.faces)]
+    )
