@@ -15,6 +15,7 @@ STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 UNIX_FLAGS = [
     "-std=c17",
     "-O3",
+    "-g0",  # tracking variables through the inlined kernels would double the time to compile
     "-ffp-contract=off",
     "-fno-tree-vectorize",
     "-fno-math-errno",

@@ -9,6 +9,9 @@
 #include <intrin.h>
 #define OC_INLINE static __forceinline
 #define OC_PREFETCH(address) ((void)(address))
+#elif defined(OC_PLAIN_C)
+#define OC_INLINE static inline /* forcing it would take longer to compile than all the rest */
+#define OC_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define OC_INLINE static inline __attribute__((always_inline))
 #define OC_PREFETCH(address) __builtin_prefetch(address)
