@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,7 +53,9 @@ def plot(report: Report) -> Figure:
     units = f" ({setup.units})" if setup.units else ""
     axes.set(xlabel="pose", ylabel=f"depth (below 0) and gap{units}", xlim=(-0.5, count - 0.5))
     axes.locator_params(axis="x", integer=True)
-    axes.set_title(report._summary().verdict, loc="left", size=11, parse_math=False)
+    axes.set_title(
+        textwrap.fill(report._summary().verdict, 75), loc="left", size=11, parse_math=False
+    )
     axes.spines[["top", "right"]].set_visible(False)
     # Left to itself, the legend would drop a name that starts with an underscore.
     if named:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -113,7 +112,7 @@ class Drawing:
             )
         self.pose_count = count
 
-    @cached_property
+    @property
     def bounds(self) -> Floats:
         """The (2, 3) bounds of everything, over all poses."""
         points = [part.mesh._core.placed_bounds(part.matrix) for part in self.parts]
@@ -131,13 +130,13 @@ class Drawing:
     @property
     def size(self) -> float:
         """The diagonal of `bounds`."""
-        return float(np.linalg.norm(self.bounds[1] - self.bounds[0]))
+        return float(np.linalg.norm(np.ptp(self.bounds, axis=0)))
 
     @property
     def camera_axes(self) -> Floats:
         """The rows are the world directions of the picture's right, its top and the viewer."""
         up = np.eye(3)["xyz".index(self.up)]
-        toward = np.array({"x": [5, 8, 5], "y": [5, 5.5, 8], "z": [5, -8, 5]}[self.up], float)
+        toward = np.array({"x": [5, 4, 8], "y": [4, 6, 8], "z": [4, -8, 5]}[self.up], float)
         toward /= np.linalg.norm(toward)
         right = np.cross(up, toward)
         right /= np.linalg.norm(right)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from octcollide.matrices import Floats
 
 _MARGIN = 0.03
-_LIGHT = np.array([-0.35, 0.75, 0.56])  # in the camera's axes: from above, and a little to the left
+_LIGHT = np.array([-0.4, 0.7, 0.59])  # in the camera's axes: from above, and a little to the left
 _CREASE = np.cos(np.radians(35))
 _MOST_LAYERS = 4
 
@@ -66,26 +66,36 @@ class Camera:
 
 
 def shade(drawing: Drawing, camera: Camera) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Give the RGB image on white, and the depth in pixels of what is opaque in it.
-
-    Parts of like opacity make one layer, of which only the nearest surface shows. That keeps a
-    hundred ghosts, one behind another, from adding up to a wall.
-    """
-    layers: dict[float, list[Part]] = {}
-    for part in _surfaces(drawing):
-        if (opacity := float(part.color_at(drawing.pose)[3])) > 0:
-            layers.setdefault(np.ceil(opacity * _MOST_LAYERS - 1e-9) + (opacity == 1), []).append(
-                part
-            )
-    shape, origins = (camera.height, camera.width), camera.origins()
+    """Give the RGB image on white, and the depth in pixels of what is opaque in it."""
+    shape, origins, pose = (camera.height, camera.width), camera.origins(), drawing.pose
     image, solid_depth = np.ones((*shape, 3), np.float32), np.full(shape, np.inf, np.float32)
-    for rank in sorted(layers, reverse=True):
-        rgba, depth = _layer(layers[rank], drawing.pose, camera, origins)
-        # What coincides with an opaque surface counts as behind it, or the two would flicker.
-        image += (rgba[..., :3] - image) * (rgba[..., 3] * (depth + 0.01 < solid_depth))[..., None]
-        if rank > _MOST_LAYERS:
-            solid_depth = depth
+    surfaces = _surfaces(drawing)
+    if opaque := [part for part in surfaces if part.color_at(pose)[3] == 1]:
+        rgba, solid_depth = _layer(opaque, pose, camera, origins)
+        image += (rgba[..., :3] - image) * rgba[..., 3:]
+    clear = [part for part in surfaces if 0 < part.color_at(pose)[3] < 1]
+    if layers := [_layer(parts, pose, camera, origins) for parts in _in_layers(clear, pose)]:
+        colors, depths = map(np.array, zip(*layers, strict=True))
+        # What coincides with an opaque surface counts as behind it, or the two would speckle.
+        colors[..., 3] *= depths + 0.01 < solid_depth
+        rows, columns = np.indices(shape, sparse=True)
+        for farthest in np.argsort(-depths, axis=0, kind="stable"):
+            rgba = colors[farthest, rows, columns]
+            image += (rgba[..., :3] - image) * rgba[..., 3:]
     return image, solid_depth
+
+
+def _in_layers(parts: list[Part], pose: int) -> list[list[Part]]:
+    """Group see-through parts. Of each group only the nearest surface shows.
+
+    That keeps a hundred ghosts, one behind another, from adding up to a wall.
+    """
+    if len(parts) <= _MOST_LAYERS:
+        return [[part] for part in parts]
+    layers: dict[int, list[Part]] = {}
+    for part in parts:
+        layers.setdefault(int(part.color_at(pose)[3] * _MOST_LAYERS), []).append(part)
+    return list(layers.values())
 
 
 def _surfaces(drawing: Drawing) -> list[Part]:
@@ -112,7 +122,7 @@ def _layer(
     is_outline = _outlines(hits.object.reshape(shape), normals.reshape(*shape, 3), depth)
 
     colors = np.array([part.color_at(pose) for part in parts], np.float32)[hits.object[seen]]
-    colors[:, :3] *= (0.62 + 0.4 * np.maximum(facing @ _LIGHT, 0) + 0.06 * facing[:, 2])[:, None]
+    colors[:, :3] *= (0.66 + 0.37 * np.maximum(facing @ _LIGHT, 0) + 0.06 * facing[:, 2])[:, None]
     drawn = is_outline.ravel()[seen]
     colors[drawn, :3] *= 0.55
     colors[drawn, 3] = np.minimum(colors[drawn, 3] + 0.3, 1)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import base64
-import dataclasses
-import operator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from octcollide.analysis import files
 from octcollide.analysis.report import Report
 from octcollide.queries.result import Result
 from octcollide.targets import _is_target
-from octcollide.view import items as shapes
-from octcollide.view import palette, reports, results, still, widget
+from octcollide.view import palette, reports, results, shapes, still, widget
 from octcollide.view.drawing import Axis, Drawing
 from octcollide.view.extra import require
 
@@ -55,23 +52,24 @@ class View:
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     oc.Mesh(*oc.shapes.torus()).show().save(pathlib.Path(folder, "ring.png"))
         """
-        destination = Path(path)
+        destination = files._as_path(path)
         suffix = destination.suffix.lower()
         if suffix not in (".html", ".png"):
             raise ValueError(
                 f"A view cannot be saved as {str(destination)!r}; the name must end in .html or "
                 ".png."
             )
-        if suffix == ".png":
-            destination.write_bytes(still.as_png(self._drawing))
-        else:
-            destination.write_bytes(self._plot().get_snapshot().encode())
+        files.require_writable(destination)
+        drawing = self._drawing
+        content = still.as_png(drawing) if suffix == ".png" else widget.as_page(drawing).encode()
+        with files._replacing(destination) as file:
+            file.buffer.write(content)
 
     def _plot(self) -> Any:
         return widget.as_plot(self._drawing)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        bundle = self._plot()._repr_mimebundle_()
+        bundle = widget.as_annotated_plot(self._drawing)._repr_mimebundle_()
         formats = bundle[0] if isinstance(bundle, tuple) else bundle
         picture = base64.b64encode(still.as_png(self._drawing)).decode()
         return {**formats, "image/png": picture, "text/plain": repr(self)}
@@ -137,7 +135,7 @@ def show(
         shapes.add_spheres(drawing, spheres)
     if capsules is not None:
         shapes.add_capsules(drawing, capsules)
-    size = dataclasses.replace(drawing).size  # of a copy, since the bounds are worked out once
+    size = drawing.size
     for (name, item), color in zip(named, shades, strict=True):
         if isinstance(item, Result):
             results.add_result(drawing, item, name, color, size)
@@ -195,7 +193,7 @@ def _read_pose(pose: int, drawing: Drawing) -> int:
         return 0
     if not -count <= pose < count:
         raise IndexError(f"pose is {pose}, but the number of poses is {count}.")
-    return operator.index(pose) % count
+    return int(pose) % count
 
 
 def _telling_pose(drawing: Drawing, checks: list[Report]) -> int:

@@ -33,7 +33,7 @@ def as_png(drawing: Drawing) -> bytes:
     image, depth = shade(drawing, camera)
     heading = textwrap.wrap(drawing.title, 90)
     if drawing.pose_count is not None:
-        heading.append(f"Pose {drawing.pose} of 0 to {drawing.pose_count - 1}")
+        heading.append(f"At pose {drawing.pose} (the last is {drawing.pose_count - 1})")
     above = _LINE * (len(heading) + 0.5 * bool(heading))
     below = _LINE * (len(drawing.notes) + bool(drawing.unnoted) + 0.5 * bool(drawing.notes))
     middle = max(camera.height / _RAYS_PER_PIXEL, 100)
@@ -66,7 +66,7 @@ def _draw_marks(axes: Any, drawing: Drawing, camera: Camera, depth: NDArray[np.f
         if points.shape[1] == 1:
             dots, size = points[:, 0], 36 if len(points) <= 100 else 9
             colors = np.tile(marks.color, (len(dots), 1))
-            colors[~_is_visible(dots, depth), 3] *= 0.4
+            colors[~_is_visible(dots, depth), 3] *= 0.6
             axes.scatter(*dots.T[:2], size, colors, edgecolors="white", linewidths=0.5, zorder=3)
             continue
         visible, hidden = _split_by_visibility(points, depth)
@@ -143,7 +143,7 @@ def _draw_text(page: Any, heading: list[str], drawing: Drawing, notes_start: flo
         lines.append(f"and {drawing.unnoted:,} more")
     for row, line in enumerate(lines):
         y = notes_start + _LINE * (row + 0.5)
-        page.text(50, y, line, size=11, **style)
+        page.text(50, y, line.encode(errors="backslashreplace").decode(), size=11, **style)
         if row < len(drawing.notes):
             _draw_badge(page, 30, y, row + 1)
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import html
+import itertools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from octcollide.analysis.records import STILL
+from octcollide.view import palette
 from octcollide.view.extra import require
 
 if TYPE_CHECKING:
@@ -18,6 +20,12 @@ if TYPE_CHECKING:
 
 _FIELD_OF_VIEW = 30.0
 _SECONDS_TO_PLAY = 8
+_COMPRESSION = 4  # The highest level takes several times as long, to save a few percent.
+_BADGE = (
+    '<div style="font: bold 11px/16px sans-serif; width: 16px; text-align: center; color: white; '
+    'background: #1f2933; border-radius: 50%">{}</div>'
+)
+_LEGEND = '<div style="font: 13px/1.4 sans-serif; background: #fffb">{}</div>'
 
 
 def as_plot(drawing: Drawing) -> Any:
@@ -27,12 +35,14 @@ def as_plot(drawing: Drawing) -> Any:
     ``custom_data["origin"]`` has been taken from every world point.
     """
     k3d = require("k3d")
-    middle, size = drawing.bounds.mean(axis=0), drawing.size
+    bounds, size = drawing.bounds, drawing.size
+    middle = bounds.mean(axis=0)
     origin = middle if np.abs(middle).max() > 100 * size else np.zeros(3)
     target = middle - origin
-    eye = target + drawing.camera_axes[2] * 0.5 * size / np.tan(np.radians(_FIELD_OF_VIEW / 2))
+    eye = target + drawing.camera_axes[2] * _distance_to_fit(bounds, drawing.camera_axes)
     plot = k3d.plot(
         grid_visible=False,
+        lighting=1.9,
         camera_auto_fit=False,
         camera_mode="orbit",
         camera_fov=_FIELD_OF_VIEW,
@@ -43,12 +53,60 @@ def as_plot(drawing: Drawing) -> Any:
         time_interpolation=False,
         custom_data={"origin": origin.tolist()},
     )
+    last = (drawing.pose_count or 1) - 1
     objects = [_part(k3d, part, i, origin) for i, part in enumerate(drawing.parts)]
     objects += [_capsules(k3d, capsules, origin) for capsules in drawing.capsules]
-    objects += [_marks(k3d, marks, drawing, origin) for marks in drawing.marks if len(marks.points)]
-    for each in objects:
-        plot += each
+    objects += [
+        _marks(k3d, marks, last, size, origin) for marks in drawing.marks if len(marks.points)
+    ]
+    # Adding them one by one would send the whole list to the browser each time.
+    plot.objects.extend(objects)
+    plot.object_ids = [each.id for each in objects]
     return plot
+
+
+def as_annotated_plot(drawing: Drawing) -> Any:
+    """Make a new plot with the title and the notes, which show through all else."""
+    k3d, plot = require("k3d"), as_plot(drawing)
+    style = {"is_html": True, "color": _packed(palette.INK), "group": "notes", "size": 0.8}
+    near = np.clip(drawing.pose + np.arange(-1, 2), 0, (drawing.pose_count or 1) - 1).tolist()
+    at_the_pose = _series(near, lambda pose: pose == drawing.pose)
+    for number, note in enumerate(drawing.notes, 1):
+        place = note.point - plot.custom_data["origin"]
+        badge = k3d.text(
+            _BADGE.format(number), place, reference_point="cc", label_box=False, **style
+        )
+        badge.visible = note.pose == STILL or at_the_pose
+        plot += badge
+    if drawing.title:
+        lines = [drawing.title]
+        if drawing.notes and drawing.pose_count:
+            lines.append(f"At pose {drawing.pose}:")
+        lines += [f"{number}. {note.text}" for number, note in enumerate(drawing.notes, 1)]
+        lines += [f"and {drawing.unnoted:,} more"] * bool(drawing.unnoted)
+        legend = _LEGEND.format("<br>".join(html.escape(_as_text(line)) for line in lines))
+        plot += k3d.text2d(legend, (0.01, 0.99), reference_point="lb", label_box=False, **style)
+    return plot
+
+
+def as_page(drawing: Drawing) -> str:
+    """Give an HTML document that holds k3d itself."""
+    plot = as_annotated_plot(drawing)
+    try:
+        return str(plot.get_snapshot(_COMPRESSION))
+    finally:
+        # A widget stays registered, with its arrays, until it is closed. A plot's own `close` only
+        # clears its outputs.
+        for each in (*plot.objects, plot):
+            require("ipywidgets").Widget.close(each)
+
+
+def _distance_to_fit(bounds: Floats, camera_axes: Floats) -> float:
+    """Give the distance from the middle at which the bounds just fit a frame of 4 by 3."""
+    corners = np.array(list(itertools.product(*bounds.T))) - bounds.mean(axis=0)
+    across, upward, nearer = camera_axes @ corners.T
+    reach = np.maximum(np.abs(across) * 3 / 4, np.abs(upward))
+    return float((nearer + reach / np.tan(np.radians(_FIELD_OF_VIEW / 2))).max())
 
 
 def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:
@@ -66,7 +124,8 @@ def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:
     colors = part.color.reshape(-1, 4)
     poses = _ends_of_runs(colors)
     drawn.color = _series(poses, lambda pose: _packed(colors[pose]))
-    drawn.opacity = _series(poses, lambda pose: float(colors[pose, 3]))
+    # Light passes a near and a far wall here, where a still picture shows only the near one.
+    drawn.opacity = _series(poses, lambda pose: 1 - float(np.sqrt(1 - colors[pose, 3])))
     return drawn
 
 
@@ -86,10 +145,9 @@ def _capsules(k3d: Any, capsules: Capsules, origin: Floats) -> Any:
     return drawn
 
 
-def _marks(k3d: Any, marks: Marks, drawing: Drawing, origin: Floats) -> Any:
+def _marks(k3d: Any, marks: Marks, last: int, size: float, origin: Floats) -> Any:
     center = marks.points[0, 0]
     moving = np.unique(marks.poses[marks.poses != STILL])
-    last = (drawing.pose_count or 1) - 1
     poses = np.unique(np.clip([0, last, *(moving - 1), *moving, *(moving + 1)], 0, last))
     frames = {pose: marks.local_at(pose) - center for pose in (poses if len(moving) else [0])}
     # Every frame has as many marks as the fullest: it repeats its own, or is hidden.
@@ -98,7 +156,7 @@ def _marks(k3d: Any, marks: Marks, drawing: Drawing, origin: Floats) -> Any:
     blank = np.zeros((shape[0] * shape[1], 3), np.float32)
     style = {"color": _packed(marks.color), "name": _as_text(marks.name), "group": "marks"}
     if shape[1] == 1:
-        drawn = k3d.points(blank, point_size=0.012 * drawing.size, shader="mesh", **style)
+        drawn = k3d.points(blank, point_size=0.012 * size, shader="mesh", **style)
         drawn.positions = points
     else:
         drawn = k3d.lines(
@@ -106,7 +164,7 @@ def _marks(k3d: Any, marks: Marks, drawing: Drawing, origin: Floats) -> Any:
             np.arange(len(blank), dtype=np.uint32).reshape(-1, 2),
             indices_type="segment",
             shader="simple" if marks.thin else "thick",
-            width=0.003 * drawing.size,
+            width=0.004 * size,
             **style,
         )
         drawn.vertices = points
@@ -145,5 +203,5 @@ def _packed(color: Floats) -> int:
 
 
 def _as_text(name: str) -> str:
-    """k3d's panel reads a name as HTML."""
-    return html.escape(name.encode(errors="backslashreplace").decode())
+    """Spell out what UTF-8 cannot hold, such as the stray bytes of a file's name."""
+    return name.encode(errors="backslashreplace").decode()
