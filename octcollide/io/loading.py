@@ -10,9 +10,9 @@ import numpy as np
 
 from octcollide import interop
 from octcollide.graph import IDENTITY, Row
-from octcollide.io import formats
+from octcollide.io import archives, formats, hierarchy, limits
 from octcollide.io.errors import LoadError
-from octcollide.io.file import NAMELESS, PathName, read_file
+from octcollide.io.file import NAMELESS, File, PathName, read_file
 from octcollide.io.model import Model
 from octcollide.mesh import Mesh, Split
 from octcollide.scene import Scene
@@ -42,6 +42,7 @@ def load_scene(
     Parameters
     ----------
     source : path, binary file object or trimesh object, or a list of them
+        An archive stands for the list of its model files.
     file_type : str, optional
         Such as ``"stl"``. The default is the file's extension.
     units : str, optional
@@ -69,12 +70,13 @@ def load_scene(
     units = None if units is None else canonical(units)
     Mesh(np.empty((0, 3)), solid=solid, split=split)
 
-    models = [_read(one, name, file_type) for name, one in _listed(source).items()]
+    models = [pair for name, one in _listed(source).items() for pair in _read(one, name, file_type)]
     rows: list[Row[Mesh]] = []
     for label, model in models:
         try:
             scale = _scale(model, units)
-            converted = interop.convert(model.rows, scale=scale, solid=solid, split=split)
+            flattened = hierarchy.flatten_singular(model.rows)
+            converted = interop.convert(flattened, scale=scale, solid=solid, split=split)
         except ValueError as error:
             raise LoadError(f"Cannot load {label}: {error}") from None
         start = len(rows)
@@ -124,27 +126,41 @@ def _listed(source: Any) -> dict[str, object]:
     raise LoadError("source is empty; it must hold at least one path.")
 
 
-def _read(source: Any, name: str, file_type: str | None) -> tuple[str, Model]:
-    """Give what to call a source in a message, and what it holds."""
+def _read(source: Any, name: str, file_type: str | None) -> list[tuple[str, Model]]:
+    """Give the models in a source, each with what to call it in a message."""
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
-        file = read_file(source, file_type)
-        label, model = file.label, formats.read(file)
+        models = _read_files(read_file(source, file_type))
     elif interop.is_trimesh_scene(source):
-        label, model = name, Model.of_scene(source)
+        models = [(name, Model.of_scene(source))]
     elif interop.is_mesh_like(source):
-        label, model = name, Model.of_rows([Row(_name_of(source), None, source, IDENTITY)])
+        models = [(name, Model.of_rows([Row(_name_of(source), None, source, IDENTITY)]))]
     else:
         hint = " Wrap it in io.BytesIO." if isinstance(source, bytes | bytearray) else ""
         raise TypeError(
             f"{name} is of type {type(source).__name__}; it must be a path, a binary file object "
             f"or a trimesh object.{hint}"
         )
-    if not any(row.mesh is not None and _has_faces(row.mesh) for row in model.rows):
-        raise LoadError(
-            f"Cannot load {label}: no triangles were found in it. It may be damaged, or hold only "
-            "points, lines or triangle strips; export it again as triangles."
-        )
-    return label, model
+    for label, model in models:
+        if not any(row.mesh is not None and _has_faces(row.mesh) for row in model.rows):
+            raise LoadError(
+                f"Cannot load {label}: no triangles were found in it. It may be damaged, or hold "
+                "only points or lines; export it again as triangles."
+            )
+    return models
+
+
+def _read_files(file: File) -> list[tuple[str, Model]]:
+    """Read a file, or each model file of an archive."""
+    models, objects = [], 0
+    for member in archives.unpack(file, formats.TYPES):
+        model = formats.read(member)
+        models.append((member.label, model))
+        objects += len(model.rows)
+        try:
+            limits.check_objects(objects)
+        except ValueError as error:
+            raise LoadError(f"Cannot load {file.label}: {error}") from None
+    return models
 
 
 def _has_faces(mesh: interop.MeshLike) -> bool:

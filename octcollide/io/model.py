@@ -2,17 +2,45 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from octcollide.interop import read_graph
+from octcollide.io.errors import ContentError
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable
 
     import trimesh
+    from numpy.typing import NDArray
 
     from octcollide.graph import Row
     from octcollide.interop import MeshLike
+
+
+class Surface(NamedTuple):
+    """Bare triangles."""
+
+    vertices: NDArray[Any]
+    faces: NDArray[Any]
+
+    @staticmethod
+    def joined(pieces: Iterable[tuple[NDArray[Any], list[NDArray[Any]]]]) -> Surface | None:
+        """Join sets of vertices, each with its sets of faces. Give None if there is no face."""
+        vertices, faces, start = [], [], 0
+        for points, groups in pieces:
+            for group in (used := [group for group in groups if len(group)]):
+                # Once joined, a stray index would point at another piece's vertex.
+                if (stray := group.min()) < 0 or (stray := group.max()) >= len(points):
+                    raise ContentError(
+                        f"a face uses vertex {stray}, but there are {len(points)} vertices."
+                    )
+                faces.append(group.astype(np.int64) + start if start else group)
+            if used:
+                vertices.append(points)
+                start += len(points)
+        return Surface(np.concatenate(vertices), np.concatenate(faces)) if faces else None
 
 
 class Model(NamedTuple):
@@ -29,7 +57,3 @@ class Model(NamedTuple):
     def of_rows(rows: list[Row[MeshLike]]) -> Model:
         stated = (getattr(row.mesh, "units", None) for row in rows)
         return Model(rows, frozenset(str(units) for units in stated if units))
-
-    def renamed(self, names: Iterable[str]) -> Model:
-        rows = [row._replace(name=name) for row, name in zip(self.rows, names, strict=True)]
-        return self._replace(rows=rows)

@@ -181,11 +181,9 @@ class TestRefusals:
             oc.load_scene(io.BytesIO(b"solid"))
 
     def test_a_missing_package_comes_with_the_command_to_install_it(self, monkeypatch):
-        loaders = sys.modules["trimesh.exchange.load"].mesh_loaders
-        absent = ModuleNotFoundError("No module named 'collada'", name="collada")
-        monkeypatch.setitem(loaders, "dae", trimesh.exceptions.ExceptionWrapper(absent))
-        with pytest.raises(oc.LoadError, match="pip install pycollada"):
-            oc.load_scene(io.BytesIO(b"<COLLADA/>"), file_type="dae")
+        monkeypatch.setitem(sys.modules, "cascadio", None)
+        with pytest.raises(oc.LoadError, match=r'pip install "octcollide\[step\]"'):
+            oc.load_scene(io.BytesIO(b"ISO-10303-21;"), file_type="step")
 
     @pytest.mark.parametrize(
         ("source", "message"),

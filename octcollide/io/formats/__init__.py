@@ -8,8 +8,19 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from octcollide.io.errors import LoadError
-from octcollide.io.formats import common, gltf, obj
+from octcollide.io.errors import ContentError, LoadError
+from octcollide.io.file import refuse_stand_in
+from octcollide.io.formats import (
+    collada,
+    gltf,
+    obj,
+    off,
+    ply,
+    step,
+    stl,
+    threedxml,
+    threemf,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,21 +29,22 @@ if TYPE_CHECKING:
     from octcollide.io.model import Model
 
 _READERS: dict[str, Callable[[File], Model]] = {
-    "3dxml": common.read_assembly,
-    "3mf": common.read_assembly,
-    "dae": common.read_assembly,
-    "glb": gltf.read_binary,
-    "gltf": gltf.read_text,
+    "3dxml": threedxml.read,
+    "3mf": threemf.read,
+    "dae": collada.read,
+    "glb": gltf.read,
+    "gltf": gltf.read,
     "obj": obj.read,
-    "off": common.read_meshes,
-    "ply": common.read_meshes,
-    "step": common.read_assembly,
-    "stl": common.read_meshes,
-    "stp": common.read_assembly,
+    "off": off.read,
+    "ply": ply.read,
+    "step": step.read,
+    "stl": stl.read,
+    "stp": step.read,
 }
+TYPES = tuple(_READERS)
 
 # Modules whose packages go by another name.
-_PACKAGES = {"collada": "pycollada", "PIL": "pillow", "charset_normalizer": "charset-normalizer"}
+_PACKAGES = {"mapbox_earcut": "mapbox-earcut"}
 
 
 def read(file: File) -> Model:
@@ -40,6 +52,7 @@ def read(file: File) -> Model:
         found = f"its type is {file.type!r}" if file.type else "its type is not known"
         raise _refusal(file, f"{found}; file_type must be one of {', '.join(_READERS)}.")
     try:
+        refuse_stand_in(file.data)
         return _READERS[file.type](file)
     except MemoryError:
         raise
@@ -48,7 +61,8 @@ def read(file: File) -> Model:
 
 
 def _cause(error: Exception, file: File) -> str:
-    # trimesh raises a copy of the import's error, which has its message but not its `name`.
+    if isinstance(error, ContentError):
+        return str(error)
     if isinstance(error, ModuleNotFoundError) and (named := re.search(r"'(\w+)", str(error))):
         module = named[1]
         return f"it needs another package. Run: pip install {_PACKAGES.get(module, module)}"

@@ -1,0 +1,107 @@
+"""From a file's graph, in which a node may be placed many times, to one row per placement."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide import _core
+from octcollide.graph import IDENTITY, Row
+from octcollide.io import limits
+from octcollide.io.errors import ContentError
+from octcollide.io.model import Surface
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from octcollide.interop import MeshLike
+    from octcollide.matrices import Floats
+
+
+@dataclass(eq=False)
+class Node:
+    """`rank` is the node's place in the file, where that is not the order of a walk."""
+
+    name: str
+    mesh: MeshLike | None = None
+    matrix: Floats = field(default_factory=lambda: IDENTITY)
+    children: list[Node] = field(default_factory=list, repr=False)
+    rank: int = 0
+
+
+def count(roots: Sequence[Node]) -> int:
+    """Count the placements without making them, in one visit per node. A cycle is refused."""
+    sizes: dict[Node, int] = {}
+    entered: set[Node] = set()
+    pending = [(root, False) for root in roots]
+    while pending:
+        node, is_leaving = pending.pop()
+        if is_leaving:
+            size = 1 + sum(sizes[child] for child in node.children)
+            sizes[node] = min(size, limits.MOST_OBJECTS + 1)
+        elif node not in sizes:
+            if node in entered:
+                raise ContentError(f"its nodes form a cycle: {node.name!r} contains itself.")
+            entered.add(node)
+            pending += [(node, True), *((child, False) for child in node.children)]
+    return sum(sizes[root] for root in roots)
+
+
+def expand(roots: Sequence[Node]) -> list[Row[MeshLike]]:
+    """List the placements by rank and then depth first, with parents before their children."""
+    limits.check_objects(count(roots))
+    walk: list[tuple[Node, int | None]] = []
+    pending: list[tuple[Node, int | None]] = [(root, None) for root in reversed(roots)]
+    while pending:
+        walk.append(pending.pop())
+        pending += [(child, len(walk) - 1) for child in reversed(walk[-1][0].children)]
+
+    rows: list[Row[MeshLike]] = []
+    row_of: dict[int | None, int | None] = {None: None}
+    for first in sorted(range(len(walk)), key=lambda step: walk[step][0].rank):
+        ancestry = []
+        step: int | None = first
+        while step is not None and step not in row_of:
+            ancestry.append(step)
+            step = walk[step][1]
+        for step in reversed(ancestry):
+            node, parent = walk[step]
+            row_of[step] = len(rows)
+            rows.append(Row(node.name, row_of[parent], node.mesh, node.matrix))
+    return rows
+
+
+def flatten_singular(rows: list[Row[MeshLike]]) -> list[Row[MeshLike]]:
+    """Move the linear part of each singular matrix into the meshes at and below its node.
+
+    A scene needs invertible matrices, but files squash things with a scale of zero. Every vertex
+    stays where the file puts it.
+    """
+    squashes: dict[int | None, Floats] = {}
+    flattened: list[Row[MeshLike]] = []
+    for index, row in enumerate(rows):
+        is_inherited = row.parent in squashes
+        if is_inherited or _is_singular(row.matrix):
+            matrix = np.array(squashes[row.parent] @ row.matrix if is_inherited else row.matrix)
+            squash = squashes[index] = np.eye(4)
+            squash[:3, :3] = matrix[:3, :3]
+            matrix[:3, :3] = np.eye(3)
+            row = row._replace(matrix=matrix)
+            if row.mesh is not None:
+                vertices = np.asarray(row.mesh.vertices) @ squash[:3, :3].T
+                row = row._replace(mesh=Surface(vertices, row.mesh.faces))
+        flattened.append(row)
+    return flattened
+
+
+def _is_singular(matrix: Floats) -> bool:
+    """Judge by the scene's own test. Any other fault is left for the scene to report."""
+    if matrix is IDENTITY:
+        return False
+    try:
+        _core.checked_matrix(matrix, "matrix")
+    except ValueError as error:
+        return "singular" in str(error)
+    return False

@@ -1,0 +1,76 @@
+"""XML and JSON as editors leave them, and the numbers in XML."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from octcollide.io import text
+from octcollide.io.errors import ContentError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from octcollide.matrices import Floats
+
+Element: TypeAlias = Any  # Of lxml, which ships without types.
+
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""")
+_PADDING = "\0\x1a \t\r\n"
+
+
+def decode(data: bytes) -> str:
+    """Trust the bytes before the declaration, which an editor does not update when it saves."""
+    declared = _DECLARED_ENCODING.match(data)
+    if declared and b"utf" not in declared[1].lower():
+        for encoding in ("utf-8", declared[1].decode()):
+            with contextlib.suppress(UnicodeError, LookupError):
+                return data.decode(encoding).strip(_PADDING)
+    return text.decode(data).strip(_PADDING)
+
+
+def parse_xml(data: bytes) -> Element:
+    """Give the root element. Nothing outside the bytes is ever opened."""
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        huge_tree=True,  # One array of vertices can pass the default limit of 10 MB.
+        no_network=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+        resolve_entities=False,
+    )
+    try:
+        root = etree.fromstring(decode(data).encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise ContentError(f"its XML is damaged or cut short: {error.msg}.") from None
+    # An unresolved entity ends its element's text, which would lose the numbers after it.
+    if next(root.iter(etree.Entity), None) is not None:
+        raise ContentError("its XML uses entities of its own, which are not expanded.")
+    return root
+
+
+def tag(element: Element) -> str:
+    """Give an element's name without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def floats(words: str | None) -> Floats:
+    return np.array((words or "").split(), np.float64)
+
+
+def integers(words: str | None) -> NDArray[np.int64]:
+    return np.array((words or "").split(), np.int64)
+
+
+def affine(words: str) -> Floats:
+    """Read twelve numbers: the images of the three axes, and then the translation."""
+    numbers = floats(words)
+    if len(numbers) != 12:
+        raise ContentError(f"a transform has {len(numbers)} numbers, but needs 12.")
+    return np.vstack([numbers.reshape(4, 3).T, [0, 0, 0, 1]])

@@ -1,0 +1,62 @@
+import pytest
+from numpy.testing import assert_allclose
+from oracles.scene_files import load, triangles
+
+import octcollide as oc
+
+pytest.importorskip("cascadio")
+
+# A right triangle with legs of 30 mm and 40 mm.
+SAIL = """ISO-10303-21;
+HEADER;
+FILE_DESCRIPTION((''),'2;1');
+FILE_NAME('','',(''),(''),'','','');
+FILE_SCHEMA(('AUTOMOTIVE_DESIGN'));
+ENDSEC;
+DATA;
+#1=APPLICATION_CONTEXT('');
+#2=PRODUCT_CONTEXT('',#1,'mechanical');
+#3=PRODUCT('sail','sail','',(#2));
+#4=PRODUCT_DEFINITION_FORMATION('','',#3);
+#5=PRODUCT_DEFINITION_CONTEXT('part definition',#1,'design');
+#6=PRODUCT_DEFINITION('','',#4,#5);
+#7=PRODUCT_DEFINITION_SHAPE('','',#6);
+#8=SHAPE_DEFINITION_REPRESENTATION(#7,#9);
+#9=MANIFOLD_SURFACE_SHAPE_REPRESENTATION('',(#13),#10);
+#10=(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNIT_ASSIGNED_CONTEXT((#11,#12))
+REPRESENTATION_CONTEXT('',''));
+#11=(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT(.MILLI.,.METRE.));
+#12=(NAMED_UNIT(*)PLANE_ANGLE_UNIT()SI_UNIT($,.RADIAN.));
+#13=SHELL_BASED_SURFACE_MODEL('',(#14));
+#14=OPEN_SHELL('',(#15));
+#15=FACE_SURFACE('',(#16),#18,.T.);
+#16=FACE_OUTER_BOUND('',#17,.T.);
+#17=POLY_LOOP('',(#20,#21,#22));
+#18=PLANE('',#19);
+#19=AXIS2_PLACEMENT_3D('',#20,#23,#24);
+#20=CARTESIAN_POINT('',(0.,0.,0.));
+#21=CARTESIAN_POINT('',(30.,0.,0.));
+#22=CARTESIAN_POINT('',(0.,40.,0.));
+#23=DIRECTION('',(0.,0.,1.));
+#24=DIRECTION('',(1.,0.,0.));
+ENDSEC;
+END-ISO-10303-21;
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_part_keeps_its_name_and_size_however_it_is_saved(encoding, line_end):
+    scene = load(SAIL.replace("\n", line_end).encode(encoding), "stp", units="mm")
+    assert (scene.names, len(triangles(scene))) == (["sail"], 1)
+    assert_allclose(scene.bounds, [[0, 0, 0], [30, 40, 0]], atol=1e-5)
+
+
+def test_a_file_that_is_cut_short_is_refused():
+    with pytest.raises(oc.LoadError, match="cut short"):
+        load(SAIL[:-60], "step")
+
+
+def test_a_missing_entity_is_refused():
+    with pytest.raises(oc.LoadError, match="#18"):
+        load(SAIL.replace("#18=PLANE('',#19);", ""), "step")
