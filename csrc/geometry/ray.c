@@ -61,8 +61,8 @@ bool oc_ray_crosses(const oc_ray *ray, const oc_triangle *triangle, oc_side side
     double per_length = 64 * OC_ROUNDING * size, speed = oc_magnitude(ray->direction);
     double descent_error = per_length * size * speed + OC_UNDERFLOW;
     double height_error = per_length * size * offset + OC_UNDERFLOW;
-    bool is_clear = (fabs(inside) > 2 * (per_length * offset * speed + descent_error)) &
-                    is_accurate((oc_estimate){descent, descent_error}) &
+    bool is_clear = (fabs(inside) > 2 * (per_length * offset * speed + descent_error)) &&
+                    is_accurate((oc_estimate){descent, descent_error}) &&
                     is_accurate((oc_estimate){height, height_error});
     if (!is_clear) return crosses_exactly(ray, triangle, side, crossing);
 

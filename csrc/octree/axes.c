@@ -29,6 +29,7 @@ static void bring_largest_forward(oc_triangle *sample, size_t count) {
 }
 
 oc_linear oc_choose_axes(const oc_vec *vertices, const oc_face *faces, size_t face_count) {
+    if (face_count == 0) return OC_IDENTITY.linear;
     oc_triangle sample[SAMPLE_SIZE];
     size_t count = face_count < SAMPLE_SIZE ? face_count : SAMPLE_SIZE;
     for (size_t i = 0; i < count; i++)
