@@ -39,8 +39,10 @@ class Lines:
             raise ContentError(
                 "it has a block of zero bytes where text should be. Copy or download it again."
             )
-        bare = _COMMENT.sub(lambda comment: b" " * len(comment[0]), self._text)
-        bare = _CONTINUATION.sub(lambda joint: b" " * len(joint[0]), bare)
+        bare = self._text
+        for mark, pattern in ((b"#", _COMMENT), (b"\\", _CONTINUATION)):
+            if mark in bare:  # Blanks keep every word where it is in the text.
+                bare = pattern.sub(lambda found: b" " * len(found[0]), bare)
         self._bytes = np.frombuffer(bare + b"\n" * _LONGEST_NUMBER, np.uint8)
         edges = np.flatnonzero(np.diff(self._bytes > ord(" "), prepend=False))
         self._starts, self._ends = edges[::2], edges[1::2]
@@ -122,7 +124,8 @@ class Lines:
         """Give a row of bytes per word, cut to `width` or filled with zeros."""
         starts = self._starts[words]
         letters: NDArray[np.uint8] = sliding_window_view(self._bytes, width)[starts]
-        letters *= np.arange(width) < (self._ends[words] - starts)[:, None]
+        masks = np.tri(width + 1, width, -1, np.uint8)
+        letters *= masks.take(self._ends[words] - starts, axis=0, mode="clip")
         return letters
 
     def _convert(

@@ -10,7 +10,6 @@ from octcollide.io.model import Model
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    import numpy as np
     from numpy.typing import NDArray
 
     from octcollide.io.file import File
@@ -21,7 +20,7 @@ class Part(NamedTuple):
 
     name: str
     vertices: NDArray[Any]
-    faces: NDArray[np.int64]
+    faces: NDArray[Any]
 
 
 def model_of(file: File, parts: Iterable[Part]) -> Model:

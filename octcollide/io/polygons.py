@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,17 +19,15 @@ def triangulate(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike) -> ND
     A polygon of n corners gives n - 2 faces, so points and lines give none. One that touches or
     crosses itself may give fewer.
     """
-    points = np.asarray(vertices, np.float64)
+    points = np.asarray(vertices)
     corners, sizes = np.asarray(corners, np.int64).ravel(), np.asarray(sizes, np.int64)
     if (sizes < 0).any() or sizes.sum() != len(corners):
         raise ContentError(f"its polygons claim {sizes.sum()} corners, but have {len(corners)}.")
-    if len(outside := corners[(corners < 0) | (corners >= len(points))]):
-        raise ContentError(
-            f"a face uses vertex {outside[0]}, but there are {len(points)} vertices."
-        )
+    check_corners(corners, len(points))
     if (sizes == 3).all():
         return corners.reshape(-1, 3)
 
+    points = points.astype(np.float64, copy=False)
     starts, sizes = (np.cumsum(sizes) - sizes)[sizes > 2], sizes[sizes > 2]
     first_faces = np.cumsum(sizes - 2) - (sizes - 2)
     owners = np.repeat(np.arange(len(sizes)), sizes - 2)
@@ -55,6 +53,14 @@ def triangulate(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike) -> ND
         faces[first : first + len(cut)] = cut
         kept[first + len(cut) : first + len(ring) - 2] = False
     return np.compress(kept, faces, axis=0)
+
+
+def check_corners(corners: NDArray[Any], vertex_count: int) -> None:
+    if len(corners) and not 0 <= corners.min() <= corners.max() < vertex_count:
+        outside = corners[(corners < 0) | (corners >= vertex_count)]
+        raise ContentError(
+            f"a face uses vertex {outside[0]}, but there are {vertex_count} vertices."
+        )
 
 
 def unstrip(corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:

@@ -182,6 +182,15 @@ class TestPly:
             body = b"".join(struct.pack(f">{layout}", *values) for layout, *values in records)
         assert_array_equal(triangles(header.encode() + body, "ply"), TRIANGLES)
 
+    @pytest.mark.parametrize("face", [(), (0,), (0, 1)])
+    def test_faces_of_under_three_corners_are_no_triangles(self, face):
+        with pytest.raises(oc.LoadError, match="no triangles"):
+            load(binary_ply(faces=[face, face]), "ply")
+
+    def test_corners_must_be_whole_numbers(self):
+        with pytest.raises(oc.LoadError, match="whole numbers"):
+            load(binary_ply().replace(b"uchar int", b"uchar float"), "ply")
+
 
 class TestOff:
     @pytest.mark.parametrize("start", ["OFF ", "OFF", "", "COFF\n", "STCNOFF\n"])

@@ -36,9 +36,12 @@ def test_the_level_is_in_metres_and_named_after_its_file(data):
     assert (scene.names, scene.units) == (["level", "level#2"], "m")
 
 
-def test_triangle_strips_are_refused_rather_than_read_as_empty(data):
-    with pytest.raises(oc.LoadError, match=r"igea\.ply.*no triangles"):
-        oc.load_mesh(data / "meshes/igea.ply")
+def test_a_scan_of_triangle_strips_is_closed(data):
+    mesh = oc.load_mesh(data / "meshes/igea.ply")
+    # By Euler's formula, a closed surface without handles has 2V - 4 triangles.
+    assert (len(mesh.vertices), len(mesh.faces)) == (134_345, 2 * 134_345 - 4)
+    assert mesh.closed
+    assert mesh.to_trimesh().is_winding_consistent
 
 
 @pytest.mark.parametrize(

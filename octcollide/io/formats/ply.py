@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Indices, Lines, spans
 from octcollide.io.parts import Part, model_of
-from octcollide.io.polygons import triangulate, unstrip
+from octcollide.io.polygons import check_corners, triangulate, unstrip
 from octcollide.io.text import is_filler, plain, wide_encoding
 
 if TYPE_CHECKING:
@@ -82,14 +82,19 @@ def read(file: File) -> Model:
     return model_of(file, [Part("", vertices, own) for own in faces])
 
 
-def _faces(element: str, table: dict[str, _Column], vertices: NDArray[Any]) -> Indices:
+def _faces(element: str, table: dict[str, _Column], vertices: NDArray[Any]) -> NDArray[Any]:
     corners, sizes = next(iter(table.values()), (None, None))
     if corners is None or sizes is None:
         raise ContentError(f"its {element} element has no list called vertex_indices.")
+    if corners.dtype.kind == "f":
+        raise ContentError("its vertex_indices are not declared as whole numbers.")
     if element == "tristrips":
         corners = unstrip(corners, sizes)
-        sizes = np.full(len(corners), 3)
-    return triangulate(vertices, corners, sizes)
+    elif (sizes != 3).any():
+        return triangulate(vertices, corners, sizes)
+    # Triangles stay as they are stored: widening them would take longer than all the rest.
+    check_corners(corners, len(vertices))
+    return corners.reshape(-1, 3)
 
 
 def _body_start(data: bytes) -> int:
@@ -194,15 +199,14 @@ class _Binary:
                 stated = np.ndarray(element.length, field.size_type, self._data, place, [stride])
                 if (stated != stated[0]).any():
                     return None
-                size, sizes, place = (
-                    int(stated[0]),
-                    stated.astype(np.int64),
-                    place + stated.itemsize,
-                )
+                size, place = int(stated[0]), place + stated.itemsize
+                sizes = np.broadcast_to(np.int64(size), element.length)
             if element.is_needed(field):
-                shape, strides = (element.length, size), (stride, struct.calcsize(field.type))
-                values = np.ndarray(shape, field.type, self._data, place, strides)
-                table[field.name] = _Column(values.reshape(-1), sizes)
+                # A list is copied as one item, which is twice as fast as value by value.
+                item = f"V{size * struct.calcsize(field.type)}" if size > 1 else field.type
+                items = np.ndarray(element.length if size else 0, item, self._data, place, [stride])
+                values = items.copy().view(field.type) if size > 1 else items
+                table[field.name] = _Column(values, sizes)
         self._next = end
         return table
 
