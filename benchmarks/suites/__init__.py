@@ -19,6 +19,7 @@ NAMES = (
     "push_out",
     "rays",
     "build",
+    "loading",
     "threads",
     "memory",
     "batch_memory",
