@@ -1,4 +1,4 @@
-"""Reading meshes and scenes from files, through trimesh."""
+"""Reading meshes and scenes from files."""
 
 from octcollide.io.errors import LoadError
 from octcollide.io.loading import load_mesh, load_scene

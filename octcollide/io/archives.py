@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 # The standard module for each kind of compression.
 _COMPRESSORS = {"bz2": "bz2", "gz": "gzip", "tgz": "gzip", "xz": "lzma"}
 TYPES = ("zip", "kmz", "tar", *_COMPRESSORS)
+# Types of model that are not read. To pass over one would be to lose a part.
+_OTHER_MODELS = (
+    *(".3dm", ".3ds", ".amf", ".blend", ".brep", ".catpart", ".fbx", ".ifc", ".iges", ".igs"),
+    *(".ipt", ".jt", ".sldprt", ".usd", ".usda", ".usdc", ".usdz", ".wrl", ".x3d", ".x_t"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +111,7 @@ class _Unpacker:
         wanted = [name for name in names if self._is_wanted(PurePosixPath(name))]
         if not wanted:
             raise ContentError(f"it holds no file of the types {', '.join(self._types)}.")
+        _check_nothing_is_lost(names, wanted)
         for name in wanted:
             path = Path(name)
             yield Member(
@@ -138,6 +144,18 @@ class _Unpacker:
             if data[archive.offset : archive.offset + 512] != bytes(512):
                 raise ContentError("it is damaged or cut short.")
         return contents
+
+
+def _check_nothing_is_lost(names: list[str], wanted: list[str]) -> None:
+    """A model of another type may only be the twin of one that is read: "arm.fbx" of "arm.obj"."""
+    stems = {PurePosixPath(name.lower()).stem for name in wanted}
+    for name in names:
+        path = PurePosixPath(name.lower())
+        if path.suffix in _OTHER_MODELS and path.stem.removeprefix("._") not in stems:
+            raise ContentError(
+                f"it holds {name!r}, a model of a type that is not read. Unpack it, and pass a "
+                "list of the files that you need."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

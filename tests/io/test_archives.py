@@ -71,6 +71,12 @@ class TestEveryKind:
             load(PACKERS[kind]({f"{name}.obj": SAIL for name in "abc"}), kind)
 
 
+def test_a_model_of_another_type_is_passed_over_only_as_a_twin():
+    assert load(zipped({"sail.obj": SAIL, "source/Sail.FBX": b"?"}), "zip").names == ["sail"]
+    with pytest.raises(oc.LoadError, match=r"mast\.fbx"):
+        load(zipped({"sail.obj": SAIL, "mast.fbx": b"?"}), "zip")
+
+
 def test_members_in_different_units_need_one_to_be_chosen():
     data = zipped({"a.dae": dae(metres="0.001"), "b.dae": dae(metres="0.01")})
     with pytest.raises(oc.LoadError, match=r"'a.dae' .* is in mm and 'b.dae' .* is in cm"):

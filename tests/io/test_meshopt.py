@@ -50,6 +50,17 @@ def test_triangles_are_those_that_the_library_decodes(version, order):
     assert_array_equal(decode(data, faces.size, 2, "TRIANGLES", "<u2"), expected)
 
 
+@pytest.mark.parametrize("turn", range(8))
+def test_a_channel_may_be_turned_exclusive_ors(turn):
+    # The encoder picks this kind only at a level that its binding does not offer.
+    steps = np.array([0x80000001, 0x12345678, 0xFF], "<u4")
+    control, columns = b"\xff", steps.view("u1").reshape(3, 4).T.tobytes()
+    tail = (7).to_bytes(4, "little") + bytes([turn << 4 | 2])
+    data = b"\xa1" + control + columns + tail.rjust(24, b"\0")
+    expected = peer.decode_vertex_buffer(3, 4, data)
+    assert decode(data, 3, 4, "ATTRIBUTES", "<u4").tobytes() == expected.tobytes()
+
+
 def test_an_index_sequence_comes_back():
     indices = np.random.default_rng(0).integers(0, 100_000, 500).astype("u4")
     data = peer.encode_index_sequence(indices, 500, 100_000)
