@@ -49,7 +49,7 @@ class Marks:
     matrix: Floats = field(default_factory=lambda: np.eye(4))
 
     def local_at(self, pose: int) -> Floats:
-        return self.points[(self.poses == pose) | (self.poses == STILL)]
+        return self.points.compress((self.poses == pose) | (self.poses == STILL), axis=0)
 
     def at(self, pose: int) -> Floats:
         matrix = self.matrix[pose] if self.matrix.ndim == 3 else self.matrix

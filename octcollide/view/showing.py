@@ -50,7 +50,7 @@ class View:
         >>> import pathlib, tempfile
         >>> import octcollide as oc
         >>> with tempfile.TemporaryDirectory() as folder:
-        ...     oc.Mesh(*oc.shapes.torus()).show().save(pathlib.Path(folder, "ring.png"))
+        ...     oc.Mesh(*oc.shapes.torus()).show().save(pathlib.Path(folder, "ring.html"))
         """
         destination = files._as_path(path)
         suffix = destination.suffix.lower()

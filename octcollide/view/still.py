@@ -13,7 +13,7 @@ from octcollide.view.extra import require
 from octcollide.view.shading import Camera, shade
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
     from octcollide.matrices import Floats
     from octcollide.view.drawing import Drawing
@@ -126,12 +126,12 @@ def _draw_badges(axes: Any, drawing: Drawing, camera: Camera) -> None:
         room = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1)
         taken.append(places[room.round().argmax()])
         axes.plot(*np.transpose([point, taken[-1]]), color=palette.INK, linewidth=1)
-        _draw_badge(axes, *taken[-1], number)
+        _draw_badge(axes, taken[-1], number)
 
 
-def _draw_badge(axes: Any, x: float, y: float, number: int) -> None:
+def _draw_badge(axes: Any, place: ArrayLike, number: int) -> None:
     style = {"ha": "center", "va": "center", "size": 9, "weight": "bold", "zorder": 4}
-    axes.text(x, y, str(number), color="white", bbox=_BADGE, **style)
+    axes.text(*np.asarray(place), str(number), color="white", bbox=_BADGE, **style)
 
 
 def _draw_text(page: Any, heading: list[str], drawing: Drawing, notes_start: float) -> None:
@@ -145,7 +145,7 @@ def _draw_text(page: Any, heading: list[str], drawing: Drawing, notes_start: flo
         y = notes_start + _LINE * (row + 0.5)
         page.text(50, y, line.encode(errors="backslashreplace").decode(), size=11, **style)
         if row < len(drawing.notes):
-            _draw_badge(page, 30, y, row + 1)
+            _draw_badge(page, (30, y), row + 1)
 
 
 def _draw_compass(page: Any, camera: Camera, origin: Floats) -> None:

@@ -25,7 +25,18 @@ _BADGE = (
     '<div style="font: bold 11px/16px sans-serif; width: 16px; text-align: center; color: white; '
     'background: #1f2933; border-radius: 50%">{}</div>'
 )
-_LEGEND = '<div style="font: 13px/1.4 sans-serif; background: #fffb">{}</div>'
+_LEGEND = (
+    '<details {} style="font: 13px/1.4 sans-serif; background: #fffc; pointer-events: all">'
+    "<summary>{}</summary>{}</details>"
+)
+_MOST_OPEN_NOTES = 4  # A longer list would cover the parts, so it starts folded.
+
+# k3d culls text by a stale frustum until a move or a resize. A snapshot sets its camera at 10 ms.
+_PLACE_BADGES = """setTimeout(async () => {
+  await K3DInstance.render(true);
+  K3DInstance.resizeHelper();
+  K3DInstance.render(true);
+}, 20);"""
 
 
 def as_plot(drawing: Drawing) -> Any:
@@ -84,7 +95,9 @@ def as_annotated_plot(drawing: Drawing) -> Any:
             lines.append(f"At pose {drawing.pose}:")
         lines += [f"{number}. {note.text}" for number, note in enumerate(drawing.notes, 1)]
         lines += [f"and {drawing.unnoted:,} more"] * bool(drawing.unnoted)
-        legend = _LEGEND.format("<br>".join(html.escape(_as_text(line)) for line in lines))
+        title, *rest = (html.escape(_as_text(line)) for line in lines)
+        state = "open" if len(drawing.notes) <= _MOST_OPEN_NOTES else ""
+        legend = _LEGEND.format(state, title, "<br>".join(rest))
         plot += k3d.text2d(legend, (0.01, 0.99), reference_point="lb", label_box=False, **style)
     return plot
 
@@ -93,7 +106,7 @@ def as_page(drawing: Drawing) -> str:
     """Give an HTML document that holds k3d itself."""
     plot = as_annotated_plot(drawing)
     try:
-        return str(plot.get_snapshot(_COMPRESSION))
+        return str(plot.get_snapshot(_COMPRESSION, additional_js_code=_PLACE_BADGES))
     finally:
         # A widget stays registered, with its arrays, until it is closed. A plot's own `close` only
         # clears its outputs.
