@@ -9,23 +9,20 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from octcollide.analysis import json_format, layout, tables
+from octcollide.analysis import json_format, page
 from octcollide.errors import LoadError
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from octcollide.analysis.findings import Findings
     from octcollide.analysis.records import Records, Setup
-
-# Browsers take seconds over a longer table.
-_MOST_ROWS_ON_A_PAGE = 5000
+    from octcollide.analysis.report import Report
 
 # A spreadsheet runs a cell that starts with one of these as a formula, and hides an apostrophe.
 _NOT_PLAIN_TEXT = tuple("=+-@'\uff1d\uff0b\uff0d\uff20")
 
 
-def save(report: Findings, path: str | os.PathLike[str]) -> None:
+def save(report: Report, path: str | os.PathLike[str]) -> None:
     """Write a whole report in the format that the path's suffix names."""
     destination = require_savable(path)
     with _replacing(destination) as file:
@@ -51,13 +48,18 @@ def require_savable(path: str | os.PathLike[str]) -> Path:
             f"A report cannot be saved as {str(destination)!r}; the name must end in .csv, .json "
             "or .html."
         )
+    require_writable(destination)
+    return destination
+
+
+def require_writable(destination: Path) -> None:
+    """Refuse a path at which no ordinary file can be put."""
     if not destination.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "No such folder", str(destination.parent))
     if destination.is_dir():
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(destination))
     if destination.exists() and not destination.is_file():  # Saving would destroy a pipe or device.
         raise OSError(errno.EINVAL, "Not an ordinary file", str(destination))
-    return destination
 
 
 def _as_path(path: object) -> Path:
@@ -86,11 +88,11 @@ def _replacing(path: Path) -> Iterator[TextIO]:
             draft.unlink()
 
 
-def _write_json(report: Findings, file: TextIO) -> None:
+def _write_json(report: Report, file: TextIO) -> None:
     json_format.write(report._records, report._setup, file)
 
 
-def _write_csv(report: Findings, file: TextIO) -> None:
+def _write_csv(report: Report, file: TextIO) -> None:
     columns = {heading: column.tolist() for heading, column in report._flat_columns().items()}
     for side in "ab":
         columns[side] = [_as_plain_text(name) for name in columns[side]]
@@ -107,15 +109,8 @@ def _as_plain_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(_NOT_PLAIN_TEXT) else name
 
 
-def _write_html(report: Findings, file: TextIO) -> None:
-    sections = [report._summary()]
-    if shown := min(len(report), _MOST_ROWS_ON_A_PAGE):
-        title = "All findings"
-        if shown < len(report):
-            title = f"The worst {shown:,} of {len(report):,} findings. CSV and JSON files have all."
-        table = tables.in_full(report._records[:shown], report._setup)
-        sections.append(layout.Summary(title, [table]))
-    file.write(layout.as_page(*sections))
+def _write_html(report: Report, file: TextIO) -> None:
+    file.write(page.render(report))
 
 
 _WRITERS = {".csv": _write_csv, ".json": _write_json, ".html": _write_html}

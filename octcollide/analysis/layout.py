@@ -1,4 +1,4 @@
-"""Setting a summary as plain text or as HTML. All text is escaped here, and nowhere else."""
+"""Setting a summary as plain text or as HTML. `escaped` is the one way for text into HTML."""
 
 from __future__ import annotations
 
@@ -9,28 +9,6 @@ from typing import NamedTuple, TypeAlias
 
 _TEXT_WIDTH = 100
 _CELL_STYLE = "padding:0.2em 0.7em;text-align:"
-
-_PAGE = """\
-<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Clash report</title>
-<style>
-:root {{ color-scheme: light dark; }}
-body {{ font: 15px/1.5 system-ui, sans-serif; margin: 2em; }}
-table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; }}
-th {{ border-bottom: 1px solid; }}
-tbody tr:nth-child(even) {{ background: #8882; }}
-</style>
-</head>
-<body>
-<h1>Clash report</h1>
-{}
-</body>
-</html>
-"""
 
 
 class Table(NamedTuple):
@@ -63,18 +41,14 @@ def as_text(summary: Summary) -> str:
 
 
 def as_html(summary: Summary) -> str:
-    blocks = [
-        _html_table(block) if isinstance(block, Table) else f"<p>{_escaped(block)}</p>"
-        for block in summary.blocks
-    ]
-    verdict = f"<p><strong>{_escaped(summary.verdict)}</strong></p>"
+    blocks = map(block_as_html, summary.blocks)
+    verdict = f"<p><strong>{escaped(summary.verdict)}</strong></p>"
     # The classes keep a notebook from reading the dollar signs in names as mathematics.
     return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', verdict, *blocks, "</div>"])
 
 
-def as_page(*summaries: Summary) -> str:
-    """Make a page that needs no other file."""
-    return _PAGE.format("\n".join(map(as_html, summaries)))
+def block_as_html(block: Block) -> str:
+    return _html_table(block) if isinstance(block, Table) else f"<p>{escaped(block)}</p>"
 
 
 def _printable(text: str) -> str:
@@ -105,7 +79,7 @@ def _aligned(table: Table) -> list[str]:
     return [f"  {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True)]
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return html.escape(_printable(text))
 
 
@@ -114,12 +88,12 @@ def _html_table(table: Table) -> str:
 
     def cells(tag: str, texts: list[str]) -> str:
         return "".join(
-            f'<{tag} style="{_CELL_STYLE}{side}">{_escaped(text)}</{tag}>'
+            f'<{tag} style="{_CELL_STYLE}{side}">{escaped(text)}</{tag}>'
             for side, text in zip(sides, texts, strict=True)
         )
 
     rows = [
-        f'<tr title="{_escaped(hint)}">{cells("td", row)}</tr>'
+        f'<tr title="{escaped(hint)}">{cells("td", row)}</tr>'
         for row, hint in zip(table.rows, table.hints, strict=True)
     ]
     head = f"<thead><tr>{cells('th', table.headings)}</tr></thead>"

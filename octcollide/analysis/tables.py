@@ -48,11 +48,10 @@ def folded(records: Records, setup: Setup) -> tuple[Table, int]:
     return _table(columns, _parts(lines, setup, {})), len(pairs) - int(counts.sum())
 
 
-def in_full(records: Records, setup: Setup) -> Table:
-    """Tabulate every finding, with whole names."""
-    parts = _parts(records, setup, {})
-    columns = {"parts": parts, "pose": _poses(records), "where": _places(records)}
-    return _table(_measures(records, setup) | columns, parts)
+def in_full(records: Records, setup: Setup) -> dict[str, list[str]]:
+    """Write the measures of every finding, in the columns that are not all blank."""
+    columns = _measures(records, setup) | {"pose": _poses(records), "where": _places(records)}
+    return {heading: cells for heading, cells in columns.items() if any(cells)}
 
 
 def length(value: float, units: str | None, digits: int = 3) -> str:

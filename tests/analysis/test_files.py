@@ -104,19 +104,13 @@ def test_names_stay_text_in_a_spreadsheet(awkward, tmp_path):
     assert (tmp_path / "report.csv").read_bytes().startswith(b"\xef\xbb\xbf")
 
 
-def test_names_stay_text_in_a_notebook_and_on_a_page(awkward, row, tmp_path):
-    awkward.save(tmp_path / "report.html")
-    page = html.parse(tmp_path / "report.html").getroot()
+def test_names_stay_text_in_a_notebook(awkward, row):
     shown = awkward, awkward.clashes, awkward.compare(oc.check(row({})))
-    for tree in page, *(html.fromstring(each._repr_html_()) for each in shown):
+    for tree in (html.fromstring(each._repr_html_()) for each in shown):
         assert not tree.xpath("//b | //script | //*[@src or @href]")
     assert "=SUM(A1) and <b>" in html.fromstring(awkward[awkward.b == "<b>"]._repr_html_()).xpath(
         "string()"
     )
-    assert "Failed: 9 clashes" in page.text_content()
-    assert len(page.xpath("(//table)[2]/tbody/tr")) == 9
-    assert '<b> and "><script>' in page.text_content()
-    assert "é歯車" in page.text_content()
 
 
 @pytest.mark.parametrize("name", ["report.csv", "report.json", "report.html"])

@@ -1,0 +1,64 @@
+"""The 3D view on a report's page: the report's own view, and a script that isolates findings."""
+
+from __future__ import annotations
+
+from importlib import resources
+from typing import TYPE_CHECKING
+
+from octcollide.view import palette
+from octcollide.view.extra import require
+from octcollide.view.showing import show
+
+if TYPE_CHECKING:
+    from octcollide.analysis.records import Integers, Records
+    from octcollide.analysis.report import Report
+    from octcollide.matrices import Floats
+
+
+def _code(color: Floats) -> str:
+    return "#" + bytes(round(255 * share) for share in color[:3].tolist()).hex()
+
+
+COLORS = {
+    "clashing": _code(palette.VERMILION),
+    "close": _code(palette.AMBER),
+    "larger": _code(palette.SKY),
+    "point": _code(palette.INK),
+}
+
+# The highest level takes several times as long, to save a few percent.
+_COMPRESSION = 4
+
+
+def document(report: Report, records: Records, pairs: Integers) -> str:
+    """Give a whole HTML document, to be shown in a frame. It holds no names.
+
+    It isolates the two parts in any row of `pairs`, at the pose and point of that row of
+    `records`. inspector.js describes the messages that it takes.
+    """
+    k3d = require("k3d")
+    plot = show(report)._plot()
+    try:
+        plot += k3d.points(
+            [[0.0, 0.0, 0.0]],
+            shader="mesh",
+            color=int(COLORS["point"][1:], 16),
+            visible=False,
+            custom_data={"pointer": True},
+        )
+        for each in plot.objects:
+            each.name = None
+        plot.menu_visibility = False
+        plot.custom_data = {
+            "colors": COLORS,
+            "pairs": pairs.tolist(),
+            "poses": records["pose"].tolist(),
+            "points": (records["point"] - plot.custom_data["origin"]).tolist(),
+        }
+        script = resources.files("octcollide.view").joinpath("inspector.js").read_text("utf-8")
+        return str(plot.get_snapshot(_COMPRESSION, additional_js_code=script))
+    finally:
+        # A widget stays registered, with its arrays, until it is closed. A plot's own `close` only
+        # clears its outputs.
+        for widget in (*plot.objects, plot):
+            require("ipywidgets").Widget.close(widget)
