@@ -6,7 +6,7 @@ import argparse
 import io
 import os
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from octcollide import demo, inventory
 from octcollide.analysis import check, load_report
@@ -31,6 +31,13 @@ _REWORDINGS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    """Reports a malformed command in one line, like any other bad input."""
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(_BAD_INPUT, f"octcollide: error: {message}. See '{self.prog} --help'.\n")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and give its exit status."""
     arguments = _parser().parse_args(argv)
@@ -48,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="octcollide", description="Collision analysis of triangle meshes.", allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")

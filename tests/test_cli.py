@@ -69,11 +69,13 @@ def test_the_module_runs_as_the_command_and_prints_its_version():
 @pytest.mark.parametrize(
     "arguments", [[], ["dance"], ["demo", "--fast"], ["check"], ["check", "a.stl", "--tol", "1"]]
 )
-def test_a_wrong_command_line_gets_the_usage(arguments, capsys):
+def test_a_wrong_command_line_gets_one_line_that_points_to_the_help(arguments, capsys):
     with pytest.raises(SystemExit) as stopped:
         cli.main(arguments)
     assert stopped.value.code == 2
-    assert capsys.readouterr().err.startswith("usage: octcollide")
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("octcollide: error: ")
+    assert line.endswith(" --help'.")
 
 
 def test_the_demo_prints_collisions_rates_and_the_instruction_set(capsys):
