@@ -125,9 +125,9 @@ addEventListener("message", async ({ source, data: { row, pose } }) => {
 // One picture for each message, and not one for each object that changes.
 k3d.setRenderOnChange(false);
 
-// The snapshot sets its own camera 10 ms from now. That one is for a frame wider than it is tall.
+// The snapshot sets its own camera 10 ms from now. That one suits a frame of 4 by 3.
 setTimeout(() => {
-  const retreat = Math.max(1, innerHeight / innerWidth);
+  const retreat = Math.max(1, (4 * innerHeight) / (3 * innerWidth));
   const eye = axes.map((axis) => home[3 + axis] + retreat * (home[axis] - home[3 + axis]));
   k3d.setCamera([...eye, ...home.slice(3)]);
   answer({ pose: k3d.parameters.time });
