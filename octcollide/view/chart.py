@@ -10,6 +10,7 @@ import numpy as np
 from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import OVERLAP, STILL, worst_of_each_pair
 from octcollide.view import palette
+from octcollide.view.drawing import printable
 from octcollide.view.extra import require
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from octcollide.matrices import Floats
 
 _DASHES = ("-", "--", "-.", ":")
+_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def plot(report: Report) -> Figure:
@@ -53,15 +55,14 @@ def plot(report: Report) -> Figure:
     units = f" ({setup.units})" if setup.units else ""
     axes.set(xlabel="pose", ylabel=f"depth (below 0) and gap{units}", xlim=(-0.5, count - 0.5))
     axes.locator_params(axis="x", integer=True)
-    axes.set_title(
-        textwrap.fill(report._summary().verdict, 75), loc="left", size=11, parse_math=False
-    )
+    verdict = textwrap.fill(printable(report._summary().verdict), 75)
+    axes.set_title(verdict, loc="left", size=11, **_LITERAL)
     axes.spines[["top", "right"]].set_visible(False)
     # Left to itself, the legend would drop a name that starts with an underscore.
     if named:
         legend = figure.legend(named, ["-"] * len(named), loc="outside right center", frameon=False)
         for text, each in zip(legend.get_texts(), named, strict=True):
-            text.set(text=each.get_label(), parse_math=False)
+            text.set(text=printable(str(each.get_label())), **_LITERAL)
     return figure
 
 

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 Axis = Literal["x", "y", "z"]
 
 
+def printable(text: str) -> str:
+    """Spell out what UTF-8 and fonts cannot hold, such as the stray bytes of a file's name."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 @dataclass(frozen=True)
 class Part:
     """A placed mesh. `matrix` and the RGBA `color` may each have a leading axis of poses."""

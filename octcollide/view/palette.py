@@ -44,7 +44,7 @@ def read_color(value: object, name: str) -> Floats:
     """Read one Matplotlib colour as (4,), or one for each pose as (P, 4)."""
     colors = require("matplotlib.colors")
     try:
-        rgba: Floats = colors.to_rgba_array(value)
+        rgba: Floats = colors.to_rgba_array([value] if isinstance(value, str) else value)
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"{name} is not a colour ({error}); it must be one such as 'magenta' or '#0072b2', "

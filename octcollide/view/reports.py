@@ -10,7 +10,7 @@ from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import KINDS, NEAR, OVERLAP, STILL, TOUCH
 from octcollide.analysis.tables import length
 from octcollide.view import palette
-from octcollide.view.drawing import Drawing, Marks, Note, Part
+from octcollide.view.drawing import Drawing, Marks, Note, Part, printable
 
 if TYPE_CHECKING:
     from octcollide.analysis.assembly import Assembly
@@ -18,10 +18,8 @@ if TYPE_CHECKING:
     from octcollide.analysis.report import Report
     from octcollide.matrices import Floats
 
-# A part's roles, from least to most important. The larger part of a pair is seen through, since
-# the smaller one and the contact often lie within it.
-_BYSTANDER, _LARGER, _TOO_CLOSE, _CLASHING = range(4)
-_COLORS = np.array([palette.GHOST, palette.faded(palette.SKY), palette.AMBER, palette.VERMILION])
+# A part's roles at a pose, as bits: it may have one in each of its faults.
+_SMALLER_IN_CLASH, _LARGER_IN_CLASH, _SMALLER_IN_GAP, _LARGER_IN_GAP = 1, 2, 4, 8
 
 _MOST_NOTES = 8
 
@@ -42,7 +40,7 @@ def add_report(drawing: Drawing, report: Report, name: str) -> None:
         usual = palette.GHOST if len(faults) else palette.PARTS[0]
         drawing.parts.append(Part(*part, colors.get(i, usual)))
     drawing.marks.append(Marks("contacts", faults["point"][:, None], faults["pose"], palette.INK))
-    drawing.title = report._summary().verdict
+    drawing.title = printable(report._summary().verdict)
 
 
 def worst_pose(report: Report) -> int | None:
@@ -61,7 +59,7 @@ def add_notes(drawing: Drawing, report: Report) -> None:
     for record in shown:
         a, b = (labels[setup.names[record[side]]] for side in "ab")
         text = f"{a} / {b}: {_measure(record, setup)}"
-        drawing.notes.append(Note(text, record["point"], int(record["pose"])))
+        drawing.notes.append(Note(printable(text), record["point"], int(record["pose"])))
     drawing.unnoted += len(here) - len(shown)
 
 
@@ -92,11 +90,26 @@ def _colors(faults: Records, assembly: Assembly) -> dict[int, Floats]:
     larger = np.where(is_a_smaller, faults["b"], faults["a"])
 
     # The last column, which STILL indexes, is for the faults that hold at every pose.
-    roles: Integers = np.full((len(involved), (assembly.pose_count or 0) + 1), _BYSTANDER)
-    severity = np.where(faults["kind"] < TOUCH, _CLASHING, _TOO_CLOSE)
-    for parts, role in (larger, _LARGER), (smaller, severity):
-        np.maximum.at(roles, (np.searchsorted(involved, parts), faults["pose"]), role)
+    roles: Integers = np.zeros((len(involved), (assembly.pose_count or 0) + 1), np.int64)
+    is_clash = faults["kind"] < TOUCH
+    for parts, role in (
+        (smaller, np.where(is_clash, _SMALLER_IN_CLASH, _SMALLER_IN_GAP)),
+        (larger, np.where(is_clash, _LARGER_IN_CLASH, _LARGER_IN_GAP)),
+    ):
+        np.bitwise_or.at(roles, (np.searchsorted(involved, parts), faults["pose"]), role)
+    colors = np.array([_color_of(bits) for bits in range(2 * _LARGER_IN_GAP)])
     return {
-        part: _COLORS[np.maximum(row[:-1], row[-1]) if row[:-1].any() else row[-1]]
+        part: colors[row[:-1] | row[-1] if row[:-1].any() else row[-1]]
         for part, row in zip(involved.tolist(), roles, strict=True)
     }
+
+
+def _color_of(roles: int) -> Floats:
+    """The larger part of a clash is always seen through: the smaller often lies within it."""
+    if roles & _LARGER_IN_CLASH and roles & _SMALLER_IN_CLASH:
+        return palette.faded(palette.PURPLE, 0.6)
+    if roles & _LARGER_IN_CLASH or roles == _LARGER_IN_GAP:
+        return palette.faded(palette.SKY)
+    if roles & _SMALLER_IN_CLASH:
+        return palette.VERMILION
+    return palette.AMBER if roles else palette.GHOST

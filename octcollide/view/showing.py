@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import base64
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from octcollide.analysis import files
 from octcollide.analysis.report import Report
+from octcollide.queries.pairs import Intersections
 from octcollide.queries.result import Result
 from octcollide.targets import _is_target
 from octcollide.view import palette, reports, results, shapes, still, widget
@@ -74,6 +75,10 @@ class View:
         picture = base64.b64encode(still.as_png(self._drawing)).decode()
         return {**formats, "image/png": picture, "text/plain": repr(self)}
 
+    def __reduce__(self) -> NoReturn:
+        # Every later release would have to open the private classes that a view is made of.
+        raise TypeError("A View cannot be pickled. Save it, or pickle what it shows.")
+
     def __repr__(self) -> str:
         count, poses = len(self._drawing.parts), self._drawing.pose_count
         what = f"{count:,} part{'s' * (count != 1)}" + (f" at {poses:,} poses" if poses else "")
@@ -121,10 +126,10 @@ def show(
     if up not in ("x", "y", "z"):
         raise ValueError(f"up is {up!r}; it must be 'x', 'y' or 'z'.")
     drawing = Drawing(up)
-    named = [(f"items[{i}]", item) for i, item in enumerate(items)]
     shades = _read_colors(colors, len(items), drawing)
+    named = [(f"items[{i}]", item, shades[i]) for i, item in enumerate(items)]
     opacity = palette.SEE_THROUGH if any(isinstance(x, results.BURIED) for x in items) else 1.0
-    for (name, item), color in zip(named, shades, strict=True):
+    for name, item, color in named:
         if isinstance(item, Report):
             if color is not None:
                 raise ValueError(f"{name} is a report, which has its own colours: give it None.")
@@ -136,9 +141,10 @@ def show(
     if capsules is not None:
         shapes.add_capsules(drawing, capsules)
     size = drawing.size
-    for (name, item), color in zip(named, shades, strict=True):
-        if isinstance(item, Result):
-            results.add_result(drawing, item, name, color, size)
+    found = [(item, name, color) for name, item, color in named if isinstance(item, Result)]
+    # Intersections do not say how many poses they have, so all that do go first.
+    for result, name, color in sorted(found, key=lambda each: isinstance(each[0], Intersections)):
+        results.add_result(drawing, result, name, color, size)
     if octree is not None and octree is not False:
         shapes.add_octrees(drawing, _read_level(octree))
     shapes.add_path(drawing)

@@ -143,7 +143,7 @@ def _draw_text(page: Any, heading: list[str], drawing: Drawing, notes_start: flo
         lines.append(f"and {drawing.unnoted:,} more")
     for row, line in enumerate(lines):
         y = notes_start + _LINE * (row + 0.5)
-        page.text(50, y, line.encode(errors="backslashreplace").decode(), size=11, **style)
+        page.text(50, y, line, size=11, **style)
         if row < len(drawing.notes):
             _draw_badge(page, (30, y), row + 1)
 

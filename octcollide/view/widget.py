@@ -10,6 +10,7 @@ import numpy as np
 
 from octcollide.analysis.records import STILL
 from octcollide.view import palette
+from octcollide.view.drawing import printable
 from octcollide.view.extra import require
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _FIELD_OF_VIEW = 30.0
 _SECONDS_TO_PLAY = 8
+_LEAST_SHEAR = 1e-4  # Less cannot be seen, and may be the rounding of a file.
 _COMPRESSION = 4  # The highest level takes several times as long, to save a few percent.
 _BADGE = (
     '<div style="font: bold 11px/16px sans-serif; width: 16px; text-align: center; color: white; '
@@ -95,7 +97,7 @@ def as_annotated_plot(drawing: Drawing) -> Any:
             lines.append(f"At pose {drawing.pose}:")
         lines += [f"{number}. {note.text}" for number, note in enumerate(drawing.notes, 1)]
         lines += [f"and {drawing.unnoted:,} more"] * bool(drawing.unnoted)
-        title, *rest = (html.escape(_as_text(line)) for line in lines)
+        title, *rest = map(html.escape, lines)
         state = "open" if len(drawing.notes) <= _MOST_OPEN_NOTES else ""
         legend = _LEGEND.format(state, title, "<br>".join(rest))
         plot += k3d.text2d(legend, (0.01, 0.99), reference_point="lb", label_box=False, **style)
@@ -129,11 +131,11 @@ def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:
         part.mesh.faces.astype(np.uint32),
         side="double",
         roughness=0.8,
-        name=_as_text(part.name),
+        name=printable(part.name),
         group="parts",
         custom_data={"part": number},
     )
-    drawn.model_matrix = _placement(part.matrix, center, origin)
+    _place(drawn, part.matrix, center, origin)
     colors = part.color.reshape(-1, 4)
     poses = _ends_of_runs(colors)
     drawn.color = _series(poses, lambda pose: _packed(colors[pose]))
@@ -167,7 +169,7 @@ def _marks(k3d: Any, marks: Marks, last: int, size: float, origin: Floats) -> An
     shape = (max(map(len, frames.values())), *marks.points.shape[1:])
     points = _series(frames, lambda pose: _single(np.resize(frames[pose], shape).reshape(-1, 3)))
     blank = np.zeros((shape[0] * shape[1], 3), np.float32)
-    style = {"color": _packed(marks.color), "name": _as_text(marks.name), "group": "marks"}
+    style = {"color": _packed(marks.color), "name": printable(marks.name), "group": "marks"}
     if shape[1] == 1:
         drawn = k3d.points(blank, point_size=0.012 * size, shader="mesh", **style)
         drawn.positions = points
@@ -182,16 +184,27 @@ def _marks(k3d: Any, marks: Marks, last: int, size: float, origin: Floats) -> An
         )
         drawn.vertices = points
     drawn.visible = _series(frames, lambda pose: bool(len(frames[pose])))
-    drawn.model_matrix = _placement(marks.matrix, center, origin)
+    _place(drawn, marks.matrix, center, origin)
     drawn.custom_data = {"marks": marks.name}
     return drawn
 
 
-def _placement(matrix: Floats, center: Floats, origin: Floats) -> Any:
-    """Give the model matrix for points from which `center` has been taken."""
+def _place(drawn: Any, matrix: Floats, center: Floats, origin: Floats) -> None:
+    """Set the model matrix of an object from whose points `center` has been taken.
+
+    k3d keeps only a matrix's shift, turn and scales, so a constant shear goes into the vertices.
+    """
     stack = matrix.reshape(-1, 4, 4).copy()
     stack[:, :3, 3] += stack[:, :3, :3] @ center - origin
-    return _series(_ends_of_runs(stack), lambda pose: _single(stack[pose]))
+    turns, shears = np.linalg.qr(stack[:, :3, :3])
+    signs = np.sign(np.diagonal(shears, axis1=1, axis2=2))
+    turns, shears = turns * signs[:, None], shears * signs[..., None]
+    negligible = _LEAST_SHEAR * np.linalg.norm(shears, axis=1, keepdims=True)
+    is_sheared = (np.abs(np.triu(shears, 1)) > negligible).any()
+    if is_sheared and (np.abs(shears - shears[0]) <= negligible).all():
+        stack[:, :3, :3] = turns
+        drawn.vertices = _single(drawn.vertices @ shears[0].T)
+    drawn.model_matrix = _series(_ends_of_runs(stack), lambda pose: _single(stack[pose]))
 
 
 def _ends_of_runs(values: Floats) -> list[int]:
@@ -213,8 +226,3 @@ def _single(array: Floats) -> Any:
 
 def _packed(color: Floats) -> int:
     return int.from_bytes(bytes(round(255 * share) for share in color[:3].tolist()))
-
-
-def _as_text(name: str) -> str:
-    """Spell out what UTF-8 cannot hold, such as the stray bytes of a file's name."""
-    return name.encode(errors="backslashreplace").decode()

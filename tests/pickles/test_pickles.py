@@ -118,8 +118,10 @@ def path(request):
     return request.param
 
 
-def test_every_public_class_has_a_pickle():
-    assert {path.stem for path in PICKLES} == set(PUBLIC_CLASSES)
+def test_every_public_class_has_a_pickle_except_view_which_refuses():
+    assert {path.stem for path in PICKLES} == set(PUBLIC_CLASSES) - {"View"}
+    with pytest.raises(TypeError, match="A View cannot be pickled"):
+        pickle.dumps(object.__new__(oc.View))
 
 
 def test_a_pickle_opens_with_every_attribute_of_today(path):

@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from peers import require_module
 
 import octcollide as oc
 
@@ -29,3 +30,13 @@ def test_pairs_past_the_sixth_share_a_line_and_names_stay_text(cube):
 def test_report_without_poses_has_no_chart(cube):
     with pytest.raises(ValueError, match="Nothing moves"):
         oc.check(cube, cube).plot()
+
+
+def test_names_bypass_tex_and_stray_bytes_are_spelled_out(cube, slider):
+    scene = oc.Scene()
+    scene.add("50% \udcff", cube)
+    report = oc.check(slider, scene)
+    report.plot().savefig(io.BytesIO())
+    with require_module("matplotlib").rc_context({"text.usetex": True}):
+        label = report.plot().legends[0].get_texts()[0]
+    assert (label.get_text(), label.get_usetex()) == (r"a / 50% \udcff", False)

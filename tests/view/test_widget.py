@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 import octcollide as oc
 from octcollide.view import widget
 
-VERMILION, AMBER, SKY, GREY = 0xD55E00, 0xE69F00, 0x56B4E9, 0x9AA5B1
+VERMILION, AMBER, SKY, PURPLE, GREY = 0xD55E00, 0xE69F00, 0x56B4E9, 0xCC79A7, 0x9AA5B1
 
 
 def at(value, pose):
@@ -98,3 +98,38 @@ def test_buried_part_is_solid_and_its_host_is_seen_through(cube):
     host, pin, apart, *_, legend = widget.as_annotated_plot(oc.check(scene).show()._drawing).objects
     assert apart.opacity < host.opacity < pin.opacity == 1
     assert "1. host / &lt;b&gt;pin: contained" in legend.text
+
+
+@pytest.mark.parametrize(("x", "color"), [(3.5, PURPLE), (4.5, SKY)])
+def test_host_is_seen_through_even_beside_a_larger_part(cube, x, color):
+    scene = oc.Scene()
+    scene.add("pin", cube, oc.transform(scale=0.1))
+    scene.add("bush", cube)
+    scene.add("housing", cube, oc.transform([x, 0, 0], scale=3))
+    pin, bush, housing, *_ = oc.check(scene, clearance=1).show()._plot().objects
+    assert [pin.color, bush.color, housing.color] == [VERMILION, color, SKY]
+    assert bush.opacity < 1
+
+
+def test_intersections_may_come_before_a_result_with_more_poses(cube, slider):
+    view = oc.show(oc.intersections(slider, cube), oc.distance(slider, cube))
+    is_drawn = [len(drawn(view, "intersections", pose)) > 0 for pose in range(5)]
+    assert is_drawn == [False, False, True, True, False]
+
+
+def test_colour_none_hides_a_part(cube):
+    assert oc.show(cube, colors=["none"])._plot().objects[0].opacity == 0
+
+
+def test_sheared_and_mirrored_part_needs_no_shear_of_k3d(cube):
+    slant = np.array([[0, -1, 0, 5], [-2, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+    matrices = np.array([slant, slant[[1, 2, 0, 3]]])
+    view = oc.show(cube.at(matrices), octree=0)
+    for pose, matrix in enumerate(matrices):
+        expected = cube.vertices @ matrix[:3, :3].T + matrix[:3, 3]
+        assert_allclose(drawn(view, "items[0]", pose), expected, atol=1e-5)
+        boxes = drawn(view, "octree of items[0]", pose)
+        assert_allclose(np.ptp(boxes, axis=0), np.ptp(expected, axis=0), atol=1e-5)
+        for each in view._plot().objects:
+            linear = at(each.model_matrix, pose)[:3, :3]
+            assert_allclose(np.triu(linear.T @ linear, 1), 0, atol=1e-6)
