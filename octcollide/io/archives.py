@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 
 # The standard module for each kind of compression.
 _COMPRESSORS = {"bz2": "bz2", "gz": "gzip", "tgz": "gzip", "xz": "lzma"}
-TYPES = ("zip", "kmz", "tar", *_COMPRESSORS)
+TYPES = ("zip", "kmz", "zae", "tar", *_COMPRESSORS)
 # Types of model that are not read. To pass over one would be to lose a part.
 _OTHER_MODELS = (
     *(".3dm", ".3ds", ".amf", ".blend", ".brep", ".catpart", ".fbx", ".ifc", ".iges", ".igs"),
     *(".ipt", ".jt", ".sldprt", ".usd", ".usda", ".usdc", ".usdz", ".wrl", ".x3d", ".x_t"),
+    ".xaml",
 )
 
 
@@ -122,9 +123,7 @@ class _Unpacker:
         # macOS adds "._part.stl", which holds the attributes of "part.stl".
         if path.name.startswith("._"):
             return False
-        kind = path.suffix.lower()[1:]
-        if kind in _COMPRESSORS and kind != "tgz":
-            return self._is_wanted(path.with_suffix(""))
+        kind = _uncompressed(path).suffix.lower()[1:]
         return kind in self._types or kind in TYPES
 
     def _untarred(self, data: bytes) -> dict[str, bytes]:
@@ -146,11 +145,18 @@ class _Unpacker:
         return contents
 
 
+def _uncompressed(path: PurePosixPath) -> PurePosixPath:
+    """Give "arm.stl" for "arm.stl.gz"."""
+    while (kind := path.suffix.lower()[1:]) in _COMPRESSORS and kind != "tgz":
+        path = path.with_suffix("")
+    return path
+
+
 def _check_nothing_is_lost(names: list[str], wanted: list[str]) -> None:
     """A model of another type may only be the twin of one that is read: "arm.fbx" of "arm.obj"."""
-    stems = {PurePosixPath(name.lower()).stem for name in wanted}
+    stems = {_uncompressed(PurePosixPath(name.lower())).stem for name in wanted}
     for name in names:
-        path = PurePosixPath(name.lower())
+        path = _uncompressed(PurePosixPath(name.lower()))
         if path.suffix in _OTHER_MODELS and path.stem.removeprefix("._") not in stems:
             raise ContentError(
                 f"it holds {name!r}, a model of a type that is not read. Unpack it, and pass a "

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from octcollide.interop import MeshLike
     from octcollide.matrices import Floats
 
+_LAST_ROW_NOISE = 1e-6
+
 
 @dataclass(eq=False)
 class Node:
@@ -71,6 +73,13 @@ def expand(roots: Sequence[Node]) -> list[Row[MeshLike]]:
             row_of[step] = len(rows)
             rows.append(Row(node.name, row_of[parent], node.mesh, node.matrix))
     return rows
+
+
+def without_noise(matrix: Floats) -> Floats:
+    """Make the last row exact, if it is off by no more than inverting in float32 leaves."""
+    if (np.abs(matrix[3] - IDENTITY[3]) <= _LAST_ROW_NOISE).all():
+        return np.vstack([matrix[:3], IDENTITY[3]])
+    return matrix
 
 
 def flatten_singular(rows: list[Row[MeshLike]]) -> list[Row[MeshLike]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -98,6 +99,16 @@ class Lines:
         except _NotANumberError as error:
             word = error.word
         raise self._error_at(word, f"{self._word(word)[:40]!r} is not a whole number")
+
+    def whole_floats(self, words: Indices) -> Indices:
+        """Convert whole numbers, which may be written like 3.0, as `numpy.savetxt` does."""
+        with contextlib.suppress(_NotANumberError):
+            return self._convert(words, np.int64)
+        with contextlib.suppress(_NotANumberError):
+            numbers = self._convert(words, np.float64)
+            if ((numbers == np.rint(numbers)) & (abs(numbers) < 2**53)).all():
+                return numbers.astype(np.int64)
+        return self.integers(words)  # To say which word is at fault.
 
     def require(self, holds: NDArray[np.bool_], lines: Indices, need: str) -> None:
         """Refuse the file at the first of `lines` for which a condition fails."""

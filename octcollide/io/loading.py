@@ -108,7 +108,11 @@ def load_mesh(
     >>> oc.load_mesh(block, units="mm").bounds[1]
     array([25.4, 25.4, 25.4])
     """
-    return load_scene(source, file_type=file_type, units=units, solid=solid, split=split).merged()
+    scene = load_scene(source, file_type=file_type, units=units, solid=solid, split=split)
+    try:
+        return scene.merged()
+    except ValueError as error:  # Matrices that are each in range may multiply to one that is not.
+        raise LoadError(f"Cannot load {source} as one mesh: {error}") from None
 
 
 def _listed(source: Any) -> dict[str, object]:

@@ -49,8 +49,10 @@ def parse_xml(data: bytes) -> Element:
         root = etree.fromstring(decode(data).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise ContentError(f"its XML is damaged or cut short: {error.msg}.") from None
-    # An unresolved entity ends its element's text, which would lose the numbers after it.
-    if next(root.iter(etree.Entity), None) is not None:
+    # An unresolved entity ends its element's text, which would lose the numbers after it. From an
+    # attribute it vanishes, and leaves only a warning.
+    is_undeclared = any(entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log)
+    if is_undeclared or next(root.iter(etree.Entity), None) is not None:
         raise ContentError("its XML uses entities of its own, which are not expanded.")
     return root
 
@@ -62,6 +64,11 @@ def tag(element: Element) -> str:
 
 def floats(words: str | None) -> Floats:
     return np.array((words or "").split(), np.float64)
+
+
+def local_floats(words: str | None) -> Floats:
+    """Allow decimal commas, which exporters write if they follow the locale."""
+    return floats(words and words.replace(",", "."))
 
 
 def integers(words: str | None) -> NDArray[np.int64]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from octcollide.interop import read_graph
-from octcollide.io.errors import ContentError
+from octcollide.io.polygons import check_corners
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable
+    from collections.abc import Iterable
 
     import trimesh
     from numpy.typing import NDArray
@@ -32,10 +32,7 @@ class Surface(NamedTuple):
         for points, groups in pieces:
             for group in (used := [group for group in groups if len(group)]):
                 # Once joined, a stray index would point at another piece's vertex.
-                if (stray := group.min()) < 0 or (stray := group.max()) >= len(points):
-                    raise ContentError(
-                        f"a face uses vertex {stray}, but there are {len(points)} vertices."
-                    )
+                check_corners(group, len(points))
                 faces.append(group.astype(np.int64) + start if start else group)
             if used:
                 vertices.append(points)
@@ -50,8 +47,8 @@ class Model(NamedTuple):
     units: frozenset[str]
 
     @staticmethod
-    def of_scene(scene: trimesh.Scene, frames: Iterable[Hashable] | None = None) -> Model:
-        return Model.of_rows(read_graph(scene, frames))
+    def of_scene(scene: trimesh.Scene) -> Model:
+        return Model.of_rows(read_graph(scene))
 
     @staticmethod
     def of_rows(rows: list[Row[MeshLike]]) -> Model:

@@ -60,3 +60,35 @@ def test_a_file_that_is_cut_short_is_refused():
 def test_a_missing_entity_is_refused():
     with pytest.raises(oc.LoadError, match="#18"):
         load(SAIL.replace("#18=PLANE('',#19);", ""), "step")
+
+
+BOAT = """#50=PRODUCT('boat','boat','',(#2));
+#51=PRODUCT_DEFINITION_FORMATION('','',#50);
+#52=PRODUCT_DEFINITION('','',#51,#5);
+#53=PRODUCT_DEFINITION_SHAPE('','',#52);
+#54=SHAPE_DEFINITION_REPRESENTATION(#53,#55);
+#55=SHAPE_REPRESENTATION('',(#19,#102,#202),#10);
+"""
+
+
+def placed_sail(n, name, x):
+    return f"""#{n}01=CARTESIAN_POINT('',({x}.,0.,0.));
+#{n}02=AXIS2_PLACEMENT_3D('',#{n}01,#23,#24);
+#{n}03=NEXT_ASSEMBLY_USAGE_OCCURRENCE('{n}','{name}','',#52,#6,$);
+#{n}04=PRODUCT_DEFINITION_SHAPE('','',#{n}03);
+#{n}05=ITEM_DEFINED_TRANSFORMATION('','',#19,#{n}02);
+#{n}06=(REPRESENTATION_RELATIONSHIP('','',#9,#55)
+REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION(#{n}05)SHAPE_REPRESENTATION_RELATIONSHIP());
+#{n}07=CONTEXT_DEPENDENT_SHAPE_REPRESENTATION(#{n}06,#{n}04);
+"""
+
+
+def test_an_assembly_keeps_its_hierarchy_and_placements():
+    assembly = BOAT + placed_sail(1, "fore", 100) + placed_sail(2, "aft", 200)
+    text = SAIL.replace("(#13),#10", "(#13,#19),#10")
+    scene = load(text.replace("ENDSEC;\nEND-", f"{assembly}ENDSEC;\nEND-"), "stp", units="mm")
+    assert {name: scene[name].parent.name for name in scene.names} == {
+        "fore": "boat",
+        "aft": "boat",
+    }
+    assert_allclose(scene.bounds, [[100, 0, 0], [230, 40, 0]], atol=1e-4)

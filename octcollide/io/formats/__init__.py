@@ -39,6 +39,7 @@ _READERS: dict[str, Callable[[File], Model]] = {
     "ply": ply.read,
     "step": step.read,
     "stl": stl.read,
+    "stl_ascii": stl.read,  # As trimesh calls text STL.
     "stp": step.read,
 }
 TYPES = tuple(_READERS)

@@ -10,7 +10,7 @@ import numpy as np
 from octcollide.graph import IDENTITY
 from octcollide.io import hierarchy, markup
 from octcollide.io.errors import ContentError
-from octcollide.io.formats.collada_meshes import numbers, read_geometry
+from octcollide.io.formats.collada_meshes import read_geometry
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface
 from octcollide.matrices import transform
@@ -109,7 +109,7 @@ def _name(element: Element) -> str:
 def _matrix(node: Element) -> Floats:
     matrix = IDENTITY
     for step in node.iterchildren(*(f"{{*}}{kind}" for kind in _TRANSFORMS)):
-        kind, values = markup.tag(step), numbers(step.text)
+        kind, values = markup.tag(step), markup.local_floats(step.text)
         if len(values) != _TRANSFORMS[kind]:
             raise ContentError(
                 f"a <{kind}> has {len(values)} numbers, but needs {_TRANSFORMS[kind]}."
@@ -120,7 +120,7 @@ def _matrix(node: Element) -> Floats:
 
 def _transform(kind: str, values: Floats) -> Floats:
     if kind == "matrix":
-        return values.reshape(4, 4)
+        return hierarchy.without_noise(values.reshape(4, 4))
     if kind == "translate":
         return transform(values)
     if kind == "scale":

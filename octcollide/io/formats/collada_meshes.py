@@ -19,11 +19,6 @@ if TYPE_CHECKING:
 _PRIMITIVES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 
-def numbers(text: str | None) -> Floats:
-    """Exporters that follow the locale write decimal commas."""
-    return markup.floats(text and text.replace(",", "."))
-
-
 def read_geometry(geometry: Element) -> Surface | None:
     if geometry.find("{*}brep") is not None:
         raise ContentError("it holds a <brep>; export it as triangles.")
@@ -47,7 +42,9 @@ def _positions(mesh: Element) -> Floats:
     source = next((one for one in mesh.iterfind("{*}source") if one.get("id") == name), None)
     if source is None:
         raise ContentError(f"a mesh takes its positions from {name!r}, which is not in it.")
-    values = numbers(source.findtext("{*}float_array") or source.findtext("{*}int_array"))
+    values = markup.local_floats(
+        source.findtext("{*}float_array") or source.findtext("{*}int_array")
+    )
     accessor = source.find("{*}technique_common/{*}accessor")
     if accessor is None:
         return values.reshape(-1, 3)

@@ -150,10 +150,10 @@ class _Text:
         for field in element.properties:
             lines.require(places < ends, records, need)
             if field.size_type:
-                sizes = lines.integers(places)
+                sizes = lines.whole_floats(places)
                 lines.require((sizes >= 0) & (sizes < ends - places), records, need)
                 if element.is_needed(field):
-                    table[field.name] = _Column(lines.integers(spans(places + 1, sizes)), sizes)
+                    table[field.name] = _Column(lines.whole_floats(spans(places + 1, sizes)), sizes)
                 places = places + sizes
             elif element.is_needed(field):
                 table[field.name] = _Column(lines.floats(places), None)

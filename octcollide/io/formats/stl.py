@@ -15,7 +15,7 @@ from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Lines
 from octcollide.io.parts import Part, model_of
 from octcollide.io.polygons import triangulate
-from octcollide.io.text import decode, is_filler
+from octcollide.io.text import decode, is_filler, plain
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -35,7 +35,7 @@ _LARGEST_LIKELY_COORDINATE = 1e9
 
 def read(file: File) -> Model:
     if _is_text(file.data):
-        return model_of(file, _solids(Lines(file.data)))
+        return model_of(file, _solids(Lines(_unpadded(file.data))))
     vertices = _corners(file.data, _triangle_count(file.data))
     return model_of(file, [Part("", vertices, np.arange(len(vertices)).reshape(-1, 3))])
 
@@ -45,6 +45,14 @@ def _is_text(data: bytes) -> bool:
         return False
     head = decode(data[:4096])
     return "\0" not in head or _FACET.search(head) is not None
+
+
+def _unpadded(data: bytes) -> bytes:
+    """Zeros after `endsolid` are padding. Anywhere else they have taken the place of text."""
+    if not data.endswith(b"\0\0\0\0"):
+        return data
+    text = plain(data).rstrip(b"\0").rstrip()
+    return text if b"endsolid" in text.rpartition(b"\n")[2].lower() else data
 
 
 def _stated_count(data: bytes) -> int:

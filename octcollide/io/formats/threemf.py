@@ -113,9 +113,8 @@ def _surface(element: Element) -> Surface | None:
     mesh = element.find("{*}mesh")
     if mesh is None:
         return None
-    # Exporters that follow the locale write decimal commas.
-    coordinates = " ".join(_columns(mesh, "vertex", "x", "y", "z")).replace(",", ".")
-    vertices = markup.floats(coordinates).reshape(-1, 3)
+    coordinates = " ".join(_columns(mesh, "vertex", "x", "y", "z"))
+    vertices = markup.local_floats(coordinates).reshape(-1, 3)
     faces = np.fromiter(map(int, _columns(mesh, "triangle", "v1", "v2", "v3")), np.int64)
     return Surface.joined([(vertices, [faces.reshape(-1, 3)])])
 

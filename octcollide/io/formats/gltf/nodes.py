@@ -143,14 +143,16 @@ def _instancing(entry: Json) -> dict[str, int]:
 
 
 def _matrix(entry: Json) -> Floats:
-    matrix = (
-        np.array(entry["matrix"], np.float64).reshape(4, 4).T if "matrix" in entry else IDENTITY
-    )
+    matrix = IDENTITY
+    if "matrix" in entry:
+        matrix = hierarchy.without_noise(np.array(entry["matrix"], np.float64).reshape(4, 4).T)
     pose = {
         name: np.array(entry[name], np.float64).reshape(width)
         for name, width in _POSE_WIDTHS.items()
         if name in entry
     }
+    if "rotation" in pose and not pose["rotation"].any():
+        del pose["rotation"]  # A quaternion that was never filled in turns nothing.
     return matrix @ _composed(pose) if pose else matrix
 
 
