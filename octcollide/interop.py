@@ -13,7 +13,7 @@ from octcollide.mesh import Mesh, Split
 from octcollide.units import trimesh_name
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable, Mapping
+    from collections.abc import Hashable, Mapping
 
     import trimesh
 
@@ -38,12 +38,10 @@ def is_trimesh_scene(value: object) -> TypeGuard[trimesh.Scene]:
     return module is not None and isinstance(value, module.Scene)
 
 
-def read_graph(
-    scene: trimesh.Scene, frames: Iterable[Hashable] | None = None
-) -> list[Row[MeshLike]]:
+def read_graph(scene: trimesh.Scene) -> list[Row[MeshLike]]:
     """List the nodes of a trimesh scene. Paths and point clouds become groups.
 
-    They come in the order of `frames`, by default the graph's own, except that a parent is brought
+    They come in the graph's own order, except that a parent is brought
     forward to precede its children. The base frame is the world, and is listed only if it has a
     mesh. The edges' own matrices are read, because trimesh rounds the products that it reports.
     """
@@ -60,7 +58,7 @@ def read_graph(
             rows.append(Row(str(frame), parent, mesh, matrix))
 
     append(base, None, IDENTITY)
-    for frame in list(forest.node_data) if frames is None else frames:
+    for frame in list(forest.node_data):
         for node in _unlisted_ancestry(frame, forest.parents, row_of):
             parent = forest.parents.get(node)
             if parent in row_of:

@@ -185,10 +185,12 @@ def _legend(report: Report, colors: dict[str, str]) -> str:
         return ""
     kinds = report._records["kind"]
     has_close_pairs = report.clearance > 0 and (kinds > OVERLAP).any()
+    may_have_chains = len(report.clashes) > 1
     keys = [
         f"{_swatch(colors['clashing'])}clashing" if len(report.clashes) else "",
         f"{_swatch(colors['close'])}too close" if has_close_pairs else "",
         f"{_swatch(colors['larger'])}the larger of the two",
+        f"{_swatch(colors['both'])}larger in one, smaller in another" if may_have_chains else "",
         f"{_swatch(colors['point'], 'dot')}contact",
     ]
     return f'<p id="legend">{"".join(f"<span>{key}</span>" for key in keys if key)}</p>'

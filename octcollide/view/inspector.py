@@ -23,6 +23,7 @@ COLORS = {
     "clashing": _code(palette.VERMILION),
     "close": _code(palette.AMBER),
     "larger": _code(palette.SKY),
+    "both": _code(palette.PURPLE),
     "point": _code(palette.INK),
 }
 

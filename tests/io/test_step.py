@@ -92,3 +92,11 @@ def test_an_assembly_keeps_its_hierarchy_and_placements():
         "aft": "boat",
     }
     assert_allclose(scene.bounds, [[100, 0, 0], [230, 40, 0]], atol=1e-4)
+
+
+def test_an_assembly_with_parts_in_other_files_is_refused(tmp_path):
+    path = tmp_path / "top.step"
+    entity = "#1=DOCUMENT_FILE('bolt.stp','',$,#1,'',$);"
+    path.write_text(f"ISO-10303-21;\nDATA;\n{entity}\nENDSEC;\nEND-ISO-10303-21;\n")
+    with pytest.raises(oc.LoadError, match=r"other files, such as 'bolt\.stp'"):
+        oc.load_scene(path)

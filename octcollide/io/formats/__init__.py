@@ -21,6 +21,7 @@ from octcollide.io.formats import (
     threedxml,
     threemf,
 )
+from octcollide.io.unwritten import refuse_unwritten_end
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -51,10 +52,13 @@ _PACKAGES = {"mapbox_earcut": "mapbox-earcut"}
 def read(file: File) -> Model:
     if file.type not in _READERS:
         found = f"its type is {file.type!r}" if file.type else "its type is not known"
-        raise _refusal(file, f"{found}; file_type must be one of {', '.join(_READERS)}.")
+        known = ", ".join(_READERS)
+        raise _refusal(file, f"{found}; file_type must be one of {known}. Export it as one.")
     try:
         refuse_stand_in(file.data)
-        return _READERS[file.type](file)
+        model = _READERS[file.type](file)
+        refuse_unwritten_end(file.data, model)
+        return model
     except MemoryError:
         raise
     except Exception as error:  # A damaged file can trip a parser anywhere.

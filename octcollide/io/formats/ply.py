@@ -18,6 +18,7 @@ from octcollide.io.lines import Indices, Lines, spans
 from octcollide.io.parts import Part, model_of
 from octcollide.io.polygons import check_corners, triangulate, unstrip
 from octcollide.io.text import is_filler, plain, wide_encoding
+from octcollide.io.unwritten import ends_in_zeros, unwritten_end
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -88,6 +89,9 @@ def _faces(element: str, table: dict[str, _Column], vertices: NDArray[Any]) -> N
         raise ContentError(f"its {element} element has no list called vertex_indices.")
     if corners.dtype.kind == "f":
         raise ContentError("its vertex_indices are not declared as whole numbers.")
+    # Empty lists and strips of one vertex leave no face behind to be noticed later.
+    if ends_in_zeros(sizes) or ends_in_zeros(corners, width=3):
+        raise unwritten_end()
     if element == "tristrips":
         corners = unstrip(corners, sizes)
     elif (sizes != 3).any():

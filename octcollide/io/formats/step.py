@@ -15,21 +15,25 @@ if TYPE_CHECKING:
     from octcollide.io.model import Model
 
 _STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|/\*.*?\*/", re.DOTALL)
+_OTHER_FILE = re.compile(r"=\s*DOCUMENT_FILE\s*\(\s*'([^']*\.ste?p)'", re.IGNORECASE)
 
 
 def read(file: File) -> Model:
     try:
         import cascadio
     except ModuleNotFoundError:
-        raise ContentError(
-            'it needs another package. Run: pip install "octcollide[step]"'
-        ) from None
+        raise ContentError('it needs cascadio. Run: pip install "octcollide[step]"') from None
 
     text = markup.decode(file.data)
     if "ISO-10303-21" not in text:
         raise ContentError("it does not begin with ISO-10303-21, as STEP does.")
     if "END-ISO-10303-21" not in text:
         raise ContentError("it is cut short: END-ISO-10303-21 is missing.")
+    if other_file := _OTHER_FILE.search(text):
+        raise ContentError(
+            f"some of its parts are in other files, such as {other_file[1]!r}. "
+            "Export the assembly as one file."
+        )
     _check_references(text)
     converted = cascadio.load(text.replace("\r\n", "\n").replace("\r", "\n").encode())
     if not converted:
