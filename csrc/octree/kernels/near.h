@@ -92,13 +92,18 @@ OC_INLINE unsigned raise_keys(const oc_near_probe *n, lanes gap, lanes limit, la
 OC_INLINE unsigned is_far_from_triangles(const oc_near_probe *n, bool is_point,
                                          const float *corners, unsigned size, lanes limit,
                                          lanes *keys) {
-    triangles stored = leaf_triangles(corners, size), t = seen_from_probe(n, &stored);
+    triangles stored = leaf_triangles(corners, size);
+    *keys = squared_box_gap(n, boxes_of(&stored));
+    unsigned far = v_above(*keys, limit);
+    if (!(first_lanes(size) & ~far)) return far;
+
+    triangles t = seen_from_probe(n, &stored);
     lanes3 zero = {v_all(0), v_all(0), v_all(0)},
            along = v3_mul(v3_all(n->along), v3_all(n->stretch));
     slabs face = extent_along(&t, normal_of(&t));
-    *keys = squared_box_gap(n, boxes_of(&stored));
+
     lanes gap = is_point ? v_max(face.low, v_negate(face.high)) : gap_to_slab(face, along);
-    unsigned far = raise_keys(n, gap, limit, keys);
+    far = raise_keys(n, gap, limit, keys);
     if (!(first_lanes(size) & ~far)) return far;
 
     lanes3 ab = is_point ? nearest_on_segment(t.a, t.b) : between_segments(zero, along, t.a, t.b);
