@@ -11,7 +11,7 @@ import struct
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Indices, Lines, spans
@@ -74,13 +74,26 @@ def read(file: File) -> Model:
     axes = next((table for name, table in tables if name == "vertex"), {})
     if len(axes) < 3:
         raise ContentError("it has no vertices with x, y and z.")
-    vertices = np.column_stack([axes[axis].values for axis in "xyz"])
+    vertices = _side_by_side(*(axes[axis].values for axis in "xyz"))
     faces = [
         _faces(name, table, vertices) for name, table in tables if name in ("face", "tristrips")
     ]
     if len(faces) > 1:
         faces = [np.concatenate(faces)]
     return model_of(file, [Part("", vertices, own) for own in faces])
+
+
+def _side_by_side(x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[Any]:
+    """Columns that are neighbours in the file are not copied, since a mesh makes its own copy."""
+    are_neighbours = all(
+        column.base is x.base is not None
+        and (column.dtype, column.strides) == (x.dtype, x.strides)
+        and column.ctypes.data == x.ctypes.data + place * x.itemsize
+        for place, column in enumerate([x, y, z])
+    )
+    if are_neighbours:
+        return as_strided(x, (len(x), 3), (*x.strides, x.itemsize), writeable=False)
+    return np.column_stack([x, y, z])
 
 
 def _faces(element: str, table: dict[str, _Column], vertices: NDArray[Any]) -> NDArray[Any]:
