@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import resources
 from typing import TYPE_CHECKING
 
-from octcollide.view import palette
+from octcollide.view import palette, widget
 from octcollide.view.extra import require
 from octcollide.view.showing import show
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _code(color: Floats) -> str:
-    return "#" + bytes(round(255 * share) for share in color[:3].tolist()).hex()
+    return f"#{widget.packed(color):06x}"
 
 
 COLORS = {
@@ -27,9 +27,6 @@ COLORS = {
     "point": _code(palette.INK),
 }
 
-# The highest level takes several times as long, to save a few percent.
-_COMPRESSION = 4
-
 
 def document(report: Report, records: Records, pairs: Integers) -> str:
     """Give a whole HTML document, to be shown in a frame. It holds no names.
@@ -38,12 +35,11 @@ def document(report: Report, records: Records, pairs: Integers) -> str:
     `records`. inspector.js describes the messages that it takes.
     """
     k3d = require("k3d")
-    plot = show(report)._plot()
-    try:
+    with widget.closing(show(report)._plot()) as plot:
         plot += k3d.points(
             [[0.0, 0.0, 0.0]],
             shader="mesh",
-            color=int(COLORS["point"][1:], 16),
+            color=widget.packed(palette.INK),
             visible=False,
             custom_data={"pointer": True},
         )
@@ -57,9 +53,4 @@ def document(report: Report, records: Records, pairs: Integers) -> str:
             "points": (records["point"] - plot.custom_data["origin"]).tolist(),
         }
         script = resources.files("octcollide.view").joinpath("inspector.js").read_text("utf-8")
-        return str(plot.get_snapshot(_COMPRESSION, additional_js_code=script))
-    finally:
-        # A widget stays registered, with its arrays, until it is closed. A plot's own `close` only
-        # clears its outputs.
-        for widget in (*plot.objects, plot):
-            require("ipywidgets").Widget.close(widget)
+        return widget.snapshot(plot, script)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import html
 import itertools
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from octcollide.view.drawing import printable
 from octcollide.view.extra import require
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
 
     from octcollide.matrices import Floats
     from octcollide.view.drawing import Capsules, Drawing, Marks, Part
@@ -81,7 +82,7 @@ def as_plot(drawing: Drawing) -> Any:
 def as_annotated_plot(drawing: Drawing) -> Any:
     """Make a new plot with the title and the notes, which show through all else."""
     k3d, plot = require("k3d"), as_plot(drawing)
-    style = {"is_html": True, "color": _packed(palette.INK), "group": "notes", "size": 0.8}
+    style = {"is_html": True, "color": packed(palette.INK), "group": "notes", "size": 0.8}
     near = np.clip(drawing.pose + np.arange(-1, 2), 0, (drawing.pose_count or 1) - 1).tolist()
     at_the_pose = _series(near, lambda pose: pose == drawing.pose)
     for number, note in enumerate(drawing.notes, 1):
@@ -106,9 +107,20 @@ def as_annotated_plot(drawing: Drawing) -> Any:
 
 def as_page(drawing: Drawing) -> str:
     """Give an HTML document that holds k3d itself."""
-    plot = as_annotated_plot(drawing)
+    with closing(as_annotated_plot(drawing)) as plot:
+        return snapshot(plot, _PLACE_BADGES)
+
+
+def snapshot(plot: Any, script: str) -> str:
+    """Give a plot as an HTML document that also runs `script`."""
+    return str(plot.get_snapshot(_COMPRESSION, additional_js_code=script))
+
+
+@contextlib.contextmanager
+def closing(plot: Any) -> Iterator[Any]:
+    """Close a plot and its objects afterwards."""
     try:
-        return str(plot.get_snapshot(_COMPRESSION, additional_js_code=_PLACE_BADGES))
+        yield plot
     finally:
         # A widget stays registered, with its arrays, until it is closed. A plot's own `close` only
         # clears its outputs.
@@ -138,14 +150,14 @@ def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:
     _place(drawn, part.matrix, center, origin)
     colors = part.color.reshape(-1, 4)
     poses = _ends_of_runs(colors)
-    drawn.color = _series(poses, lambda pose: _packed(colors[pose]))
+    drawn.color = _series(poses, lambda pose: packed(colors[pose]))
     # Light passes a near and a far wall here, where a still picture shows only the near one.
     drawn.opacity = _series(poses, lambda pose: 1 - float(np.sqrt(1 - colors[pose, 3])))
     return drawn
 
 
 def _capsules(k3d: Any, capsules: Capsules, origin: Floats) -> Any:
-    poses, style = range(len(capsules.starts)), {"color": _packed(capsules.color)}
+    poses, style = range(len(capsules.starts)), {"color": packed(capsules.color)}
     if np.array_equal(capsules.starts, capsules.ends):
         return k3d.points(
             _series(poses, lambda pose: _single(capsules.starts[pose] - origin)),
@@ -169,7 +181,7 @@ def _marks(k3d: Any, marks: Marks, last: int, size: float, origin: Floats) -> An
     shape = (max(map(len, frames.values())), *marks.points.shape[1:])
     points = _series(frames, lambda pose: _single(np.resize(frames[pose], shape).reshape(-1, 3)))
     blank = np.zeros((shape[0] * shape[1], 3), np.float32)
-    style = {"color": _packed(marks.color), "name": printable(marks.name), "group": "marks"}
+    style = {"color": packed(marks.color), "name": printable(marks.name), "group": "marks"}
     if shape[1] == 1:
         drawn = k3d.points(blank, point_size=0.012 * size, shader="mesh", **style)
         drawn.positions = points
@@ -224,5 +236,6 @@ def _single(array: Floats) -> Any:
     return np.ascontiguousarray(array, np.float32)
 
 
-def _packed(color: Floats) -> int:
+def packed(color: Floats) -> int:
+    """Give a colour as 0xRRGGBB."""
     return int.from_bytes(bytes(round(255 * share) for share in color[:3].tolist()))
