@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from octcollide.analysis import layout
-from octcollide.scene import _count
+from octcollide.wording import counted
 
 if TYPE_CHECKING:
     from octcollide.mesh import Mesh
@@ -25,12 +25,12 @@ def describe(scene: Scene) -> str:
     rows = [[f"{mesh._face_count:,}", _state(mesh), name] for name, mesh in meshes.items()]
     low, high = scene.bounds
     totals = (
-        f"{_count(len(meshes), 'part')}, {len(set(meshes.values())):,} distinct, with "
-        f"{_count(sum(mesh._face_count for mesh in meshes.values()), 'triangle')} in all."
+        f"{counted(len(meshes), 'part')}, {len(set(meshes.values())):,} distinct, with "
+        f"{counted(sum(mesh._face_count for mesh in meshes.values()), 'triangle')} in all."
     )
     states = Counter(state for _, state, _ in rows)
     open_parts = [
-        f"Open: {_count(states[state], 'part')} {meaning}."
+        f"Open: {counted(states[state], 'part')} {meaning}."
         for state, meaning in _MEANINGS.items()
         if states[state]
     ]

@@ -13,6 +13,7 @@ from octcollide.graph import IDENTITY, Node, Parts, Row, lock, rows_of, subtrees
 from octcollide.mesh import Body, Mesh
 from octcollide.names import NameList, match, suggestion
 from octcollide.units import canonical
+from octcollide.wording import counted
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -147,7 +148,7 @@ class SceneObject(Node):
         return operator.getitem, (self._owner(), self._name)
 
     def __repr__(self) -> str:
-        contents = "group" if self._mesh is None else _count(self._mesh._face_count, "face")
+        contents = "group" if self._mesh is None else counted(self._mesh._face_count, "face")
         return f"<SceneObject {self._name!r}: {'removed' if self._scene is None else contents}>"
 
 
@@ -329,7 +330,7 @@ class Scene:
             raise ValueError(f"Stacks must have equally many poses, but {found}.")
         for length in lengths:
             if not -length <= pose < length:
-                raise IndexError(f"i is {pose}, but the scene has {_count(length, 'pose')}.")
+                raise IndexError(f"i is {pose}, but the scene has {counted(length, 'pose')}.")
         posed = [
             row._replace(matrix=_as_matrix(row.matrix[pose])) if row.matrix.ndim == 3 else row
             for row in rows
@@ -433,9 +434,9 @@ class Scene:
     def __repr__(self) -> str:
         with lock:
             meshes = [part._mesh for part in self._objects.values() if part._mesh is not None]
-        faces = _count(sum(mesh._face_count for mesh in meshes), "face")
+        faces = counted(sum(mesh._face_count for mesh in meshes), "face")
         units = f", in {self._units}" if self._units else ""
-        return f"<Scene: {_count(len(meshes), 'part')}, {faces}{units}>"
+        return f"<Scene: {counted(len(meshes), 'part')}, {faces}{units}>"
 
     def __getstate__(self) -> dict[str, Any]:
         objects = [tuple(row) for row in self._rows()]
@@ -558,7 +559,3 @@ def _refuse_stacks(named_matrices: Iterable[tuple[str, Floats]], method: str) ->
 
 def _agreed(values: set[Value], otherwise: Value) -> Value:
     return next(iter(values)) if len(values) == 1 else otherwise
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -17,6 +17,7 @@ from octcollide.analysis.records import (
     Setup,
     worst_of_each_pair,
 )
+from octcollide.wording import counted
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
 Group: TypeAlias = tuple[Records, Setup]
@@ -40,7 +41,7 @@ def of_report(records: Records, setup: Setup) -> Summary:
 
 
 def of_findings(records: Records, setup: Setup) -> Summary:
-    verdict = f"{_count(len(records), 'finding')}." if len(records) else "No findings."
+    verdict = f"{counted(len(records), 'finding')}." if len(records) else "No findings."
     return Summary(verdict, _listing(records, setup))
 
 
@@ -65,9 +66,9 @@ def _verdict(pairs: Records, setup: Setup) -> str:
     # A tolerance that is over the clearance makes a touch of a gap that is not under it.
     if too_close and (pairs["distance"] >= setup.clearance).any():
         closer = f"touching or {closer}"
-    found = f"{_count(clashes, 'clash', 'clashes') if clashes else 'no clashes'} {_scope(setup)}"
+    found = f"{counted(clashes, 'clash', 'clashes') if clashes else 'no clashes'} {_scope(setup)}"
     if too_close:
-        subject = _count(too_close, "more pair" if clashes else "pair")
+        subject = counted(too_close, "more pair" if clashes else "pair")
         found += f", {'and' if clashes else 'but'} {subject} {closer}"
     elif setup.clearance > 0 and not clashes:
         found += f", and nothing {closer}"
@@ -77,10 +78,10 @@ def _verdict(pairs: Records, setup: Setup) -> str:
 def _scope(setup: Setup) -> str:
     total, first = len(setup.names), setup.other_start
     if first is None:
-        parts = f"{'among' if total > 1 else 'in'} {_count(total, 'part')}"
+        parts = f"{'among' if total > 1 else 'in'} {counted(total, 'part')}"
     else:
-        parts = f"between {_count(first, 'part')} and {_count(total - first, 'other')}"
-    poses = "" if setup.pose_count is None else f" over {_count(setup.pose_count, 'pose')}"
+        parts = f"between {counted(first, 'part')} and {counted(total - first, 'other')}"
+    poses = "" if setup.pose_count is None else f" over {counted(setup.pose_count, 'pose')}"
     return parts + poses
 
 
@@ -102,7 +103,7 @@ def _timing(failing: Records, setup: Setup) -> str:
     labels = short_names(names, setup.names)
     return (
         f"Moving parts {'clash' if len(clashes) else 'are too close'} at "
-        f"{_count(len(np.unique(events['pose'])), 'pose')}, starting at pose {first['pose']} "
+        f"{counted(len(np.unique(events['pose'])), 'pose')}, starting at pose {first['pose']} "
         f"with {labels[names[0]]} and {labels[names[1]]}."
     )
 
@@ -117,7 +118,7 @@ def _listing(records: Records, setup: Setup) -> list[Block]:
     if "poses" in table.headings:
         notes.append("Kind and size are those at a pair's worst pose.")
     if left_out:
-        notes.append(f"Not shown: {_count(left_out, 'pair')}.")
+        notes.append(f"Not shown: {counted(left_out, 'pair')}.")
     return [table, " ".join(notes)] if notes else [table]
 
 
@@ -136,7 +137,7 @@ def _rules(setup: Setup) -> str:
     elif "*" in setup.units:
         sentences.append(f"Lengths are in units of {setup.units.replace(' * ', ' ')}.")
     if setup.ignored:
-        sentences.append(f"Ignored as asked: {_count(setup.ignored, 'pair')} of neighbours.")
+        sentences.append(f"Ignored as asked: {counted(setup.ignored, 'pair')} of neighbours.")
     return " ".join(sentences)
 
 
@@ -176,11 +177,7 @@ def _shortfall(records: Records, setup: Setup) -> str:
     count = len(worst_of_each_pair(records[~records["converged"]], setup))
     if not count:
         return ""
-    return f"The search for depth was cut short for {_count(count, 'pair')}, which may be deeper."
-
-
-def _count(number: int | np.integer, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    return f"The search for depth was cut short for {counted(count, 'pair')}, which may be deeper."
 
 
 def _joined(phrases: list[str]) -> str:
