@@ -18,19 +18,6 @@ from ..work.meshes import Floats
 PEERS = (open3d,)
 
 _POINTS = 10_000
-_MESHES = (
-    "bunny",
-    "nefertiti",
-    "subdivided bunny",
-    "fandisk",
-    "featuretype",
-    "ADIS16480",
-    "UR5 forearm",
-    "level",
-    "torus in a hall",
-    "bore",
-    "tilted bore",
-)
 # Open3D works in float32. On slivers it can also settle for a point that is not quite the nearest.
 _ROUNDING = 1e-5
 _SLIVER_ERROR = 1e-3
@@ -41,7 +28,7 @@ def run(effort: Effort) -> Iterator[Table]:
     spread = Comparison("Through the box: time per point", "Mesh (triangles)")
     kinds = (near, probes.points_near_surface), (spread, probes.points_through_box)
     count = effort.batch(_POINTS)
-    for name in meshes.available(_MESHES, effort):
+    for name in meshes.available(meshes.PROBED, effort):
         geometry, mesh = meshes.load(name), meshes.build(name)
         scene = open3d.Scene(geometry)
         for comparison, make_points in kinds:

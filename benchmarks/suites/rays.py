@@ -15,19 +15,6 @@ from ..work.meshes import Floats, Geometry
 PEERS = (open3d, embreex)
 
 _TIMED_RAYS = 100_000
-_TIMED_MESHES = (
-    "bunny",
-    "nefertiti",
-    "subdivided bunny",
-    "fandisk",
-    "featuretype",
-    "ADIS16480",
-    "UR5 forearm",
-    "level",
-    "torus in a hall",
-    "bore",
-    "tilted bore",
-)
 _SEAM_RAYS = 250_000
 _CLOSED_MESHES = ("nefertiti", "fandisk", "spot", "ball")
 
@@ -40,7 +27,7 @@ def run(effort: Effort) -> Iterator[Table]:
 def _speed(effort: Effort) -> Table:
     comparison = Comparison("First hit: time per ray", "Mesh (triangles)")
     count = effort.batch(_TIMED_RAYS)
-    for name in meshes.available(_TIMED_MESHES, effort):
+    for name in meshes.available(meshes.PROBED, effort):
         geometry = meshes.load(name)
         mesh = oc.Mesh(geometry.vertices, geometry.faces)
         rays = probes.scattered_rays(geometry, count)

@@ -131,3 +131,18 @@ _GENERATED: dict[str, Callable[[], Arrays]] = {
 }
 _LARGE = {"subdivided bunny"}
 _ROOMS = {"torus in a hall"}
+
+# The meshes that rays and closest points are timed on.
+PROBED = (
+    "bunny",
+    "nefertiti",
+    "subdivided bunny",
+    "fandisk",
+    "featuretype",
+    "ADIS16480",
+    "UR5 forearm",
+    "level",
+    "torus in a hall",
+    "bore",
+    "tilted bore",
+)
