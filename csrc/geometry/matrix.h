@@ -29,6 +29,10 @@ OC_INLINE oc_vec oc_place(const oc_matrix *m, oc_vec v) {
     return oc_add(oc_apply(&m->linear, v), m->translation);
 }
 
+OC_INLINE oc_linear oc_linear_scaled(const oc_linear *m, double s) {
+    return (oc_linear){{oc_scale(m->row[0], s), oc_scale(m->row[1], s), oc_scale(m->row[2], s)}};
+}
+
 OC_INLINE oc_vec oc_column(const oc_linear *m, int j) {
     return oc_xyz(oc_on_axis(m->row[0], j), oc_on_axis(m->row[1], j), oc_on_axis(m->row[2], j));
 }

@@ -1,9 +1,5 @@
 #include "octree/body.h"
 
-static oc_linear scaled(const oc_linear *m, double s) {
-    return (oc_linear){{oc_scale(m->row[0], s), oc_scale(m->row[1], s), oc_scale(m->row[2], s)}};
-}
-
 /* The most that `m` can multiply a vector's magnitude by. */
 static double gain(const oc_linear *m) {
     return oc_magnitude(oc_apply_to_size(m, oc_splat(1)));
@@ -17,7 +13,7 @@ static bool is_identity(const oc_matrix *m) {
 
 oc_view oc_plain_view(const oc_tree *tree) {
     return (oc_view){.tree = tree,
-                     .to_frame = scaled(&tree->axes, tree->scale),
+                     .to_frame = oc_linear_scaled(&tree->axes, tree->scale),
                      .origin = tree->origin,
                      .slack = 32 * OC_ROUNDING,
                      .drift = 32 * OC_ROUNDING,
@@ -27,9 +23,7 @@ oc_view oc_plain_view(const oc_tree *tree) {
 
 static oc_view placed_view(const oc_mesh *mesh, const oc_matrix *matrix) {
     const oc_tree *tree = &mesh->tree;
-    oc_linear turned = {{oc_apply(&tree->axes, matrix->linear.row[0]),
-                         oc_apply(&tree->axes, matrix->linear.row[1]),
-                         oc_apply(&tree->axes, matrix->linear.row[2])}};
+    oc_linear turned = oc_along_tree_axes(tree, &matrix->linear);
     oc_linear inverse = oc_inverse(&turned), residual = oc_linear_product(&inverse, &turned);
     residual.row[0].x -= 1, residual.row[1].y -= 1, residual.row[2].z -= 1;
 
@@ -43,7 +37,7 @@ static oc_view placed_view(const oc_mesh *mesh, const oc_matrix *matrix) {
     oc_vec stretch = oc_least_stretch(&turned);
     double largest = oc_max(oc_magnitude(stretch), 0x1p-600);
     return (oc_view){.tree = tree,
-                     .to_frame = scaled(&inverse, tree->scale),
+                     .to_frame = oc_linear_scaled(&inverse, tree->scale),
                      .origin = oc_place(matrix, tree->origin),
                      .slack = 2 * drift + placing_error * gain(&inverse) * tree->scale,
                      .drift = drift,

@@ -31,11 +31,8 @@ oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, o
 }
 
 oc_matrix oc_frame_placement(const oc_tree *tree, const oc_matrix *matrix) {
-    oc_matrix placement = {.translation = oc_place(matrix, tree->origin)};
-    for (int i = 0; i < 3; i++)
-        placement.linear.row[i] =
-            oc_scale(oc_apply(&tree->axes, matrix->linear.row[i]), 1 / tree->scale);
-    return placement;
+    oc_linear turned = oc_along_tree_axes(tree, &matrix->linear);
+    return (oc_matrix){oc_linear_scaled(&turned, 1 / tree->scale), oc_place(matrix, tree->origin)};
 }
 
 size_t oc_tree_bytes(const oc_tree *tree) {

@@ -95,6 +95,12 @@ OC_INLINE oc_vec oc_to_frame(const oc_tree *tree, oc_vec p) {
     return oc_scale(oc_apply(&tree->axes, oc_sub(p, tree->origin)), tree->scale);
 }
 
+/* `m` for vectors that are given along the tree's axes. */
+OC_INLINE oc_linear oc_along_tree_axes(const oc_tree *tree, const oc_linear *m) {
+    return (oc_linear){{oc_apply(&tree->axes, m->row[0]), oc_apply(&tree->axes, m->row[1]),
+                        oc_apply(&tree->axes, m->row[2])}};
+}
+
 /* The map from the tree's frame to the world, where `matrix` places its items. */
 oc_matrix oc_frame_placement(const oc_tree *tree, const oc_matrix *matrix);
 

@@ -107,7 +107,6 @@ static double without_fans(const oc_body *caps, const oc_closure *closure, oc_ve
 
 oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec p, double threshold,
                          oc_worker *worker) {
-    double nudge = 0x1p-44 * oc_placed_magnitude(&body->matrix, body->mesh->bounds);
     oc_body caps;
     if (closure->caps) oc_body_place(&caps, closure->caps, &body->matrix, body->object);
     for (int attempt = 0; attempt < RAY_ATTEMPTS; attempt++) {
@@ -119,7 +118,10 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
         count.closure = NULL;
         if (closure->caps) oc_walk_ray(&caps, &count.ray, 0, &count.base);
         /* The number is continuous across a cap, so a point on one can be moved off it. */
-        if (count.starts_on_face) p = oc_along(p, count.ray.direction, nudge);
+        if (count.starts_on_face) {
+            double nudge = 0x1p-44 * oc_placed_magnitude(&body->matrix, body->mesh->bounds);
+            p = oc_along(p, count.ray.direction, nudge);
+        }
         if (count.starts_on_face || count.meets_edge) continue;
 
         double number = (double)count.exits;
