@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..growth import Cost, growth_table, measure_check
+from ..check_cost import Cost, cost_table, measure_check
 from ..tables import Table
 from ..timing import DisagreementError, Effort
 from ..work import assemblies
@@ -11,7 +11,7 @@ PEERS = ()
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    yield growth_table("part", map(effort.batch, (1_000, 10_000, 100_000)), _cost_at)
+    yield cost_table("part", map(effort.batch, (1_000, 10_000, 100_000)), _cost_at)
 
 
 def _cost_at(parts: int) -> Cost:

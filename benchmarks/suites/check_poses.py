@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..check_cost import Cost, cost_table, measure_check
 from ..environment import data_folder
-from ..growth import Cost, growth_table, measure_check
 from ..tables import Table
 from ..timing import DisagreementError, Effort
 from ..work import assemblies
@@ -15,7 +15,7 @@ PEERS = ()
 
 def run(effort: Effort) -> Iterator[Table]:
     if data_folder():
-        yield growth_table("pose", map(effort.batch, (2_000, 20_000)), _cost_at)
+        yield cost_table("pose", map(effort.batch, (2_000, 20_000)), _cost_at)
 
 
 def _cost_at(poses: int) -> Cost:

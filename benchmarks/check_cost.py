@@ -24,7 +24,7 @@ def measure_check(scene: oc.Scene, other: oc.Scene | None = None) -> tuple[Cost,
     return Cost(seconds, peak, len(report)), report
 
 
-def growth_table(item: str, sizes: Iterable[int], cost_at: Callable[[int], Cost]) -> Table:
+def cost_table(item: str, sizes: Iterable[int], cost_at: Callable[[int], Cost]) -> Table:
     """Measure each size in a process of its own, so that none reuses another's freed memory."""
     header = [f"{item.capitalize()}s", "Findings", "Time", f"Per {item}", "Peak memory"]
     table = Table(f"One report, by its number of {item}s", [*header, f"Bytes per {item}"])
