@@ -29,21 +29,36 @@ class Table:
 
 
 class Comparison:
-    """Collects races, and lays them out with one row per case."""
+    """Collects races, and lays them out with one row per case.
 
-    def __init__(self, title: str, case_heading: str) -> None:
-        self._table = Table(title, [case_heading, OURS, "Peer", "Fastest peer", "Speed-up"])
+    The library named by `apart` is not counted among the peers, and has columns of its own.
+    """
+
+    def __init__(self, title: str, case_heading: str, *, apart: str = "") -> None:
+        self._title, self._apart = title, apart
+        self._header = [case_heading, OURS, "Peer", "Fastest peer", "Speed-up"]
+        if apart:
+            self._header += [apart, "Speed-up"]
+        self._rows: list[Sequence[str]] = []
         self._results: list[Result] = []
+        self._results_apart: list[Result] = []
 
     def add(self, case: str, result: Result, items: int = 1) -> None:
         """Add a row, with the times divided among `items`."""
+        columns_apart = []
+        if self._apart:
+            result, other = result.split(self._apart)
+            columns_apart = [duration(other.peer / items), ratio(other.speedup)]
+            self._results_apart.append(other)
         times = duration(result.ours / items), duration(result.peer / items)
-        self._table.rows.append([case, *times, result.peer_name, ratio(result.speedup)])
+        self._rows.append([case, *times, result.peer_name, ratio(result.speedup), *columns_apart])
         self._results.append(result)
 
     def table(self) -> Table:
-        mean = ["Geometric mean", "", "", "", mean_speedup(self._results)]
-        return Table(self._table.title, self._table.header, [*self._table.rows, mean])
+        means = ["Geometric mean", "", "", "", mean_speedup(self._results)]
+        if self._apart:
+            means += ["", mean_speedup(self._results_apart)]
+        return Table(self._title, self._header, [*self._rows, means])
 
 
 class PoseComparison:

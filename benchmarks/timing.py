@@ -37,15 +37,28 @@ class DisagreementError(Exception):
 
 @dataclass(frozen=True)
 class Result:
-    """The best time, in seconds, of ours and of the fastest other side."""
+    """The best time, in seconds, of ours and of each other side. The fastest is the peer."""
 
     ours: float
-    peer: float
-    peer_name: str
+    others: Mapping[str, float]
+
+    @property
+    def peer_name(self) -> str:
+        return min(self.others, key=self.others.__getitem__)
+
+    @property
+    def peer(self) -> float:
+        return self.others[self.peer_name]
 
     @property
     def speedup(self) -> float:
         return self.peer / self.ours
+
+    def split(self, library: str) -> tuple["Result", "Result"]:
+        """The result without the sides whose names start with `library`, and with those alone."""
+        own = {name: best for name, best in self.others.items() if name.startswith(library)}
+        rest = {name: best for name, best in self.others.items() if name not in own}
+        return Result(self.ours, rest), Result(self.ours, own)
 
 
 def timed(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Side:
@@ -67,7 +80,7 @@ def race(
     difference: Callable[[Any, Any], str | None],
     rounds: int,
 ) -> Result:
-    """Time ours against the fastest of the peers.
+    """Time ours against the peers.
 
     `difference(our_answer, their_answer)` says what is wrong, or returns None if the two agree.
     The round that fetches the answers is the first of `rounds`, and warms each side up.
@@ -81,8 +94,7 @@ def race(
     for _ in range(rounds - 1):
         for name, side in {OURS: ours, **peers}.items():
             best[name] = min(best[name], _best_of_turn(side))
-    fastest = min(peers, key=best.__getitem__)
-    return Result(best[OURS], best[fastest], fastest)
+    return Result(best.pop(OURS), best)
 
 
 def _best_of_turn(side: Side) -> float:

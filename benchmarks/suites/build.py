@@ -1,26 +1,28 @@
-"""From arrays to a mesh that is ready for queries, against Coal and python-fcl."""
+"""From arrays to a mesh that is ready for queries, against Coal, python-fcl and FCPW."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import octcollide as oc
 
-from ..peers import coal, fcl
+from ..peers import coal, fcl, fcpw
 from ..tables import Comparison, Table
 from ..timing import Effort, race, timed
 from ..work import meshes
 
-PEERS = (coal, fcl)
+PEERS = (coal, fcl, fcpw)
+
+_BUILDERS = {"Coal": coal.build, "python-fcl": fcl.build, fcpw.NAME: fcpw.build}
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = Comparison("Time to build", "Mesh (triangles)")
+    comparison = Comparison("Time to build", "Mesh (triangles)", apart=fcpw.NAME)
     for name in meshes.available(["bunny", "subdivided bunny"], effort) or ["torus"]:
         geometry = meshes.load(name)
         result = race(
             name,
             timed(oc.Mesh, geometry.vertices, geometry.faces),
-            {"Coal": timed(coal.build, geometry), "python-fcl": timed(fcl.build, geometry)},
+            {peer: timed(build, geometry) for peer, build in _BUILDERS.items()},
             difference=_difference,
             # The peers take seconds for a million triangles, which evens out the noise.
             rounds=effort.rounds if len(geometry.faces) < 500_000 else 2,
@@ -30,5 +32,7 @@ def run(effort: Effort) -> Iterator[Table]:
 
 
 def _difference(ours: oc.Mesh, model: Any) -> str | None:
+    if fcpw.is_scene(model):
+        return None  # it does not tell its size; the suites that query it check its answers
     held = (coal if hasattr(model, "num_tris") else fcl).triangle_count(model)
     return None if held == len(ours.faces) else f"{len(ours.faces)} triangles, not {held}"

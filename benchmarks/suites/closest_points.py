@@ -1,4 +1,4 @@
-"""The closest point of a mesh, from near its surface and from all over its box, against Open3D."""
+"""The closest point of a mesh, from near it and from all over its box, against Open3D and FCPW."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,34 +9,35 @@ import numpy as np
 import octcollide as oc
 
 from ..answers import distance_difference
-from ..peers import open3d
+from ..peers import fcpw, open3d
 from ..tables import Comparison, Table
 from ..timing import Effort, race, timed
 from ..work import meshes, probes
 from ..work.meshes import Floats
 
-PEERS = (open3d,)
+PEERS = (open3d, fcpw)
 
 _POINTS = 10_000
-# Open3D works in float32. On slivers it can also settle for a point that is not quite the nearest.
+# The peers work in float32. On slivers they can also settle for a point that is not the nearest.
 _ROUNDING = 1e-5
 _SLIVER_ERROR = 1e-3
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    near = Comparison("Near the surface: time per point", "Mesh (triangles)")
-    spread = Comparison("Through the box: time per point", "Mesh (triangles)")
+    near = Comparison("Near the surface: time per point", "Mesh (triangles)", apart=fcpw.NAME)
+    spread = Comparison("Through the box: time per point", "Mesh (triangles)", apart=fcpw.NAME)
     kinds = (near, probes.points_near_surface), (spread, probes.points_through_box)
     count = effort.batch(_POINTS)
     for name in meshes.available(meshes.PROBED, effort):
         geometry, mesh = meshes.load(name), meshes.build(name)
-        scene = open3d.Scene(geometry)
+        scene, trees = open3d.Scene(geometry), fcpw.Trees(geometry)
         for comparison, make_points in kinds:
             points = make_points(geometry, count)
             result = race(
                 f"{name}, {make_points.__name__}",
                 timed(oc.closest_points, mesh, points),
-                {"Open3D": timed(scene.closest_points, scene.prepare_points(points))},
+                {"Open3D": timed(scene.closest_points, scene.prepare_points(points))}
+                | trees.closest_points(points),
                 difference=partial(_difference, points),
                 rounds=effort.rounds,
             )

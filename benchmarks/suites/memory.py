@@ -8,14 +8,14 @@ from typing import Any
 
 import octcollide as oc
 
-from ..peers import coal, embreex, fcl
+from ..peers import coal, embreex, fcl, fcpw
 from ..resident import resident_bytes
 from ..tables import Table
 from ..timing import OURS, Effort
 from ..work import meshes
 from ..work.meshes import Geometry
 
-PEERS = (embreex, coal, fcl)
+PEERS = (embreex, fcpw, coal, fcl)
 
 _MESHES = ("bunny", "nefertiti", "fandisk", "ADIS16480", "torus in a hall")
 # Copies are built until they hold this many, so that whole pages are a small part of the sum.
@@ -38,6 +38,7 @@ _BUILDERS: dict[str, Callable[[Geometry], Any]] = {
     OURS: _build_ours,
     f"{OURS}, after use": _build_and_use_ours,
     "embreex": embreex.Scene,
+    fcpw.NAME: fcpw.build,
     "Coal": coal.build,
     "python-fcl": fcl.build,
 }

@@ -1,4 +1,4 @@
-"""First hits of rays against Embree, and the rays that each side lets through a closed mesh."""
+"""First hits of rays against Embree and FCPW, and the rays that each lets through a closed mesh."""
 
 from collections.abc import Iterator
 
@@ -6,13 +6,13 @@ import numpy as np
 
 import octcollide as oc
 
-from ..peers import embreex, open3d
+from ..peers import embreex, fcpw, open3d
 from ..tables import Comparison, Table
 from ..timing import OURS, Effort, race, timed
 from ..work import meshes, probes
 from ..work.meshes import Floats, Geometry
 
-PEERS = (open3d, embreex)
+PEERS = (open3d, embreex, fcpw)
 
 _TIMED_RAYS = 100_000
 _SEAM_RAYS = 250_000
@@ -25,17 +25,20 @@ def run(effort: Effort) -> Iterator[Table]:
 
 
 def _speed(effort: Effort) -> Table:
-    comparison = Comparison("First hit: time per ray", "Mesh (triangles)")
+    comparison = Comparison("First hit: time per ray", "Mesh (triangles)", apart=fcpw.NAME)
     count = effort.batch(_TIMED_RAYS)
     for name in meshes.available(meshes.PROBED, effort):
         geometry = meshes.load(name)
         mesh = oc.Mesh(geometry.vertices, geometry.faces)
         rays = probes.scattered_rays(geometry, count)
-        scenes = _scenes(geometry)
+        embree = {
+            peer: timed(scene.first_hits, scene.prepare(*rays))
+            for peer, scene in _scenes(geometry).items()
+        }
         result = race(
             name,
             timed(oc.raycast, mesh, *rays),
-            {peer: timed(scene.first_hits, scene.prepare(*rays)) for peer, scene in scenes.items()},
+            embree | fcpw.Trees(geometry).first_hits(*rays),
             difference=lambda ours, theirs: _difference(ours.distance, theirs),
             rounds=effort.rounds,
         )
@@ -56,7 +59,7 @@ def _leaks(effort: Effort) -> Table:
     count = effort.batch(_SEAM_RAYS)
     table = Table(
         f"Leaks: of {count:,} rays from inside at edges and vertices, those that hit nothing",
-        ["Mesh (triangles)", OURS, "Open3D", "embreex", "embreex, robust"],
+        ["Mesh (triangles)", OURS, "Open3D", "embreex", "embreex, robust", fcpw.NAME],
     )
     for name in meshes.available(_CLOSED_MESHES, effort):
         geometry = meshes.load(name)
@@ -65,6 +68,8 @@ def _leaks(effort: Effort) -> Table:
         distances = [oc.raycast(oc.Mesh(geometry.vertices, geometry.faces), *rays).distance]
         for scene in (*_scenes(geometry).values(), embreex.Scene(geometry, robust=True)):
             distances.append(scene.first_hits(scene.prepare(*rays)))
+        side, *_ = fcpw.Trees(geometry).first_hits(origins, probes.unit(rays[1])).values()
+        distances.append(side()[1])
         table.rows.append([meshes.label(name), *(f"{np.isinf(d).sum():,}" for d in distances)])
     return table
 

@@ -26,7 +26,7 @@ def scattered_rays(geometry: Geometry, count: int) -> tuple[Floats, Floats]:
     low, high = _box_of_detail(geometry)
     margin = (high - low) / 2
     origins = rng.uniform(low - margin, high + margin, (count, 3))
-    directions = _unit(rng.uniform(low, high, (count, 3)) - origins)
+    directions = unit(rng.uniform(low, high, (count, 3)) - origins)
     return origins.astype(np.float32).astype(float), directions.astype(np.float32).astype(float)
 
 
@@ -44,7 +44,7 @@ def points_near_surface(geometry: Geometry, count: int) -> Floats:
     corners = geometry.vertices[rng.choice(geometry.faces, count)]
     feet = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), corners)
     lengths = rng.uniform(0, 0.01 * np.linalg.norm(high - low), (count, 1))
-    points: Floats = feet + lengths * _unit(rng.normal(size=(count, 3)))
+    points: Floats = feet + lengths * unit(rng.normal(size=(count, 3)))
     return points.astype(np.float32).astype(float)
 
 
@@ -69,10 +69,10 @@ def touching_shapes(geometry: Geometry, radius: float, count: int) -> Touching:
     areas = np.linalg.norm(crosses, axis=1)
     faces = rng.choice(len(areas), count, p=areas / areas.sum())
     feet = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), corners[faces])
-    normals = _unit(crosses[faces])
+    normals = unit(crosses[faces])
     heights = radius * rng.uniform(0.05, 0.95, (count, 1))
     starts = feet + heights * normals
-    axes = _unit(rng.normal(size=(count, 3)))
+    axes = unit(rng.normal(size=(count, 3)))
     axes *= np.sign(np.sum(axes * normals, axis=1, keepdims=True))
     return Touching(starts, starts + 2 * radius * axes, radius, (radius - heights) * normals)
 
@@ -82,6 +82,6 @@ def _box_of_detail(geometry: Geometry) -> Floats:
     return np.quantile(geometry.vertices, [0.001, 0.999], axis=0)
 
 
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return unit
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return scaled
