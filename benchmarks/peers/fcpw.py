@@ -17,6 +17,8 @@ NAME = "FCPW"
 
 # The one that FCPW's README uses, and one that does better on diagonal slivers.
 _HEURISTICS = ("bvh_surface_area", "bvh_overlap_surface_area")
+# FCPW's rays pass through very small faces at a slant. Scaling by a power of two rounds nothing.
+_SCALE = 1024
 
 
 def version() -> str:
@@ -26,7 +28,7 @@ def version() -> str:
 def build(geometry: Geometry, heuristic: str = _HEURISTICS[0]) -> Any:
     scene = fcpw.scene_3D()
     scene.set_object_count(1)
-    scene.set_object_vertices(np.asfortranarray(geometry.vertices, np.float32), 0)
+    scene.set_object_vertices(np.asfortranarray(geometry.vertices, np.float32) * _SCALE, 0)
     scene.set_object_triangles(np.asfortranarray(geometry.faces, np.int32), 0)
     scene.build(fcpw.aggregate_type[heuristic], vectorize=True, reduce_memory_footprint=True)
     return scene
@@ -48,7 +50,7 @@ class Trees:
     def first_hits(self, origins: Floats, directions: Floats) -> dict[str, Side]:
         """Sides that answer with each ray's distance, or inf."""
         rays = fcpw.ray_3D_list(
-            map(fcpw.ray_3D, origins.astype(np.float32), directions.astype(np.float32))
+            map(fcpw.ray_3D, origins.astype(np.float32) * _SCALE, directions.astype(np.float32))
         )
         return {
             name: _side(scene.intersect, rays, _distance) for name, scene in self._scenes.items()
@@ -57,7 +59,7 @@ class Trees:
     def closest_points(self, points: Floats) -> dict[str, Side]:
         """Sides that answer with the nearest points."""
         spheres = fcpw.bounding_sphere_3D_list(
-            fcpw.bounding_sphere_3D(point, np.inf) for point in points.astype(np.float32)
+            fcpw.bounding_sphere_3D(point, np.inf) for point in points.astype(np.float32) * _SCALE
         )
         return {
             name: _side(scene.find_closest_points, spheres, lambda found: found.p)
@@ -78,7 +80,7 @@ def _side(query: Any, batch: Any, read: Callable[[Any], Any]) -> Side:
         fresh = type(batch)(batch)
         with _one_processor():
             seconds, _ = timed(query, fresh, results)()
-        return seconds, np.array([read(each) for each in results])
+        return seconds, np.array([read(each) for each in results]) / _SCALE
 
     return side
 
