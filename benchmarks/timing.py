@@ -9,6 +9,8 @@ OURS = "octcollide"
 
 # One run of a job: it returns the seconds that it took, and its answer.
 Side: TypeAlias = Callable[[], tuple[float, Any]]
+# Given our answer and a peer's, it says what is wrong, or returns None if the two agree.
+Difference: TypeAlias = Callable[[Any, Any], str | None]
 
 # A short job is repeated until its turn has lasted this long, so that it is not measured only
 # on caches that the side before it has emptied.
@@ -77,24 +79,33 @@ def race(
     ours: Side,
     peers: Mapping[str, Side],
     *,
-    difference: Callable[[Any, Any], str | None],
+    difference: Difference | Mapping[str, Difference],
     rounds: int,
 ) -> Result:
     """Time ours against the peers.
 
-    `difference(our_answer, their_answer)` says what is wrong, or returns None if the two agree.
+    `difference` is one check for all the peers, or one for each by name.
     The round that fetches the answers is the first of `rounds`, and warms each side up.
     """
     best = {}
     best[OURS], our_answer = ours()
     for name, peer in peers.items():
         best[name], their_answer = peer()
-        if problem := difference(our_answer, their_answer):
+        check = difference[name] if isinstance(difference, Mapping) else difference
+        if problem := check(our_answer, their_answer):
             raise DisagreementError(f"{case}, against {name}: {problem}")
     for _ in range(rounds - 1):
         for name, side in {OURS: ours, **peers}.items():
             best[name] = min(best[name], _best_of_turn(side))
     return Result(best.pop(OURS), best)
+
+
+def best_time(case: str, side: Side, problem: Callable[[Any], str | None], rounds: int) -> float:
+    """Time a side that has no peer. `problem(answer)` says what is wrong, or returns None."""
+    seconds, answer = side()
+    if wrong := problem(answer):
+        raise DisagreementError(f"{case}: {wrong}")
+    return min([seconds, *(_best_of_turn(side) for _ in range(rounds - 1))])
 
 
 def _best_of_turn(side: Side) -> float:

@@ -1,8 +1,8 @@
 """One module per suite.
 
 A suite has `PEERS`, the peer modules whose versions go under its tables, and `run(effort)`, which
-yields the tables. It starts with octcollide on one thread. To add one, list it here and give it
-a pair of markers in docs/performance.md.
+yields the tables and charts. It starts with octcollide on one thread. To add one, list it here
+and give it a pair of markers in docs/performance.md.
 """
 
 NAMES = (
@@ -19,6 +19,7 @@ NAMES = (
     "push_out",
     "rays",
     "build",
+    "growth",
     "loading",
     "threads",
     "memory",

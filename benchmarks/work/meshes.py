@@ -14,6 +14,7 @@ from octcollide import Mesh, shapes
 
 from ..environment import SetupError, data_folder
 from ..timing import Effort
+from . import bumpy
 
 Floats: TypeAlias = NDArray[np.float64]
 Arrays: TypeAlias = tuple[Floats, NDArray[np.int64]]
@@ -29,6 +30,13 @@ class Geometry:
     vertices: Floats
     faces: NDArray[np.int64]
 
+    @classmethod
+    def rounded(cls, vertices: Floats, faces: NDArray[np.int64]) -> "Geometry":
+        return cls(
+            np.ascontiguousarray(vertices, np.float32).astype(np.float64),
+            np.ascontiguousarray(faces, np.int64),
+        )
+
     @property
     def size(self) -> float:
         """The diagonal of the bounding box."""
@@ -37,11 +45,7 @@ class Geometry:
 
 @cache
 def load(name: str) -> Geometry:
-    vertices, faces = (_REAL | _GENERATED)[name]()
-    return Geometry(
-        np.ascontiguousarray(vertices, np.float32).astype(np.float64),
-        np.ascontiguousarray(faces, np.int64),
-    )
+    return Geometry.rounded(*(_REAL | _GENERATED)[name]())
 
 
 def build(name: str) -> Mesh:
@@ -63,9 +67,18 @@ def available(names: Iterable[str], effort: Effort) -> list[str]:
     return [name for name in names if is_available(name, effort)]
 
 
+def probe_count(name: str, usual: int) -> int:
+    """Give the tilted bore fewer, since each takes the peers tens of times as long."""
+    return usual // 4 if name == "tilted bore" else usual
+
+
 def label(name: str) -> str:
     """The name, with the number of triangles."""
-    return f"{name} ({len(load(name).faces):,})"
+    return f"{name} ({triangles(name)})"
+
+
+def triangles(name: str) -> str:
+    return f"{len(load(name).faces):,}"
 
 
 def _read(relative_path: str) -> Arrays:
@@ -122,6 +135,7 @@ _GENERATED: dict[str, Callable[[], Arrays]] = {
     "torus in a hall": _torus_in_hall,
     "ball": partial(shapes.sphere, 0.25, subdivisions=4),
     "coarse ball": partial(shapes.sphere, 0.5, subdivisions=2),
+    "bumpy ball": partial(bumpy.ball, 10_000),
     "cube": partial(shapes.box, -0.5, 0.5),
     "generated level": shapes.level,
     "shaft": partial(shapes.cylinder, 0.1, 1.0, segments=512),
