@@ -6,8 +6,9 @@ import os
 import sys
 import time
 
-from . import document, environment
+from . import document, environment, goals
 from .suites import NAMES
+from .tables import Series, Table
 from .timing import FULL, QUICK, DisagreementError, Effort
 
 
@@ -31,17 +32,31 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_suite(name: str, effort: Effort) -> str:
-    """Print a suite's tables as they are finished, and return all that was printed."""
+def run_suite(name: str, effort: Effort, *, write: bool) -> Series:
+    """Print a suite's tables as they are finished, and return the figures behind them."""
     suite = importlib.import_module(f".suites.{name}", __package__)
     importlib.import_module("octcollide").set_threads(1)
     blocks = []
-    for table in suite.run(effort):
-        blocks.append(table.markdown())
-        print(blocks[-1], end="\n\n", flush=True)
-    blocks.append(environment.describe(suite.PEERS))
-    print(blocks[-1], end="\n\n", flush=True)
-    return "\n\n".join(blocks)
+    for block in suite.run(effort):
+        blocks.append(block)
+        print(block.markdown(), end="\n\n", flush=True)
+    machine = environment.describe(suite.PEERS)
+    print(machine, end="\n\n", flush=True)
+    if write:
+        document.write(name, blocks, machine)
+    tables = [block for block in blocks if isinstance(block, Table)]
+    return {key: figures for table in tables for key, figures in table.series.items()}
+
+
+def summarise(series: Series, *, write: bool) -> None:
+    """Print the goals that were measured. The page gets them only if one run measured them all."""
+    table = goals.table(series)
+    if table.rows:
+        print(f"## summary\n\n{table.markdown()}\n")
+    if write and len(table.rows) == len(goals.GOALS):
+        document.write("summary", [table], environment.describe(()))
+    elif write:
+        print("The page's summary is unchanged: not all goals were measured.", file=sys.stderr)
 
 
 def main() -> int:
@@ -51,22 +66,22 @@ def main() -> int:
     if not environment.data_folder():
         print("OCTCOLLIDE_DATA is not set, so only generated shapes are used.", file=sys.stderr)
     failed = False
+    series: Series = {}
     for name in arguments.suites:
         print(f"## {name}\n", flush=True)
         start = time.perf_counter()
         try:
-            text = run_suite(name, QUICK if arguments.quick else FULL)
+            series |= run_suite(name, QUICK if arguments.quick else FULL, write=arguments.write)
         except ModuleNotFoundError as error:
             problem = f'{error}. Run: pip install -e ".[bench]"'
         except (DisagreementError, environment.SetupError) as error:
             problem = str(error)
         else:
-            if arguments.write:
-                document.replace_section(name, text)
             print(f"{name} took {time.perf_counter() - start:.0f} s\n", file=sys.stderr)
             continue
         print(f"{name} failed: {problem}\n", file=sys.stderr)
         failed = True
+    summarise(series, write=arguments.write)
     return int(failed)
 
 

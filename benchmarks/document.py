@@ -1,7 +1,14 @@
-"""The generated sections of docs/performance.md: one per suite, between two comments."""
+"""The generated sections of docs/performance.md, each between two comments."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .tables import Table
+
+if TYPE_CHECKING:
+    from .charts import Chart
 
 PATH = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
 
@@ -14,7 +21,12 @@ def has_section(suite: str) -> bool:
     return bool(_pattern(suite).search(PATH.read_text(encoding="utf-8")))
 
 
-def replace_section(suite: str, text: str) -> None:
+def write(suite: str, blocks: "Sequence[Table | Chart]", machine: str) -> None:
+    """Replace a section, and save its charts beside the page."""
+    for block in blocks:
+        if not isinstance(block, Table):
+            block.save(PATH.parent)
+    text = "\n\n".join([*(block.markdown() for block in blocks), machine])
     page = _pattern(suite).sub(lambda _: section(suite, text), PATH.read_text(encoding="utf-8"))
     PATH.write_text(page, encoding="utf-8")
 

@@ -16,7 +16,7 @@ _BUILDERS = {"Coal": coal.build, "python-fcl": fcl.build, fcpw.NAME: fcpw.build}
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = Comparison("Time to build", "Mesh (triangles)", apart=fcpw.NAME)
+    comparison = Comparison("build", "Time to build", "Mesh (triangles)", apart=fcpw.NAME)
     for name in meshes.available(["bunny", "subdivided bunny"], effort) or ["torus"]:
         geometry = meshes.load(name)
         result = race(
@@ -27,7 +27,7 @@ def run(effort: Effort) -> Iterator[Table]:
             # The peers take seconds for a million triangles, which evens out the noise.
             rounds=effort.rounds if len(geometry.faces) < 500_000 else 2,
         )
-        comparison.add(meshes.label(name), result)
+        comparison.add(name, meshes.triangles(name), result)
     yield comparison.table()
 
 

@@ -19,7 +19,9 @@ PEERS = (peer, fcl)
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = Comparison("Time per assembly, set-up included", "Assembly (parts, triangles)")
+    comparison = Comparison(
+        "check", "Time per assembly, set-up included", "Assembly (parts, triangles)"
+    )
     for name, scene in _scenes():
         result = race(
             name,
@@ -29,7 +31,7 @@ def run(effort: Effort) -> Iterator[Table]:
             rounds=effort.rounds,
         )
         parts = [scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry]
-        comparison.add(f"{name} ({len(parts)}, {sum(len(p.faces) for p in parts):,})", result)
+        comparison.add(name, f"{len(parts)}, {sum(len(p.faces) for p in parts):,}", result)
     yield comparison.table()
 
 

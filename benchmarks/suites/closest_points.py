@@ -24,13 +24,17 @@ _SLIVER_ERROR = 1e-3
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    near = Comparison("Near the surface: time per point", "Mesh (triangles)", apart=fcpw.NAME)
-    spread = Comparison("Through the box: time per point", "Mesh (triangles)", apart=fcpw.NAME)
+    near = Comparison(
+        "near the surface", "Near the surface: time per point", "Mesh (triangles)", apart=fcpw.NAME
+    )
+    spread = Comparison(
+        "through the box", "Through the box: time per point", "Mesh (triangles)", apart=fcpw.NAME
+    )
     kinds = (near, probes.points_near_surface), (spread, probes.points_through_box)
-    count = effort.batch(_POINTS)
     for name in meshes.available(meshes.PROBED, effort):
         geometry, mesh = meshes.load(name), meshes.build(name)
         scene, trees = open3d.Scene(geometry), fcpw.Trees(geometry)
+        count = effort.batch(meshes.probe_count(name, _POINTS))
         for comparison, make_points in kinds:
             points = make_points(geometry, count)
             result = race(
@@ -41,7 +45,7 @@ def run(effort: Effort) -> Iterator[Table]:
                 difference=partial(_difference, points),
                 rounds=effort.rounds,
             )
-            comparison.add(meshes.label(name), result, count)
+            comparison.add(name, meshes.triangles(name), result, count)
     yield near.table()
     yield spread.table()
 

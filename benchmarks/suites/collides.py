@@ -14,7 +14,7 @@ PEERS = (coal, fcl)
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = PoseComparison("Yes or no, against the faster of Coal and python-fcl")
+    comparison = PoseComparison("collides", "Yes or no, against the faster of Coal and python-fcl")
     for pair in pairs.available(effort):
         stacks = poses.classified(pair, effort)
         moving, fixed = meshes.build(pair.moving_name), meshes.build(pair.fixed_name)

@@ -20,7 +20,7 @@ _TOLERANCE = 1e-9
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = PoseComparison("Distance, against the faster of Coal and python-fcl")
+    comparison = PoseComparison("distance", "Distance, against the faster of Coal and python-fcl")
     for pair in pairs.available(effort):
         most = _FEWER_POSES.get(pair.name, _POSES)
         stacks = {name: stack[:most] for name, stack in poses.classified(pair, effort).items()}

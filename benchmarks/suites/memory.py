@@ -20,6 +20,7 @@ PEERS = (embreex, fcpw, coal, fcl)
 _MESHES = ("bunny", "nefertiti", "fandisk", "ADIS16480", "torus in a hall")
 # Copies are built until they hold this many, so that whole pages are a small part of the sum.
 _TRIANGLES = 100_000
+_USED = f"{OURS}, after use"
 
 
 def _build_ours(geometry: Geometry) -> oc.Mesh:
@@ -36,7 +37,7 @@ def _build_and_use_ours(geometry: Geometry) -> oc.Mesh:
 
 _BUILDERS: dict[str, Callable[[Geometry], Any]] = {
     OURS: _build_ours,
-    f"{OURS}, after use": _build_and_use_ours,
+    _USED: _build_and_use_ours,
     "embreex": embreex.Scene,
     fcpw.NAME: fcpw.build,
     "Coal": coal.build,
@@ -55,6 +56,7 @@ def run(effort: Effort) -> Iterator[Table]:
     for name, *sizes in zip(names, *columns, strict=True):
         table.rows.append([meshes.label(name), *(f"{size:.0f}" for size in sizes)])
     table.rows.append(["Geometric mean", *(f"**{geometric_mean(c):.0f}**" for c in columns)])
+    table.series["memory"] = dict(zip(names, columns[list(_BUILDERS).index(_USED)], strict=True))
     yield table
 
 

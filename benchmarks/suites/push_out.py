@@ -33,8 +33,8 @@ _OCTREE_SETTINGS = ((16, 6), (16, 5), (32, 4))
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    spheres = Comparison("Spheres: time per shape", "Mesh (triangles)")
-    capsules = Comparison("Capsules: time per shape", "Mesh (triangles)")
+    spheres = Comparison("spheres", "Spheres: time per shape", "Mesh (triangles)")
+    capsules = Comparison("capsules", "Capsules: time per shape", "Mesh (triangles)")
     count = effort.batch(_SHAPES)
     with threejs.start() as node:
         for name in meshes.available(_RADII, effort):
@@ -57,7 +57,7 @@ def run(effort: Effort) -> Iterator[Table]:
                     difference=partial(_difference, shapes, _on_one_face(mesh, points, shapes)),
                     rounds=effort.rounds,
                 )
-                comparison.add(meshes.label(name), result, count)
+                comparison.add(name, meshes.triangles(name), result, count)
     yield spheres.table()
     yield capsules.table()
 

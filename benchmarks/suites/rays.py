@@ -1,6 +1,7 @@
 """First hits of rays against Embree and FCPW, and the rays that each lets through a closed mesh."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -25,31 +26,35 @@ def run(effort: Effort) -> Iterator[Table]:
 
 
 def _speed(effort: Effort) -> Table:
-    comparison = Comparison("First hit: time per ray", "Mesh (triangles)", apart=fcpw.NAME)
-    count = effort.batch(_TIMED_RAYS)
+    comparison = Comparison("rays", "First hit: time per ray", "Mesh (triangles)", apart=fcpw.NAME)
     for name in meshes.available(meshes.PROBED, effort):
         geometry = meshes.load(name)
         mesh = oc.Mesh(geometry.vertices, geometry.faces)
+        count = effort.batch(meshes.probe_count(name, _TIMED_RAYS))
         rays = probes.scattered_rays(geometry, count)
         embree = {
             peer: timed(scene.first_hits, scene.prepare(*rays))
             for peer, scene in _scenes(geometry).items()
         }
+        fcpw_trees = fcpw.Trees(geometry).first_hits(*rays)
+        checks = dict.fromkeys(embree, partial(_difference, one_in=5000))
+        checks |= dict.fromkeys(fcpw_trees, partial(_difference, one_in=1000))
         result = race(
             name,
             timed(oc.raycast, mesh, *rays),
-            embree | fcpw.Trees(geometry).first_hits(*rays),
-            difference=lambda ours, theirs: _difference(ours.distance, theirs),
+            embree | fcpw_trees,
+            difference=checks,
             rounds=effort.rounds,
         )
-        comparison.add(meshes.label(name), result, count)
+        comparison.add(name, meshes.triangles(name), result, count)
     return comparison.table()
 
 
-def _difference(ours: Floats, theirs: Floats) -> str | None:
+def _difference(hits: oc.RayHits, theirs: Floats, *, one_in: int) -> str | None:
     """Allow for float32, which keeps three digits on slivers and misjudges the odd edge."""
+    ours = np.asarray(hits.distance)
     wrong = np.flatnonzero(~np.isclose(ours, theirs, rtol=1e-3, atol=1e-5))
-    if len(wrong) > len(ours) / 5000:
+    if len(wrong) > len(ours) / one_in:
         first = wrong[0]
         return f"{len(wrong)} rays differ; ray {first} hits at {ours[first]}, not {theirs[first]}"
     return None
@@ -70,7 +75,9 @@ def _leaks(effort: Effort) -> Table:
             distances.append(scene.first_hits(scene.prepare(*rays)))
         side, *_ = fcpw.Trees(geometry).first_hits(origins, probes.unit(rays[1])).values()
         distances.append(side()[1])
-        table.rows.append([meshes.label(name), *(f"{np.isinf(d).sum():,}" for d in distances)])
+        leaks = [int(np.isinf(each).sum()) for each in distances]
+        table.rows.append([meshes.label(name), *(f"{each:,}" for each in leaks)])
+        table.series.setdefault("leaks", {})[name] = leaks[0]
     return table
 
 

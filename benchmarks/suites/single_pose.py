@@ -19,7 +19,7 @@ _MOST_FACES = 10_000
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = PoseComparison("Move and test, against python-fcl")
+    comparison = PoseComparison("single pose", "Move and test, against python-fcl")
     for pair in (*_TINY_PAIRS, *pairs.available(effort)):
         if max(len(pair.moving.faces), len(pair.fixed.faces)) > _MOST_FACES:
             continue

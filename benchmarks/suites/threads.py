@@ -1,4 +1,4 @@
-"""Two threads against one, for large batches and a large build."""
+"""Two threads against one, for large batches, a large build and one pose of large meshes."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import numpy as np
 
 import octcollide as oc
 
-from ..tables import Table, duration, mean_speedup, ratio
+from ..tables import Table, duration, mean_ratio, ratio
 from ..timing import Effort, Side, race, timed
 from ..work import meshes, pairs, poses, probes
 
@@ -20,9 +20,16 @@ _POSES = 1000
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    table = Table("Time per call", ["Work", "One thread", "Two threads", "Speed-up"])
-    results = []
-    for name, job in _jobs(effort):
+    yield _table("threads", "Large batches and a build: time per call", _batches(effort), effort)
+    name, geometry, mesh = _first_available(effort, "subdivided bunny", "bunny", "torus")
+    title = f"One pose of two copies of the {meshes.label(name)}: time per call"
+    yield _table("threads, one pose", title, _single_poses(mesh, geometry.size), effort)
+
+
+def _table(series: str, title: str, jobs: Iterator[tuple[str, Side]], effort: Effort) -> Table:
+    table = Table(title, ["Work", "One thread", "Two threads", "Speed-up"])
+    speedups = table.series[series] = {}
+    for name, job in jobs:
         result = race(
             name,
             _on_threads(2, job),
@@ -33,23 +40,18 @@ def run(effort: Effort) -> Iterator[Table]:
         table.rows.append(
             [name, duration(result.peer), duration(result.ours), ratio(result.speedup)]
         )
-        results.append(result)
-    table.rows.append(["Geometric mean", "", "", mean_speedup(results)])
-    yield table
+        speedups[name] = result.speedup
+    table.rows.append(["Geometric mean", "", "", mean_ratio(speedups.values())])
+    return table
 
 
-def _jobs(effort: Effort) -> Iterator[tuple[str, Side]]:
-    def first_available(*names: str) -> tuple[str, meshes.Geometry, oc.Mesh]:
-        name = meshes.available(names, effort)[0]
-        geometry = meshes.load(name)
-        return name, geometry, oc.Mesh(geometry.vertices, geometry.faces)
-
-    name, geometry, mesh = first_available("bunny", "torus")
+def _batches(effort: Effort) -> Iterator[tuple[str, Side]]:
+    name, geometry, mesh = _first_available(effort, "bunny", "torus")
     count = effort.batch(_RAYS)
     rays = probes.scattered_rays(geometry, count)
     yield f"{count:,} rays, {name}", timed(oc.raycast, mesh, *rays)
 
-    name, geometry, mesh = first_available("level", "generated level")
+    name, geometry, mesh = _first_available(effort, "level", "generated level")
     count = effort.batch(_SHAPES)
     shapes = probes.touching_shapes(geometry, 0.35, count)
     starts, ends, radius = shapes.starts, shapes.ends, shapes.radius
@@ -63,8 +65,23 @@ def _jobs(effort: Effort) -> Iterator[tuple[str, Side]]:
     job = timed(oc.vertex_ray_hits, body, fixed, limit=0)
     yield f"Vertex-ray counts at {count:,} colliding poses, {pair.name}", job
 
-    name, geometry, _ = first_available("subdivided bunny", "bunny", "torus")
+    name, geometry, _ = _first_available(effort, "subdivided bunny", "bunny", "torus")
     yield f"Build, {name}", timed(oc.Mesh, geometry.vertices, geometry.faces)
+
+
+def _single_poses(mesh: oc.Mesh, diagonal: float) -> Iterator[tuple[str, Side]]:
+    apart, sunk = (
+        mesh.at(oc.transform([shift * diagonal, 0, 0], rotation=meshes.TILT)) for shift in (1, 0.1)
+    )
+    yield "Distance, apart", timed(oc.distance, apart, mesh)
+    yield "Intersections, deep in each other", timed(oc.intersections, sunk, mesh)
+    yield "Vertex-ray counts, deep in each other", timed(oc.vertex_ray_hits, sunk, mesh, limit=0)
+
+
+def _first_available(effort: Effort, *names: str) -> tuple[str, meshes.Geometry, oc.Mesh]:
+    name = meshes.available(names, effort)[0]
+    geometry = meshes.load(name)
+    return name, geometry, oc.Mesh(geometry.vertices, geometry.faces)
 
 
 def _on_threads(count: int, job: Side) -> Side:

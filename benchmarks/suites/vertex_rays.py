@@ -28,8 +28,8 @@ Volley: TypeAlias = tuple[Scene, Floats, Floats]
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    counts = PoseComparison("Counts, against Embree")
-    verdicts = PoseComparison("Yes or no, against Embree")
+    counts = PoseComparison("vertex-ray counts", "Counts, against Embree")
+    verdicts = PoseComparison("vertex-ray verdicts", "Yes or no, against Embree")
     for pair in pairs.available(effort):
         moving, fixed = (oc.Mesh(each.vertices, each.faces) for each in (pair.moving, pair.fixed))
         scenes = {

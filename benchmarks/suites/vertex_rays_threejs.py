@@ -15,7 +15,7 @@ _RAYS_PER_CLASS = 300_000
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    counts = PoseComparison("Counts, against three.js")
+    counts = PoseComparison("vertex-ray counts, three.js", "Counts, against three.js")
     with threejs.start() as node:
         for pair in pairs.available(effort):
             moving = oc.Mesh(pair.moving.vertices, pair.moving.faces)
