@@ -82,7 +82,23 @@ PyArrayObject *oc_real_array(PyObject *value, const char *name) {
     return numbers;
 }
 
+static bool is_plain_floats(PyObject *value) {
+    PyArrayObject *array = (PyArrayObject *)value;
+    return PyArray_CheckExact(value) && PyArray_TYPE(array) == NPY_DOUBLE &&
+           PyArray_ISCARRAY_RO(array);
+}
+
+static PyArrayObject *copy_of_floats(PyArrayObject *array) {
+    PyArrayObject *copy =
+        (PyArrayObject *)PyArray_SimpleNew(PyArray_NDIM(array), PyArray_DIMS(array), NPY_DOUBLE);
+    if (copy) memcpy(PyArray_DATA(copy), PyArray_DATA(array), (size_t)PyArray_NBYTES(array));
+    return copy;
+}
+
 PyArrayObject *oc_float_array(PyObject *value, const char *name, bool copies) {
+    /* NumPy's general conversion would take much of the time of a call for one pose. */
+    if (is_plain_floats(value))
+        return copies ? copy_of_floats((PyArrayObject *)value) : (PyArrayObject *)Py_NewRef(value);
     PyArrayObject *array = oc_real_array(value, name);
     if (!array) return NULL;
     int flags = NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | (copies ? NPY_ARRAY_ENSURECOPY : 0);
