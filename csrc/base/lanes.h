@@ -111,6 +111,12 @@ OC_INLINE lanes v_max3(lanes a, lanes b, lanes c) {
     return v_max(v_max(a, b), c);
 }
 
+OC_INLINE float v_first_lane(lanes a) {
+    float x[OC_LANES];
+    v_store(x, a);
+    return x[0];
+}
+
 /* A bit for each lane where a > b. A NaN sets none, so it never culls. */
 OC_INLINE unsigned v_above(lanes a, lanes b) {
     return v_bits(v_less(b, a));
@@ -177,6 +183,10 @@ OC_INLINE lanes3 v3_cross(lanes3 a, lanes3 b) {
 OC_INLINE lanes3 v3_select(lanes mask, lanes3 yes, lanes3 no) {
     return (lanes3){v_select(mask, yes.x, no.x), v_select(mask, yes.y, no.y),
                     v_select(mask, yes.z, no.z)};
+}
+
+OC_INLINE lanes v3_sum(lanes3 a) {
+    return v_add(v_add(a.x, a.y), a.z);
 }
 
 /* The largest coordinate of each vector. */

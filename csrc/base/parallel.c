@@ -122,7 +122,7 @@ static void run_shared(oc_loop *loop, oc_worker *worker) {
 
 bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *task,
                      const void *context, oc_rows *rows) {
-    bool shared = worker->threads > 1 && !worker->loop && count > grain;
+    bool shared = oc_worker_can_share(worker) && count > grain;
     size_t chunk_size = count / (CHUNKS_PER_THREAD * (size_t)worker->threads) + 1;
     chunk_size = (chunk_size + grain - 1) / grain * grain;
     oc_loop loop = {.task = task,

@@ -39,6 +39,11 @@ static inline bool oc_worker_step(oc_worker *worker, int64_t steps) {
     return worker->status == OC_OK;
 }
 
+/* Whether a loop that this worker starts may gain helpers. */
+static inline bool oc_worker_can_share(const oc_worker *worker) {
+    return worker->threads > 1 && !worker->loop;
+}
+
 /* Passes on the result of an allocation, and fails the worker if it is NULL. */
 static inline void *oc_worker_needs(oc_worker *worker, void *allocation) {
     if (!allocation && worker->status == OC_OK) worker->status = OC_NO_MEMORY;

@@ -10,3 +10,19 @@ bool oc_walk_pair(const oc_body *a, const oc_body *b, oc_pair_visitor *visitor);
 /* The same for the faces under one child of a's tree. */
 bool oc_walk_pair_from(const oc_body *a, oc_child start, const oc_body *b,
                        oc_pair_visitor *visitor);
+
+/* The same as oc_walk_pair, in the order that suits a visitor that lowers its limit to each gap. */
+bool oc_walk_nearest_pairs(const oc_body *a, const oc_body *b, oc_pair_visitor *visitor);
+
+/* Rays from the vertices under `start` to within `radius` of a centre in the world. */
+typedef struct {
+    const oc_tree *vertices;
+    oc_child start;
+    const oc_matrix *matrix; /* places the vertices */
+    oc_vec center;
+    double radius;
+} oc_fan;
+
+/* Visits the slots of the vertices whose rays may meet a face of `struck`. The visitor gets no
+ * body, and its limit is unused. */
+bool oc_walk_fan(const oc_fan *fan, const oc_body *struck, oc_visitor *visitor);

@@ -14,19 +14,6 @@ oc_relation oc_relate(const oc_tree *tree, const oc_matrix *matrix, const oc_bod
     return (oc_relation){map, 32 * OC_ROUNDING * oc_magnitude(oc_apply_to_size(to_frame, largest))};
 }
 
-static bool stop_at_any(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    (void)self, (void)body, (void)slot;
-    return false;
-}
-
-bool oc_is_beam_clear(const oc_body *body, const oc_relation *relation, oc_box cell, oc_vec end,
-                      oc_vec end_half_size, oc_worker *worker) {
-    oc_beam beam = {oc_place(&relation->map, oc_box_center(cell)), end,
-                    oc_apply_to_size(&relation->map.linear, oc_box_half_size(cell)), end_half_size};
-    return oc_walk_beam_in_frame(body, &beam, relation->slack,
-                                 &(oc_visitor){stop_at_any, 1, worker});
-}
-
 typedef struct {
     oc_visitor base;
     oc_vec center, half_size; /* in the body's frame */

@@ -16,8 +16,3 @@ oc_relation oc_relate(const oc_tree *tree, const oc_matrix *matrix, const oc_bod
  * is the same on every instruction set. */
 bool oc_is_cell_clear(const oc_body *body, const oc_relation *relation, oc_box cell,
                       oc_worker *worker);
-
-/* Likewise for the beam from that box to another, which is in the body's frame; but float32
- * decides. */
-bool oc_is_beam_clear(const oc_body *body, const oc_relation *relation, oc_box cell, oc_vec end,
-                      oc_vec end_half_size, oc_worker *worker);

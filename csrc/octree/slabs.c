@@ -60,25 +60,29 @@ static void widen(extent *e, const oc_tree *tree, const oc_node *node, unsigned 
     e->high = v_max(e->high, v_select(is_real, v_max3(a, b, c), e->high));
 }
 
-static void fit_slab(const oc_tree *tree, size_t index, unsigned lane, oc_vec area) {
-    const oc_node *node = &tree->nodes[index];
-    oc_slabs *slabs = &tree->slabs[index];
-    oc_vec unit = oc_magnitude(area) > 0 ? oc_unit(area) : oc_xyz(1, 0, 0);
-    float normal[3], lows[OC_LANES], highs[OC_LANES];
+oc_vec oc_turn_slab(const oc_tree *tree, oc_child child, oc_vec way) {
+    oc_vec unit = oc_magnitude(way) > 0 ? oc_unit(way) : oc_xyz(1, 0, 0);
     for (int axis = 0; axis < 3; axis++)
-        slabs->normal[axis][lane] = normal[axis] = (float)(oc_on_axis(unit, axis) * (1 - 0x1p-23));
+        tree->slabs[child.node].normal[axis][child.lane] =
+            (float)(oc_on_axis(unit, axis) * (1 - 0x1p-23));
+    return oc_slab_normal(&tree->slabs[child.node], child.lane);
+}
 
-    extent e = {v3_all(normal), v_all(INFINITY), v_all(-INFINITY)};
-    widen(&e, tree, node, lane);
-    v_store(lows, e.low);
-    v_store(highs, e.high);
-    double low = lows[0], high = highs[0];
-    for (int i = 1; i < OC_LANES; i++)
-        low = oc_min(low, lows[i]), high = oc_max(high, highs[i]);
-    double magnitude = oc_magnitude(oc_box_extent(oc_child_box(node, lane)));
+void oc_bound_slab(const oc_tree *tree, oc_child child, double low, double high) {
+    double magnitude =
+        oc_magnitude(oc_box_extent(oc_child_box(&tree->nodes[child.node], child.lane)));
     double margin = 2 * OC_FLOAT_ERROR * magnitude + OC_FLOAT_FLOOR;
-    slabs->low[lane] = (float)(low - margin);
-    slabs->high[lane] = (float)(high + margin);
+    tree->slabs[child.node].low[child.lane] = (float)(low - margin);
+    tree->slabs[child.node].high[child.lane] = (float)(high + margin);
+}
+
+static void fit_slab(const oc_tree *tree, oc_child child, oc_vec area) {
+    oc_vec unit = oc_turn_slab(tree, child, area);
+    float normal[3] = {(float)unit.x, (float)unit.y, (float)unit.z};
+    extent e = {v3_all(normal), v_all(INFINITY), v_all(-INFINITY)};
+    widen(&e, tree, &tree->nodes[child.node], child.lane);
+    oc_bound_slab(tree, child, v_first_lane(v_least(e.low)),
+                  -v_first_lane(v_least(v_sub(v_all(0), e.high))));
 }
 
 static void fit_children(const void *context, oc_chunk chunk, oc_worker *worker) {
@@ -95,7 +99,7 @@ static void fit_children(const void *context, oc_chunk chunk, oc_worker *worker)
             area = node->leaf_size[lane]
                        ? leaf_area(oc_leaf_corners(f->tree, child), node->leaf_size[lane])
                        : aligned_sum(&f->child_areas[child], OC_WIDTH);
-            fit_slab(f->tree, index, lane, area);
+            fit_slab(f->tree, (oc_child){(uint32_t)index, lane}, area);
         } else {
             oc_slabs *slabs = &f->tree->slabs[index];
             slabs->normal[0][lane] = slabs->normal[1][lane] = slabs->normal[2][lane] = 0;

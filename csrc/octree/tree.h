@@ -48,9 +48,8 @@ typedef struct {
     uint32_t *item_in_slot;
     size_t item_count;
 
-    /* NULL unless the items are triangles. */
-    oc_slabs *slabs;
-    float *corners;
+    oc_slabs *slabs; /* NULL if the items are meshes */
+    float *corners;  /* NULL unless they are triangles */
 } oc_tree;
 
 OC_INLINE size_t oc_node_count(const oc_tree *tree) {
@@ -83,6 +82,10 @@ OC_INLINE oc_slots oc_child_slots(const oc_tree *tree, const oc_node *node, unsi
 OC_INLINE oc_box oc_child_box(const oc_node *node, unsigned lane) {
     return (oc_box){oc_xyz(node->low[0][lane], node->low[1][lane], node->low[2][lane]),
                     oc_xyz(node->high[0][lane], node->high[1][lane], node->high[2][lane])};
+}
+
+OC_INLINE oc_vec oc_slab_normal(const oc_slabs *slabs, unsigned lane) {
+    return oc_xyz(slabs->normal[0][lane], slabs->normal[1][lane], slabs->normal[2][lane]);
 }
 
 /* A leaf's corners are nine rows, ax ay az bx ... cz, each of as many floats as it has triangles.

@@ -173,7 +173,7 @@ static bool walk_ray_in_group(const oc_group *group, oc_ray_walk *ray) {
     return cast_ray(&group->view, NULL, &ray->ray, ray->first_t, &r.base);
 }
 
-static void fly_rays(const oc_body *body, oc_ray_walk *const *rays, size_t count) {
+void oc_walk_rays(const oc_body *body, oc_ray_walk *const *rays, size_t count) {
     oc_walk walks[OC_FLIGHT_SIZE];
     oc_ray_probe probes[OC_FLIGHT_SIZE];
     oc_ray_walk *flying[OC_FLIGHT_SIZE];
@@ -196,7 +196,7 @@ void oc_walk_rays_in_group(const oc_group *group, oc_ray_walk *const *rays, size
             rays[i]->has_ended = !walk_ray_in_group(group, rays[i]);
     else
         for (size_t i = 0; i < group->count; i++)
-            fly_rays(&group->bodies[i], rays, count);
+            oc_walk_rays(&group->bodies[i], rays, count);
 }
 
 static bool enter_with_segment(const relay *r, const oc_body *body) {

@@ -25,6 +25,7 @@ typedef struct {
 } oc_ray_walk;
 
 /* The same for up to OC_FLIGHT_SIZE rays, which go faster together. */
+void oc_walk_rays(const oc_body *body, oc_ray_walk *const *rays, size_t count);
 void oc_walk_rays_in_group(const oc_group *group, oc_ray_walk *const *rays, size_t count);
 
 /* The limit is on the distance from a segment, which may be a point. */

@@ -2,19 +2,24 @@
 
 #include "octree/body_pairs.h"
 #include "octree/pair_walk.h"
+#include "octree/portions.h"
 
+/* The rows of one pose, from `first` on. */
 typedef struct {
-    oc_body_pair_visitor base;
-    size_t pose, limit;
-    oc_list *rows;
-    size_t first_row;
-} listing;
+    oc_list *list;
+    size_t first, pose, limit;
+} pose_rows;
 
 typedef struct {
     oc_pair_visitor base;
     const oc_body *a, *b;
-    const listing *listing;
+    pose_rows rows;
 } face_listing;
+
+typedef struct {
+    oc_body_pair_visitor base;
+    pose_rows rows;
+} body_listing;
 
 static int compare_intersections(const void *first, const void *second) {
     const oc_intersection *s = first, *t = second;
@@ -24,35 +29,48 @@ static int compare_intersections(const void *first, const void *second) {
                                   : OC_COMPARE(s->b.face, t->b.face);
 }
 
-static void keep_first_rows(const listing *l) {
-    oc_list_sort(l->rows, l->first_row, sizeof(oc_intersection), compare_intersections);
-    if (l->rows->count - l->first_row > l->limit) l->rows->count = l->first_row + l->limit;
+static void keep_first_rows(const pose_rows *r) {
+    oc_list_sort(r->list, r->first, sizeof(oc_intersection), compare_intersections);
+    if (r->list->count - r->first > r->limit) r->list->count = r->first + r->limit;
+}
+
+/* Memory stays in proportion to the limit. */
+static void shed_rows(const pose_rows *r) {
+    if ((r->list->count - r->first) / 4 > r->limit) keep_first_rows(r);
 }
 
 static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     const face_listing *f = (face_listing *)self;
-    const listing *l = f->listing;
     oc_triangle s = oc_body_triangle(f->a, slot_a), t = oc_body_triangle(f->b, slot_b);
     oc_meeting meeting;
     if (!oc_find_meeting(&s, &t, &meeting)) return true;
-    oc_intersection *row = OC_APPEND(self->worker, l->rows, oc_intersection);
+    oc_intersection *row = OC_APPEND(self->worker, f->rows.list, oc_intersection);
     if (!row) return false;
-    *row = (oc_intersection){(int64_t)l->pose, oc_body_face(f->a, slot_a),
+    *row = (oc_intersection){(int64_t)f->rows.pose, oc_body_face(f->a, slot_a),
                              oc_body_face(f->b, slot_b), meeting};
-    /* Memory stays in proportion to the limit. */
-    if ((l->rows->count - l->first_row) / 4 > l->limit) keep_first_rows(l);
+    shed_rows(&f->rows);
     return true;
 }
 
+static void list_portion(const void *whole, oc_child start, oc_list *rows, oc_worker *worker) {
+    face_listing f = *(const face_listing *)whole;
+    f.base.worker = worker, f.rows.list = rows, f.rows.first = rows->count;
+    oc_walk_pair_from(f.a, start, f.b, &f.base);
+}
+
 static bool list_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
-    face_listing f = {{list_if_meeting, 0, self->worker}, a, b, (listing *)self};
-    return oc_walk_pair(a, b, &f.base);
+    const pose_rows *rows = &((body_listing *)self)->rows;
+    face_listing f = {{list_if_meeting, 0, NULL}, a, b, *rows};
+    bool goes_on = oc_walk_in_portions(&a->mesh->tree, list_portion, &f, rows->list,
+                                       sizeof(oc_intersection), self->worker);
+    shed_rows(rows);
+    return goes_on;
 }
 
 void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker) {
-    listing l = {{list_bodies, 0, worker}, pose, limit, rows, rows->count};
-    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l);
+    body_listing l = {{list_bodies, 0, worker}, {rows, rows->count, pose, limit}};
+    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l.rows);
 }
 
 typedef struct {

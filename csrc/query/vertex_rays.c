@@ -1,20 +1,21 @@
-/* The rays from all vertices in a box lie in the beam from that box to the centre. So the vertices
- * get an octree of their own, and only those whose beams may meet the other body cast rays. */
+/* The rays from all vertices in a box lie in the cone from that box to the centre. So the vertices
+ * get an octree of their own, and only those whose cones may meet the other body cast rays. */
 #include "query/vertex_rays.h"
 
 #include "octree/body_pairs.h"
-#include "octree/relation.h"
+#include "octree/pair_walk.h"
+#include "octree/portions.h"
 #include "octree/vertex_tree.h"
 #include "query/first_crossing.h"
 
-/* What one pose has found so far. */
+/* The search of one pose. */
 typedef struct {
     oc_body_pair_visitor base;
     const oc_vertex_ray_query *query;
     size_t pose;
-    bool stops_at_first;
-    oc_list *rows; /* NULL if the count is enough */
-    int64_t count;
+    bool stops_at_first, keeps_rows;
+    oc_list *rows;
+    int64_t count; /* threads add to it */
 } tally;
 
 /* The rays of one body against another. */
@@ -24,122 +25,161 @@ typedef struct {
     int source;
     oc_vec center;
     const oc_tree *vertices;
-    oc_relation relation;
-    oc_vec end, end_half_size; /* of every beam, in the struck body's frame */
 } volley;
 
 typedef struct {
-    oc_visitor base;
-    const tally *tally;
-    oc_ray ray;
-    oc_vec center;
+    oc_ray_walk walk;
+    const volley *volley;
+    uint32_t vertex;
     double length;
     oc_face_crossing first;
 } shot;
+
+/* One thread's shots, which wait until there are enough, since they go faster together. */
+typedef struct {
+    oc_visitor base;
+    const volley *volley;
+    oc_list *rows;
+    size_t count;
+    shot shots[OC_FLIGHT_SIZE];
+} magazine;
 
 static oc_vec center_in_mesh(const oc_vertex_ray_query *query, const oc_mesh *mesh) {
     return query->aims_at_origin ? oc_splat(0) : mesh->mean;
 }
 
 static bool is_short_of_center(const shot *s, const oc_face_crossing *found) {
-    double t = found->crossing.t, overshoot = s->tally->query->overshoot;
+    double t = found->crossing.t, overshoot = s->volley->tally->query->overshoot;
     if (fabs(t - 1) > 2 * OC_CROSSING_ERROR || fabs(overshoot) > OC_CROSSING_ERROR * s->length)
         return t * s->length < s->length + overshoot;
 
     /* Rounding cannot tell, but the centre's side of the face can. */
     const oc_triangle *face = &found->triangle;
-    int side = oc_side_of_plane(face->a, face->b, face->c, s->center);
+    int side = oc_side_of_plane(face->a, face->b, face->c, s->volley->center);
     return side ? side == (found->crossing.from_front ? -1 : 1) : overshoot > 0;
 }
 
 static bool strike(oc_visitor *self, const oc_body *body, uint32_t slot) {
     shot *s = (shot *)self;
     oc_face_crossing found = {.triangle = oc_body_triangle(body, slot)};
-    if (!oc_ray_crosses(&s->ray, &found.triangle, s->tally->query->side, &found.crossing) ||
+    if (!oc_ray_crosses(&s->walk.ray, &found.triangle, s->volley->tally->query->side,
+                        &found.crossing) ||
         !is_short_of_center(s, &found))
         return true;
     found.id = oc_body_face(body, slot);
-    oc_keep_first_crossing(&s->first, &found, &s->ray, self);
-    return s->tally->rows;
+    oc_keep_first_crossing(&s->first, &found, &s->walk.ray, self);
+    return s->volley->tally->keeps_rows;
 }
 
-static bool add_row(const volley *v, const shot *s, uint32_t vertex) {
-    oc_vertex_ray_hit *row = OC_APPEND(s->base.worker, v->tally->rows, oc_vertex_ray_hit);
+static bool add_row(const magazine *m, const shot *s) {
+    const volley *v = m->volley;
+    oc_vertex_ray_hit *row = OC_APPEND(m->base.worker, m->rows, oc_vertex_ray_hit);
     if (!row) return false;
     double t = s->first.crossing.t;
     *row = (oc_vertex_ray_hit){.pose = (int64_t)v->tally->pose,
                                .source = v->source,
-                               .vertex = vertex,
-                               .origin = s->ray.origin,
-                               .direction = oc_unit(s->ray.direction),
+                               .vertex = s->vertex,
+                               .origin = s->walk.ray.origin,
+                               .direction = oc_unit(s->walk.ray.direction),
                                .distance = t * s->length + 0.0,
-                               .point = oc_along(s->ray.origin, s->ray.direction, t),
+                               .point = oc_along(s->walk.ray.origin, s->walk.ray.direction, t),
                                .face = s->first.id.face,
                                .object_a = (v->source ? v->struck : v->caster)->object,
                                .object_b = (v->source ? v->caster : v->struck)->object};
     return true;
 }
 
-/* Returns false to end the pose. */
-static bool shoot(const volley *v, uint32_t vertex) {
-    tally *t = v->tally;
-    if (t->query->stride > 1 && vertex % t->query->stride) return true;
+/* This and the next two return false to end the pose. */
+static bool shoot(magazine *m) {
+    tally *t = m->volley->tally;
+    oc_ray_walk *walks[OC_FLIGHT_SIZE];
+    if (m->count == 0) return true;
+    for (size_t i = 0; i < m->count; i++)
+        walks[i] = &m->shots[i].walk;
+    oc_walk_rays(m->volley->struck, walks, m->count);
+    int64_t hits = 0;
+    for (const shot *s = m->shots; s < m->shots + m->count; s++) {
+        if (s->first.id.face < 0) continue;
+        if (t->keeps_rows && !add_row(m, s)) return false;
+        hits++;
+    }
+    m->count = 0;
+    if (hits) oc_atomic_add(&t->count, hits);
+    return !(hits && t->stops_at_first);
+}
+
+static bool aim(magazine *m, uint32_t vertex) {
+    const volley *v = m->volley;
+    const oc_vertex_ray_query *query = v->tally->query;
+    if (query->stride > 1 && vertex % query->stride) return true;
     oc_vec origin = oc_body_vertex(v->caster, vertex);
     if (oc_equal(origin, v->center)) return true;
 
-    shot s;
-    s.tally = t;
-    s.ray = oc_ray_through(origin, v->center);
-    s.center = v->center;
-    s.length = oc_length(s.ray.direction);
-    s.first.id = OC_NO_FACE;
-    double overshoot = t->query->overshoot, last_t = overshoot ? 1 + overshoot / s.length : 1;
-    s.base =
-        (oc_visitor){strike, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, t->base.worker};
-    oc_walk_ray(v->struck, &s.ray, 0, &s.base);
-    if (s.first.id.face < 0) return true;
-    t->count++;
-    return !t->stops_at_first && (!t->rows || add_row(v, &s, vertex));
+    shot *s = &m->shots[m->count++];
+    s->volley = v, s->vertex = vertex;
+    s->walk.ray = oc_ray_through(origin, v->center);
+    s->length = oc_length(s->walk.ray.direction);
+    s->first.id = OC_NO_FACE;
+    double last_t = query->overshoot ? 1 + query->overshoot / s->length : 1;
+    s->walk.visitor =
+        (oc_visitor){strike, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, m->base.worker};
+    s->walk.first_t = 0, s->walk.has_ended = false;
+    return (m->count < OC_FLIGHT_SIZE && !v->tally->stops_at_first) || shoot(m);
 }
 
-static bool shoot_from_node(const volley *v, const oc_node *node) {
-    for (unsigned lane = 0; oc_has_child(node, lane); lane++) {
-        if (!oc_worker_step(v->tally->base.worker, 4)) return false;
-        if (oc_is_beam_clear(v->struck, &v->relation, oc_child_box(node, lane), v->end,
-                             v->end_half_size, v->tally->base.worker))
-            continue;
-        uint32_t child = node->child[lane];
-        if (!node->leaf_size[lane] && !shoot_from_node(v, &v->vertices->nodes[child])) return false;
-        for (uint32_t slot = child; slot < child + node->leaf_size[lane]; slot++)
-            if (!shoot(v, v->vertices->item_in_slot[slot])) return false;
+static bool aim_from_slot(oc_visitor *self, const oc_body *none, uint32_t slot) {
+    (void)none;
+    magazine *m = (magazine *)self;
+    return aim(m, m->volley->vertices->item_in_slot[slot]);
+}
+
+static void start_magazine(magazine *m, const volley *v, oc_list *rows, oc_worker *worker) {
+    m->base = (oc_visitor){aim_from_slot, 0, worker};
+    m->volley = v, m->rows = rows, m->count = 0;
+}
+
+static void shoot_portion(const void *context, oc_child start, oc_list *rows, oc_worker *worker) {
+    const volley *v = context;
+    magazine m;
+    start_magazine(&m, v, rows, worker);
+    oc_fan fan = {v->vertices, start, &v->caster->matrix, v->center,
+                  oc_max(v->tally->query->overshoot, 0)};
+    if (oc_walk_fan(&fan, v->struck, &m.base)) shoot(&m);
+}
+
+static volley volley_of(tally *t, const oc_body *a, const oc_body *b, int source) {
+    const oc_body *caster = source ? b : a;
+    oc_vec center = oc_place(&caster->matrix, center_in_mesh(t->query, caster->mesh));
+    return (volley){t, caster, source ? a : b, source, center, NULL};
+}
+
+static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
+    tally *t = (tally *)self;
+    for (int source = 0; source < 2; source++) {
+        volley v = volley_of(t, a, b, source);
+        v.vertices = oc_vertex_tree_of(v.caster->mesh, self->worker);
+        if (!v.vertices || !oc_walk_in_portions(v.vertices, shoot_portion, &v, t->rows,
+                                                sizeof(oc_vertex_ray_hit), self->worker))
+            return false;
     }
     return true;
 }
 
-static bool shoot_from_body(tally *t, const oc_body *caster, const oc_body *struck, int source) {
-    volley v = {.tally = t,
-                .caster = caster,
-                .struck = struck,
-                .source = source,
-                .center = oc_place(&caster->matrix, center_in_mesh(t->query, caster->mesh)),
-                .vertices = oc_vertex_tree_of(caster->mesh, t->base.worker)};
-    if (!v.vertices) return false;
-    v.relation = oc_relate(v.vertices, &caster->matrix, struck);
-    oc_vec past_center = oc_splat(oc_max(t->query->overshoot, 0));
-    v.end = oc_view_point(&struck->view, v.center);
-    v.end_half_size = oc_apply_to_size(&struck->view.to_frame, past_center);
-    return shoot_from_node(&v, &v.vertices->nodes[0]);
-}
-
-static bool shoot_both_ways(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
-    return shoot_from_body((tally *)self, a, b, 0) && shoot_from_body((tally *)self, b, a, 1);
-}
-
-static int64_t count_rays(const oc_vertex_ray_query *query, size_t pose, bool stops_at_first,
-                          oc_list *rows, oc_worker *worker) {
-    tally t = {{shoot_both_ways, query->reach, worker}, query, pose, stops_at_first, rows, 0};
-    oc_walk_body_pairs(query->a, query->b, pose, &t.base);
-    return t.count;
+static bool stop_if_hit(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
+    tally *t = (tally *)self;
+    volley both[2] = {volley_of(t, a, b, 0), volley_of(t, a, b, 1)};
+    /* If a centre is inside the other body most rays hit, so one is worth trying unculled. */
+    for (const volley *v = both; v < both + 2; v++) {
+        magazine m;
+        start_magazine(&m, v, NULL, self->worker);
+        if (oc_box_holds(v->struck->bounds, v->center) && !aim(&m, 0)) return false;
+    }
+    for (volley *v = both; v < both + 2 && t->count == 0; v++) {
+        v->vertices = oc_vertex_tree_of(v->caster->mesh, self->worker);
+        if (!v->vertices) return false;
+        shoot_portion(v, OC_ROOT, NULL, self->worker);
+    }
+    return t->count == 0;
 }
 
 /* How far a centre stands outside its body's bounds, at most. */
@@ -168,7 +208,9 @@ void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count) {
 }
 
 bool oc_vertex_rays_collide(const oc_vertex_ray_query *query, size_t pose, oc_worker *worker) {
-    return count_rays(query, pose, true, NULL, worker) > 0;
+    tally t = {{stop_if_hit, query->reach, worker}, query, pose, .stops_at_first = true};
+    oc_walk_body_pairs(query->a, query->b, pose, &t.base);
+    return t.count > 0;
 }
 
 static int compare_hits(const void *first, const void *second) {
@@ -182,9 +224,11 @@ static int compare_hits(const void *first, const void *second) {
 int64_t oc_vertex_ray_hits(const oc_vertex_ray_query *query, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker) {
     size_t first = rows->count;
-    int64_t count = count_rays(query, pose, false, limit ? rows : NULL, worker);
+    tally t = {
+        {count_hits, query->reach, worker}, query, pose, .keeps_rows = limit > 0, .rows = rows};
+    oc_walk_body_pairs(query->a, query->b, pose, &t.base);
     if (worker->status != OC_OK) return 0;
     oc_list_sort(rows, first, sizeof(oc_vertex_ray_hit), compare_hits);
     if (rows->count - first > limit) rows->count = first + limit;
-    return count;
+    return t.count;
 }

@@ -74,12 +74,9 @@ OC_INLINE unsigned beam_misses_triangles(const void *probe, const float *corners
                                          lanes limit, lanes *keys) {
     const beam_lanes *b = probe;
     triangles t = leaf_triangles(corners, size);
-    lanes error = v_all(TRIANGLE_ERROR);
 
     spans s = spans_in_boxes(b, boxes_of(&t), limit);
-    slabs face = extent_along(&t, normal_of(&t));
-    clip_by_slabs(&s, b->beam,
-                  (slabs){face.normal, v_sub(face.low, error), v_add(face.high, error)});
+    clip_by_slabs(&s, b->beam, planes_of(&t));
     *keys = s.entry;
     return v_above(s.entry, s.exit);
 }

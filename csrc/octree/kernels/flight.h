@@ -7,147 +7,136 @@
 
 #include "octree/kernels/traversal.h"
 
-/* A face and the end of a walk pose as children, with leaf sizes that no leaf has. */
-enum { FACE_SIZE = OC_WIDTH + 1, END_SIZE, NOTHING_SIZE };
+#define BACKLOG_SIZE ((OC_FLIGHT_DEPTH + 2) * OC_WIDTH)
 
 typedef struct {
-    unsigned count;
-    uint16_t probes[OC_FLIGHT_SIZE + 1];
+    uint32_t *top; /* past the last of its tags */
+    uint32_t next, next_size;
+    float limit;
+    const void *probe;
+    const oc_walk *walk;
+    uint32_t backlog[2 * BACKLOG_SIZE]; /* the tags, then their indices */
+} flier;
+
+typedef struct {
+    size_t count;
+    flier *fliers[OC_FLIGHT_SIZE + 1];
 } queue;
 
-/* The children of one node, or the faces of one leaf, that a probe has yet to try. */
 typedef struct {
-    float keys[OC_LANES]; /* past the limit in the lanes that are not left */
-    const oc_node *node;
-    uint32_t first; /* added to the node's `child` */
-    uint32_t left;  /* a bit for each lane */
-} choices;
-
-typedef struct {
-    const oc_walk *walks;
-    bool is_squared;
-    choices *top[OC_FLIGHT_SIZE];
-    uint32_t next[OC_FLIGHT_SIZE];
-    float limit[OC_FLIGHT_SIZE];
-    uint32_t leaf_size[OC_FLIGHT_SIZE];
+    const oc_body *body;
+    const oc_tree *tree;
     queue at_nodes, at_leaves, at_faces, choosing;
-    choices stacks[OC_FLIGHT_DEPTH + 3][OC_FLIGHT_SIZE]; /* a probe's stack is one column */
+    flier fliers[OC_FLIGHT_SIZE];
 } flight;
 
-static const oc_node faces_of_a_leaf = {.child = {0, 1, 2, 3, 4, 5, 6, 7},
-                                        .leaf_size = {FACE_SIZE, FACE_SIZE, FACE_SIZE, FACE_SIZE,
-                                                      FACE_SIZE, FACE_SIZE, FACE_SIZE, FACE_SIZE}};
-static const oc_node end_of_a_walk = {.leaf_size = {END_SIZE}};
-
-/* Takes each probe to its nearest choice, or up its stack if none is within its limit. Three short
- * loops overlap better than one long one: they find the least keys, take those lanes, and sort the
- * probes into queues. So that no branch depends on the data, a probe with no choice left takes the
- * last lane and masks its size to NOTHING_SIZE, and each is written to all queues but counted in
- * one. */
+/* Takes each probe to the top of its backlog. So that no branch depends on the data, each is
+ * written to all queues but counted in one, or in none if its walk is over. */
 OC_INLINE void choose(flight *f) {
-    unsigned count = f->choosing.count, nearest[OC_FLIGHT_SIZE];
-    queue waiting = f->choosing;
-    const uint16_t *probes = waiting.probes;
-    for (unsigned i = 0; i < count; i++) {
-        choices *top = f->top[probes[i]];
-        lanes keys = v_load(top->keys);
-        top->left &= ~v_above(keys, v_all(f->limit[probes[i]]));
-        nearest[i] = ~v_above(keys, v_least(keys));
+    size_t nodes = 0, leaves = 0, faces = 0;
+    for (size_t i = 0, count = f->choosing.count; i < count; i++) {
+        flier *p = f->choosing.fliers[i];
+        const uint32_t *top = --p->top;
+        unsigned size = p->next_size = size_in(*top);
+        p->next = top[BACKLOG_SIZE];
+        f->at_nodes.fliers[nodes] = f->at_leaves.fliers[leaves] = f->at_faces.fliers[faces] = p;
+        nodes += size == 0, leaves += size - 1 < OC_WIDTH, faces += size == FACE_SIZE;
     }
-    for (unsigned i = 0; i < count; i++) {
-        unsigned probe = probes[i];
-        choices *top = f->top[probe];
-        unsigned left = top->left, is_spent = 0u - (left == 0);
-        unsigned lane = oc_lowest_bit((nearest[i] & left) | 1u << (OC_LANES - 1));
-        f->leaf_size[probe] = (top->node->leaf_size[lane] & ~is_spent) | (NOTHING_SIZE & is_spent);
-        f->next[probe] = top->first + top->node->child[lane];
-        top->keys[lane] = INFINITY;
-        top->left = left &= ~(1u << lane);
-        f->top[probe] = top - OC_FLIGHT_SIZE * (size_t)(left == 0);
-    }
-    unsigned nodes = 0, leaves = 0, faces = 0, again = 0;
-    for (unsigned i = 0; i < count; i++) {
-        uint16_t probe = probes[i];
-        unsigned size = f->leaf_size[probe];
-        f->at_nodes.probes[nodes] = f->at_leaves.probes[leaves] = probe;
-        f->at_faces.probes[faces] = f->choosing.probes[again] = probe;
-        nodes += size == 0, leaves += size - 1 < OC_WIDTH;
-        faces += size == FACE_SIZE, again += size == NOTHING_SIZE;
-    }
-    f->at_nodes.count = nodes, f->at_leaves.count = leaves;
-    f->at_faces.count = faces, f->choosing.count = again;
+    f->at_nodes.count = nodes, f->at_leaves.count = leaves, f->at_faces.count = faces;
+    f->choosing.count = 0;
 }
 
-OC_INLINE void stack_choices(flight *f, unsigned probe, lanes keys, const oc_node *node,
-                             uint32_t first, unsigned left) {
-    choices *added = f->top[probe] + OC_FLIGHT_SIZE;
-    v_store(added->keys, v_select(v_mask(left), keys, v_all(INFINITY)));
-    added->node = node, added->first = first, added->left = left;
-    f->top[probe] += OC_FLIGHT_SIZE * (size_t)(left != 0);
+/* Tests and sorts run in loops of their own, since short loops overlap better than long ones. */
+
+OC_INLINE void open_nodes(flight *f, children_test *test) {
+    lanes keys[OC_FLIGHT_SIZE];
+    unsigned missed[OC_FLIGHT_SIZE];
+    size_t count = f->at_nodes.count;
+    for (size_t i = 0; i < count; i++) {
+        const flier *p = f->at_nodes.fliers[i];
+        missed[i] = test(p->probe, f->tree, p->next, v_all(p->limit), &keys[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        flier *p = f->choosing.fliers[f->choosing.count + i] = f->at_nodes.fliers[i];
+        const oc_node *node = &f->tree->nodes[p->next];
+        p->top += stack_children(p->top, p->top + BACKLOG_SIZE, node, 0, node->used & ~missed[i],
+                                 keys[i]);
+    }
+    f->choosing.count += count;
 }
 
-OC_INLINE void visit_faces(flight *f, bool *has_ended) {
-    const oc_mesh *mesh = f->walks->body->mesh;
+OC_INLINE void prefetch_leaves(const flight *f) {
+    for (size_t i = 0; i < f->at_leaves.count; i++)
+        for (int line = 0; line < 5; line++)
+            OC_PREFETCH(oc_leaf_corners(f->tree, f->at_leaves.fliers[i]->next) + 16 * line);
+}
+
+OC_INLINE void open_leaves(flight *f, triangles_test *test) {
+    lanes keys[OC_FLIGHT_SIZE];
+    unsigned missed[OC_FLIGHT_SIZE];
+    size_t count = f->at_leaves.count;
+    for (size_t i = 0; i < count; i++) {
+        const flier *p = f->at_leaves.fliers[i];
+        prefetch_faces(f->body->mesh, p->next, p->next_size);
+        missed[i] = test(p->probe, oc_leaf_corners(f->tree, p->next), p->next_size, v_all(p->limit),
+                         &keys[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        flier *p = f->choosing.fliers[f->choosing.count + i] = f->at_leaves.fliers[i];
+        p->top += stack_children(p->top, p->top + BACKLOG_SIZE, &faces_of_a_leaf, p->next,
+                                 first_lanes(p->next_size) & ~missed[i], keys[i]);
+    }
+    f->choosing.count += count;
+}
+
+OC_INLINE void drop_what_is_past_limit(flier *p) {
+    uint32_t *kept = p->backlog + 1; /* the end of the walk stays */
+    for (const uint32_t *next = kept; next < p->top; next++) {
+        uint32_t tag = *next;
+        kept[0] = tag, kept[BACKLOG_SIZE] = next[BACKLOG_SIZE];
+        kept += !(key_in(tag) > p->limit);
+    }
+    p->top = kept;
+}
+
+OC_INLINE void visit_faces(flight *f, bool is_squared, bool *has_ended) {
+    const oc_mesh *mesh = f->body->mesh;
     const queue *q = &f->at_faces;
-    for (unsigned i = 0; i < q->count; i++)
+    for (size_t i = 0; i < q->count; i++)
         for (int corner = 0; corner < 3; corner++)
-            OC_PREFETCH(&mesh->vertices[mesh->faces[f->next[q->probes[i]]].vertex[corner]]);
-    for (unsigned i = 0; i < q->count; i++) {
-        uint16_t probe = q->probes[i];
-        const oc_walk *walk = &f->walks[probe];
-        has_ended[probe] = !walk->visitor->visit(walk->visitor, walk->body, f->next[probe]);
-        f->limit[probe] = key_limit(walk, f->is_squared);
-        f->choosing.probes[f->choosing.count] = probe;
-        f->choosing.count += !has_ended[probe];
+            OC_PREFETCH(&mesh->vertices[mesh->faces[q->fliers[i]->next].vertex[corner]]);
+    for (size_t i = 0; i < q->count; i++) {
+        flier *p = f->choosing.fliers[f->choosing.count] = q->fliers[i];
+        bool goes_on = p->walk->visitor->visit(p->walk->visitor, f->body, p->next);
+        has_ended[p - f->fliers] = !goes_on;
+        f->choosing.count += goes_on;
+        p->limit = key_limit(p->walk, is_squared);
     }
+    for (size_t i = 0; i < q->count; i++)
+        drop_what_is_past_limit(q->fliers[i]);
 }
 
 /* All walks are of the same body. Probes are `probe_size` bytes apart. */
 OC_INLINE void fly(const oc_walk *walks, const char *probes, size_t probe_size, unsigned count,
                    bool *has_ended, children_test *test_children, triangles_test *test_triangles,
                    bool is_squared) {
-    const oc_tree *tree = walks->tree;
     flight f;
-    f.walks = walks, f.is_squared = is_squared;
-    f.at_nodes.count = f.at_leaves.count = f.at_faces.count = f.choosing.count = 0;
-    queue *at_root = tree->nodes[0].leaf_size[0] ? &f.at_leaves : &f.at_nodes;
-    at_root->count = count;
-    for (unsigned probe = 0; probe < count; probe++) {
-        has_ended[probe] = false;
-        f.limit[probe] = key_limit(&walks[probe], is_squared);
-        f.top[probe] = &f.stacks[0][probe];
-        stack_choices(&f, probe, v_all(-INFINITY), &end_of_a_walk, 0, 1);
-        f.next[probe] = tree->nodes[0].child[0], f.leaf_size[probe] = tree->nodes[0].leaf_size[0];
-        at_root->probes[probe] = (uint16_t)probe;
+    f.body = walks->body, f.tree = walks->tree, f.choosing.count = count;
+    for (unsigned i = 0; i < count; i++) {
+        flier *p = f.choosing.fliers[i] = &f.fliers[i];
+        has_ended[i] = false;
+        p->walk = &walks[i], p->probe = probes + i * probe_size;
+        p->limit = key_limit(p->walk, is_squared);
+        p->backlog[0] = tag_of(0, END_SIZE, 0), p->backlog[BACKLOG_SIZE] = 0;
+        p->backlog[1] = tag_of(0, f.tree->nodes[0].leaf_size[0], 0);
+        p->backlog[BACKLOG_SIZE + 1] = f.tree->nodes[0].child[0];
+        p->top = p->backlog + 2;
     }
-    do {
-        unsigned choosing = f.choosing.count;
-        for (unsigned i = 0; i < f.at_leaves.count; i++) {
-            const float *corners = oc_leaf_corners(tree, f.next[f.at_leaves.probes[i]]);
-            for (int line = 0; line < 5; line++)
-                OC_PREFETCH(corners + 16 * line);
-        }
-        for (unsigned i = 0; i < f.at_nodes.count; i++) {
-            unsigned probe = f.choosing.probes[choosing++] = f.at_nodes.probes[i];
-            const oc_node *node = &tree->nodes[f.next[probe]];
-            lanes keys;
-            unsigned missed = test_children(probes + probe * probe_size, tree, f.next[probe],
-                                            v_all(f.limit[probe]), &keys);
-            stack_choices(&f, probe, keys, node, 0, node->used & ~missed);
-        }
-        for (unsigned i = 0; i < f.at_leaves.count; i++) {
-            unsigned probe = f.choosing.probes[choosing++] = f.at_leaves.probes[i];
-            unsigned first = f.next[probe], size = f.leaf_size[probe];
-            prefetch_faces(walks->body->mesh, first, size);
-            lanes keys;
-            unsigned missed =
-                test_triangles(probes + probe * probe_size, oc_leaf_corners(tree, first), size,
-                               v_all(f.limit[probe]), &keys);
-            stack_choices(&f, probe, keys, &faces_of_a_leaf, first, first_lanes(size) & ~missed);
-        }
-        f.choosing.count = choosing;
-        visit_faces(&f, has_ended);
-        count = f.choosing.count;
+    while (f.choosing.count && oc_worker_step(walks->visitor->worker, (int64_t)f.choosing.count)) {
         choose(&f);
-    } while (count && oc_worker_step(walks->visitor->worker, count));
+        prefetch_leaves(&f);
+        open_nodes(&f, test_children);
+        open_leaves(&f, test_triangles);
+        visit_faces(&f, is_squared, has_ended);
+    }
 }

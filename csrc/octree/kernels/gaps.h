@@ -1,50 +1,30 @@
-/* Lower bounds on the distance between parts of two trees: cells and triangles, eight pairs at
- * once.
+/* Lower bounds on the distance between parts of two trees, eight pairs at once.
  *
- * A cell is a child's box cut by its slab. Each bound is the gap along a few well-guessed axes of
- * the shared frame, so it is safe under any matrices. The bounds here leave out the error. */
+ * Each bound is the gap along a few well-guessed axes of the shared frame, so it is safe under any
+ * matrices. Triangles and the centres of cells are in that frame; the rest of a cell stays in its
+ * tree's. The bounds here leave out the error. */
 #pragma once
 
-#include "octree/kernels/kernels.h"
-#include "octree/kernels/shapes.h"
+#include "octree/kernels/parts.h"
 
 typedef struct {
-    const oc_pair_side *side;
-    lanes3 center;            /* of the box, in the shared frame */
-    lanes3 half_size, normal; /* in the tree's own frame */
-    lanes offset, thickness;  /* the slab's middle, from the centre, and half its width */
-} cells;
+    const oc_gap_side *side;
+    cells of_tree;
+} placed_cells;
 
-OC_INLINE lanes3 v3_transform(const float rows[3][3], lanes3 v) {
-    return (lanes3){v3_dot(v3_all(rows[0]), v), v3_dot(v3_all(rows[1]), v),
-                    v3_dot(v3_all(rows[2]), v)};
+OC_INLINE lanes3 to_shared_frame(const oc_gap_side *side, lanes3 p) {
+    return v3_combine_onto(side->edges, p, v3_all(side->origin));
 }
 
-OC_INLINE lanes3 to_shared_frame(const oc_pair_side *side, lanes3 p) {
-    return v3_madd(v3_all(side->edges[0]), p.x,
-                   v3_madd(v3_all(side->edges[1]), p.y,
-                           v3_madd(v3_all(side->edges[2]), p.z, v3_all(side->origin))));
+OC_INLINE lanes3 slab_axis(const placed_cells *c) {
+    return v3_combine(c->side->faces, c->of_tree.normal);
 }
 
-OC_INLINE lanes3 slab_axis(const cells *c) {
-    const float (*faces)[3] = c->side->faces;
-    return v3_madd(v3_all(faces[0]), c->normal.x,
-                   v3_madd(v3_all(faces[1]), c->normal.y, v3_scale(v3_all(faces[2]), c->normal.z)));
-}
-
-/* How far the cells reach from their centres along `axis`. The slab bounds the part of the axis
- * that lies along its normal, and the box the rest. Between nearly parallel surfaces little is
- * left. */
-OC_INLINE lanes reach_of(const cells *c, lanes3 axis) {
+/* How far the cells reach from their centres along `axis`. */
+OC_INLINE lanes reach_of(const placed_cells *c, lanes3 axis) {
     lanes3 own = v3_transform(c->side->edges, axis);
-    lanes across = v3_dot(own, c->normal);
-    lanes by_rest = v3_dot(v3_abs(v3_nmadd(c->normal, across, own)), c->half_size);
-    lanes by_slab = v_madd(across, c->offset, v_madd(v_abs(across), c->thickness, by_rest));
-    return v_min(by_slab, v3_dot(v3_abs(own), c->half_size));
-}
-
-OC_INLINE lanes3 v3_negate(lanes3 a) {
-    return (lanes3){v_negate(a.x), v_negate(a.y), v_negate(a.z)};
+    span by_slab = span_of(&c->of_tree, own);
+    return v_min(v_add(by_slab.middle, by_slab.radius), v3_dot(v3_abs(own), c->of_tree.half_size));
 }
 
 /* The axis, turned round where it points against `way`. */
@@ -57,29 +37,25 @@ OC_INLINE lanes per_unit_length(lanes gap, lanes3 axis) {
     return v_div(gap, v_sqrt(v_add(v3_dot(axis, axis), v_all(TINY))));
 }
 
-OC_INLINE lanes cells_gap_along(const cells *a, const cells *b, lanes3 a_to_b, lanes3 axis) {
+OC_INLINE lanes cells_gap_along(const placed_cells *a, const placed_cells *b, lanes3 a_to_b,
+                                lanes3 axis) {
     lanes reach = v_add(reach_of(a, axis), reach_of(b, v3_negate(axis)));
     return per_unit_length(v_sub(v3_dot(axis, a_to_b), reach), axis);
 }
 
-OC_INLINE lanes gap_between_cells(const cells *a, const cells *b) {
-    lanes3 way = v3_sub(b->center, a->center);
-    return v_max3(cells_gap_along(a, b, way, way),
-                  cells_gap_along(a, b, way, pointing_along(slab_axis(a), way)),
-                  cells_gap_along(a, b, way, pointing_along(slab_axis(b), way)));
-}
-
-OC_INLINE triangles seen_from(const triangles *t, lanes3 p) {
-    return (triangles){v3_sub(t->a, p), v3_sub(t->b, p), v3_sub(t->c, p)};
+/* The normals of `a` are not tried: the next step of a walk does that, for less. */
+OC_INLINE lanes gap_between_cells(const placed_cells *a, const placed_cells *b, lanes3 a_to_b) {
+    return v_max(cells_gap_along(a, b, a_to_b, a_to_b),
+                 cells_gap_along(a, b, a_to_b, pointing_along(slab_axis(b), a_to_b)));
 }
 
 /* The triangles are seen from the cells' centres. */
-OC_INLINE lanes triangles_gap_along(const cells *c, const triangles *t, lanes3 axis) {
+OC_INLINE lanes triangles_gap_along(const placed_cells *c, const triangles *t, lanes3 axis) {
     return per_unit_length(v_sub(extent_along(t, axis).low, reach_of(c, axis)), axis);
 }
 
-OC_INLINE lanes gap_to_triangles(const cells *c, const triangles *in_shared_frame) {
-    triangles t = seen_from(in_shared_frame, c->center);
+OC_INLINE lanes gap_to_triangles(const placed_cells *c, const triangles *in_shared_frame) {
+    triangles t = seen_from(in_shared_frame, c->of_tree.center);
     lanes3 rim = v3_shorter(v3_shorter(nearest_on_segment(t.a, t.b), nearest_on_segment(t.b, t.c)),
                             nearest_on_segment(t.c, t.a));
     return v_max3(triangles_gap_along(c, &t, rim),
@@ -87,10 +63,14 @@ OC_INLINE lanes gap_to_triangles(const cells *c, const triangles *in_shared_fram
                   triangles_gap_along(c, &t, pointing_along(slab_axis(c), rim)));
 }
 
-OC_INLINE lanes gap_across(const triangles *s, const triangles *t, lanes3 axis) {
+/* Times the length of the axis. */
+OC_INLINE lanes gap_along(const triangles *s, const triangles *t, lanes3 axis) {
     slabs first = extent_along(s, axis), second = extent_along(t, axis);
-    return per_unit_length(v_max(v_sub(first.low, second.high), v_sub(second.low, first.high)),
-                           axis);
+    return v_max(v_sub(first.low, second.high), v_sub(second.low, first.high));
+}
+
+OC_INLINE lanes gap_across(const triangles *s, const triangles *t, lanes3 axis) {
+    return per_unit_length(gap_along(s, t, axis), axis);
 }
 
 /* Tight where a corner is nearest to the other's face. */

@@ -46,20 +46,43 @@ typedef struct {
     float center[3], move[3], half_size[3], growth[3];
 } oc_beam_probe;
 
-/* One of two trees, in the frame that they share. Lengths there are the world's, scaled. */
+/* One of two trees that are walked together. */
 typedef struct {
     const oc_tree *tree;
     oc_child start;
+    float face_areas[3]; /* of a unit cube of its frame, in the world and at any common scale */
+} oc_pair_tree;
+
+/* One of the two in the other's frame. */
+typedef struct {
+    oc_pair_tree base;
     float origin[3], edges[3][3]; /* a point p of the tree is at origin + sum of p[i] * edges[i] */
-    float faces[3][3]; /* the rows of the inverse of that map, roughly and at any scale */
-    float edge_lengths[3];
+    float edge_sizes[3][3];       /* the edges without their signs */
+    float face_sizes[3][3];       /* likewise, the cross product of the two other edges */
     float error, error_rate; /* of a point of the tree at magnitude m: error + error_rate * m */
-} oc_pair_side;
+} oc_touch_side;
+
+/* Rays from the vertices in one tree to a box, in the frame of another that they may strike. */
+typedef struct {
+    oc_touch_side side;
+    const oc_tree *struck;
+    float end[3], end_half_size[3];
+    float middle[3]; /* of the struck mesh */
+} oc_cone_probe;
+
+/* One of the two in a frame that they share. Lengths there are the world's, scaled. */
+typedef struct {
+    oc_pair_tree base;
+    float origin[3], edges[3][3];
+    float faces[3][3]; /* the rows of the inverse of that map, roughly and at any scale */
+    float error, error_rate;
+} oc_gap_side;
 
 typedef struct {
-    oc_pair_side sides[2];
+    oc_gap_side sides[2];
     double limit_scale;
-} oc_pair_probe;
+    bool seeks_least; /* the visitor lowers its limit to each gap that it finds */
+} oc_gap_probe;
 
 typedef struct oc_pair_visitor oc_pair_visitor;
 
@@ -84,7 +107,9 @@ typedef struct {
     bool (*point)(const oc_walk *, const oc_near_probe *);
     bool (*segment)(const oc_walk *, const oc_near_probe *);
     bool (*beam)(const oc_walk *, const oc_beam_probe *);
-    bool (*pair)(const oc_pair_probe *, oc_pair_visitor *);
+    bool (*touching)(const oc_touch_side sides[2], oc_pair_visitor *); /* for a limit of 0 */
+    bool (*within)(const oc_gap_probe *, oc_pair_visitor *);
+    bool (*cones)(const oc_cone_probe *, oc_visitor *); /* visits vertices, and has no limit */
 
     /* From 1 to OC_FLIGHT_SIZE walks of one body. Tells which were ended by their visitors. */
     void (*rays)(const oc_walk *, const oc_ray_probe *, unsigned count, bool *has_ended);

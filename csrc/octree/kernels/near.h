@@ -29,7 +29,8 @@ OC_INLINE unsigned point_is_far_from_children(const void *probe, const oc_tree *
     boxes b = child_boxes(&tree->nodes[node]);
     *keys = squared_box_gap(n, b);
     unsigned far = v_above(*keys, limit);
-    if (!leaves_a_choice(tree, node, far)) return far;
+    /* Until something is found there is no limit, and a better bound would cull nothing. */
+    if (v_first_lane(limit) == INFINITY || !leaves_a_choice(tree, node, far)) return far;
 
     slabs s = child_slabs(&tree->slabs[node]);
     lanes height = v3_dot(s.normal, v3_all(n->start));

@@ -90,6 +90,13 @@ OC_INLINE boxes boxes_of(const triangles *t) {
                    v3_add(v3_max(v3_max(t->a, t->b), t->c), error)};
 }
 
+/* Likewise. */
+OC_INLINE slabs planes_of(const triangles *t) {
+    slabs face = extent_along(t, normal_of(t));
+    return (slabs){face.normal, v_sub(face.low, v_all(TRIANGLE_ERROR)),
+                   v_add(face.high, v_all(TRIANGLE_ERROR))};
+}
+
 /* The points of the segments from `start` to `end` that are nearest the origin. */
 OC_INLINE lanes3 nearest_on_segment(lanes3 start, lanes3 end) {
     lanes3 along = v3_sub(start, end);
@@ -110,4 +117,12 @@ OC_INLINE lanes3 between_segments(lanes3 p, lanes3 v, lanes3 start, lanes3 end) 
 
 OC_INLINE lanes3 v3_shorter(lanes3 a, lanes3 b) {
     return v3_select(v_less(v3_dot(a, a), v3_dot(b, b)), a, b);
+}
+
+OC_INLINE lanes3 v3_negate(lanes3 a) {
+    return (lanes3){v_negate(a.x), v_negate(a.y), v_negate(a.z)};
+}
+
+OC_INLINE triangles seen_from(const triangles *t, lanes3 p) {
+    return (triangles){v3_sub(t->a, p), v3_sub(t->b, p), v3_sub(t->c, p)};
 }

@@ -1,39 +1,14 @@
 /* The one traversal of a tree, which each kernel inlines with its own two tests. */
 #pragma once
 
+#include "octree/kernels/backlog.h"
 #include "octree/kernels/kernels.h"
-#include "octree/kernels/shapes.h"
 
 /* Each test gives a key for each lane, and a bit for each that is ruled out. */
 typedef unsigned children_test(const void *probe, const oc_tree *tree, uint32_t node, lanes limit,
                                lanes *keys);
 typedef unsigned triangles_test(const void *probe, const float *corners, unsigned size, lanes limit,
                                 lanes *keys);
-
-/* A child yet to be walked. From the top: its key less the lowest four bits, its leaf size, its
- * index. Keys are not negative, so these sort as their keys do. */
-typedef uint64_t pending;
-
-OC_INLINE uint32_t key_bits(float key) {
-    uint32_t bits;
-    memcpy(&bits, &key, sizeof bits);
-    return bits & 0x7ffffff0;
-}
-
-OC_INLINE float key_of(uint64_t entry) {
-    uint32_t bits = (uint32_t)(entry >> 32) & 0x7ffffff0;
-    float key;
-    memcpy(&key, &bits, sizeof key);
-    return key;
-}
-
-OC_INLINE pending pending_child(const oc_node *node, unsigned lane, float key) {
-    return (pending)(key_bits(key) | node->leaf_size[lane]) << 32 | node->child[lane];
-}
-
-OC_INLINE unsigned leaf_size_of(pending child) {
-    return (unsigned)(child >> 32) & 15;
-}
 
 OC_INLINE unsigned first_lanes(unsigned count) {
     return (1u << count) - 1;
@@ -67,10 +42,9 @@ OC_INLINE void prefetch_faces(const oc_mesh *mesh, uint32_t first, unsigned size
 }
 
 OC_INLINE bool visit_leaf(const oc_walk *walk, const void *probe, triangles_test *test,
-                          bool is_squared, pending leaf, float *limit) {
+                          bool is_squared, uint32_t first, unsigned size, float *limit) {
     oc_visitor *visitor = walk->visitor;
-    uint32_t first = (uint32_t)leaf;
-    unsigned size = leaf_size_of(leaf), remaining = first_lanes(size);
+    unsigned remaining = first_lanes(size);
     lanes key_lanes = v_all(0);
     if (walk->body) prefetch_faces(walk->body->mesh, first, size);
     if (walk->tree->corners)
@@ -87,52 +61,27 @@ OC_INLINE bool visit_leaf(const oc_walk *walk, const void *probe, triangles_test
     return oc_worker_step(visitor->worker, 2);
 }
 
-/* Returns the nearest of the children in `mask`, and stacks the others with the nearest on top. */
-OC_INLINE pending sort_children(const oc_node *node, unsigned mask, lanes key_lanes,
-                                pending **top) {
-    unsigned lane = oc_lowest_bit(mask);
-    mask &= mask - 1;
-    if (!mask) return pending_child(node, lane, 0);
-
-    float keys[OC_LANES];
-    v_store(keys, key_lanes);
-    pending nearest = pending_child(node, lane, keys[lane]), *bottom = *top;
-    for (; mask; mask &= mask - 1) {
-        lane = oc_lowest_bit(mask);
-        pending child = pending_child(node, lane, keys[lane]);
-        for (pending *place = bottom; place < *top; place++) {
-            pending other = *place;
-            *place = other > child ? other : child;
-            child = other > child ? child : other;
-        }
-        *(*top)++ = nearest > child ? nearest : child;
-        nearest = nearest > child ? child : nearest;
-    }
-    return nearest;
-}
-
 OC_INLINE bool walk_tree(const oc_walk *walk, const void *probe, children_test *test_children,
                          triangles_test *test_triangles, bool is_squared) {
     const oc_tree *tree = walk->tree;
-    pending stack[OC_MAX_DEPTH * OC_WIDTH], *top = stack;
-    pending next = pending_child(&tree->nodes[0], 0, 0);
+    uint32_t tags[(OC_MAX_DEPTH + 1) * OC_WIDTH], indices[(OC_MAX_DEPTH + 1) * OC_WIDTH];
+    uint32_t next = tree->nodes[0].child[0], size = tree->nodes[0].leaf_size[0];
     float limit = key_limit(walk, is_squared);
-    for (;;) {
-        if (leaf_size_of(next)) {
-            if (!visit_leaf(walk, probe, test_triangles, is_squared, next, &limit)) return false;
-        } else {
-            const oc_node *node = &tree->nodes[(uint32_t)next];
+    for (size_t top = 0;; next = indices[top], size = size_in(tags[top])) {
+        while (size == 0) {
+            const oc_node *node = &tree->nodes[next];
             lanes keys;
-            unsigned mask =
-                node->used & ~test_children(probe, tree, (uint32_t)next, v_all(limit), &keys);
-            if (mask) {
-                next = sort_children(node, mask, keys, &top);
-                continue;
+            unsigned kept = node->used & ~test_children(probe, tree, next, v_all(limit), &keys);
+            if (kept == 0 || kept & (kept - 1)) {
+                if (kept) top += stack_children(tags + top, indices + top, node, 0, kept, keys);
+                break;
             }
+            next = node->child[oc_lowest_bit(kept)], size = node->leaf_size[oc_lowest_bit(kept)];
         }
+        if (size && !visit_leaf(walk, probe, test_triangles, is_squared, next, size, &limit))
+            return false;
         do {
-            if (top == stack) return true;
-            next = *--top;
-        } while (key_of(next) > limit);
+            if (top == 0) return true;
+        } while (key_in(tags[--top]) > limit);
     }
 }

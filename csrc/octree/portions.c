@@ -1,0 +1,59 @@
+#include "octree/portions.h"
+
+#include <string.h>
+
+/* Starting all the portions takes some 20 microseconds, which a smaller tree would seldom repay. */
+#define FEWEST_ITEMS 50000
+
+#define PORTION_LEVEL 2
+
+typedef struct {
+    oc_portion_task *task;
+    const void *context;
+    size_t count;
+    oc_child starts[OC_WIDTH * OC_WIDTH];
+} portions;
+
+static void list_portions(portions *p, const oc_tree *tree, oc_child child, int level) {
+    const oc_node *node = &tree->nodes[child.node];
+    if (level == PORTION_LEVEL || node->leaf_size[child.lane]) {
+        p->starts[p->count++] = child;
+        return;
+    }
+    uint32_t index = node->child[child.lane];
+    for (unsigned lane = 0; oc_has_child(&tree->nodes[index], lane); lane++)
+        list_portions(p, tree, (oc_child){index, lane}, level + 1);
+}
+
+static void walk_portions(const void *context, oc_chunk chunk, oc_worker *worker) {
+    const portions *p = context;
+    for (size_t i = chunk.begin; i < chunk.end; i++)
+        p->task(p->context, p->starts[i], chunk.rows, worker);
+}
+
+static bool append_rows(oc_list *rows, const oc_rows *found, size_t row_size) {
+    if (!oc_list_reserve(rows, oc_rows_count(found), row_size)) return false;
+    for (const oc_list *chunk = found->chunks; chunk < found->chunks + found->chunk_count;
+         chunk++) {
+        if (chunk->count == 0) continue;
+        memcpy((char *)rows->items + rows->count * row_size, chunk->items, chunk->count * row_size);
+        rows->count += chunk->count;
+    }
+    return true;
+}
+
+bool oc_walk_in_portions(const oc_tree *tree, oc_portion_task *task, const void *context,
+                         oc_list *rows, size_t row_size, oc_worker *worker) {
+    if (tree->item_count < FEWEST_ITEMS || !oc_worker_can_share(worker)) {
+        task(context, OC_ROOT, rows, worker);
+        return worker->status == OC_OK;
+    }
+    portions p = {.task = task, .context = context};
+    list_portions(&p, tree, OC_ROOT, 0);
+    oc_rows found;
+    if (oc_parallel_for(worker, p.count, 1, walk_portions, &p, &found) &&
+        !append_rows(rows, &found, row_size))
+        oc_worker_needs(worker, NULL);
+    oc_rows_free(&found);
+    return worker->status == OC_OK;
+}
