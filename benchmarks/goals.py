@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from statistics import geometric_mean, median
+from statistics import fmean, geometric_mean, median
 from typing import NamedTuple
 
 from .tables import Series, Table, merged, ratio
@@ -106,4 +106,5 @@ def _row(goal: Goal, figures: dict[str, float]) -> list[str]:
 
 
 def _mean(figures: Collection[float]) -> float:
-    return geometric_mean(figures) if all(figures) else 0
+    """Give the geometric mean, or the plain one of amounts among which is a zero."""
+    return geometric_mean(figures) if all(figures) else fmean(figures)

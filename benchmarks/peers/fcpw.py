@@ -25,11 +25,21 @@ def version() -> str:
     return f"{NAME} {metadata.version('fcpw')}"
 
 
+def own_arrays(geometry: Geometry) -> tuple[Any, Any]:
+    """Give the vertices and faces in the type and layout that FCPW takes without converting."""
+    vertices = np.asfortranarray(geometry.vertices, np.float32) * _SCALE
+    return vertices, np.asfortranarray(geometry.faces, np.int32)
+
+
 def build(geometry: Geometry, heuristic: str = _HEURISTICS[0]) -> Any:
+    return build_from(*own_arrays(geometry), heuristic)
+
+
+def build_from(vertices: Any, faces: Any, heuristic: str = _HEURISTICS[0]) -> Any:
     scene = fcpw.scene_3D()
     scene.set_object_count(1)
-    scene.set_object_vertices(np.asfortranarray(geometry.vertices, np.float32) * _SCALE, 0)
-    scene.set_object_triangles(np.asfortranarray(geometry.faces, np.int32), 0)
+    scene.set_object_vertices(vertices, 0)
+    scene.set_object_triangles(faces, 0)
     scene.build(fcpw.aggregate_type[heuristic], vectorize=True, reduce_memory_footprint=True)
     return scene
 

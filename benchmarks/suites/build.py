@@ -12,8 +12,6 @@ from ..work import meshes
 
 PEERS = (coal, fcl, fcpw)
 
-_BUILDERS = {"Coal": coal.build, "python-fcl": fcl.build, fcpw.NAME: fcpw.build}
-
 
 def run(effort: Effort) -> Iterator[Table]:
     comparison = Comparison("build", "Time to build", "Mesh (triangles)", apart=fcpw.NAME)
@@ -22,7 +20,11 @@ def run(effort: Effort) -> Iterator[Table]:
         result = race(
             name,
             timed(oc.Mesh, geometry.vertices, geometry.faces),
-            {peer: timed(build, geometry) for peer, build in _BUILDERS.items()},
+            {
+                "Coal": timed(coal.build, geometry),
+                "python-fcl": timed(fcl.build, geometry),
+                fcpw.NAME: timed(fcpw.build_from, *fcpw.own_arrays(geometry)),
+            },
             difference=_difference,
             # The peers take seconds for a million triangles, which evens out the noise.
             rounds=effort.rounds if len(geometry.faces) < 500_000 else 2,

@@ -82,7 +82,7 @@ def _weighed_mesh(geometry: Geometry) -> tuple[oc.Mesh, Costs]:
     kept = [oc.Mesh(geometry.vertices, geometry.faces) for _ in range(copies)]
     built = resident_bytes() - before
     for mesh in kept:
-        oc.vertex_ray_collides(mesh, mesh.at(oc.transform([0.1, 0, 0])))
+        oc.vertex_ray_hits(mesh, mesh.at(oc.transform([0.1, 0, 0])), limit=0)
         _ = mesh.solid
     used = resident_bytes() - before
     triangles = copies * len(geometry.faces)

@@ -17,6 +17,13 @@
 #define OC_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
+/* For the work of one step of a recursion, so that each level does not hold its stack space. */
+#if defined(_MSC_VER)
+#define OC_NOT_INLINE static __declspec(noinline)
+#else
+#define OC_NOT_INLINE static __attribute__((noinline))
+#endif
+
 /* The position of the lowest set bit. `bits` is not zero. */
 OC_INLINE unsigned oc_lowest_bit(unsigned bits) {
 #if defined(_MSC_VER)

@@ -39,6 +39,11 @@ static inline bool oc_worker_step(oc_worker *worker, int64_t steps) {
     return worker->status == OC_OK;
 }
 
+/* The same for item `index` of a pass whose items take a few nanoseconds each. */
+static inline bool oc_worker_pass(oc_worker *worker, size_t index) {
+    return index % 4096 != 4095 || oc_worker_step(worker, 1024);
+}
+
 /* Whether a loop that this worker starts may gain helpers. */
 static inline bool oc_worker_can_share(const oc_worker *worker) {
     return worker->threads > 1 && !worker->loop;

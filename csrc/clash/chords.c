@@ -41,7 +41,7 @@ void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const o
     uint32_t first_slot = body->mesh->tree.nodes[leaf.node].child[leaf.lane];
     listing l = {{list_chord, 0, worker}, body, other, first_slot, wanted, chords};
     chords->count = 0;
-    oc_walk_pair_from(body, leaf, other, &l.base);
+    oc_walk_pair_from(body, leaf, other, OC_ROOT, &l.base);
     oc_list_sort(chords, 0, sizeof(oc_chord), compare_chords);
 }
 

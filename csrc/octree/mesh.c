@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/quad.h"
-
 #include "octree/axes.h"
 #include "octree/build.h"
 #include "octree/slabs.h"
@@ -17,27 +16,36 @@ typedef struct {
     frame_vertex *vertices;
 } building;
 
-static void measure_vertices(oc_mesh *mesh, oc_worker *worker) {
+/* Sums over a mesh that is this many of its sizes from the origin would lose most of its detail. */
+#define FAR_OFF 1024
+
+static oc_vec mean_from(oc_vec base, const oc_mesh *mesh, oc_worker *worker) {
     oc_vec sum = oc_splat(0);
+    for (size_t i = 0; i < mesh->vertex_count && oc_worker_pass(worker, i); i++)
+        sum = oc_add(sum, oc_sub(mesh->vertices[i], base));
+    return oc_add(base, oc_divide(sum, (double)mesh->vertex_count));
+}
+
+static void measure_vertices(oc_mesh *mesh, oc_worker *worker) {
     oc_box bounds = oc_box_empty();
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        sum = oc_add(sum, mesh->vertices[i]);
+    for (size_t i = 0; i < mesh->vertex_count && oc_worker_pass(worker, i); i++)
         bounds = oc_box_with(bounds, mesh->vertices[i]);
-        if (i % 4096 == 4095 && !oc_worker_step(worker, 1024)) break;
-    }
     mesh->vertex_bounds = bounds;
-    mesh->mean = mesh->vertex_count ? oc_divide(sum, (double)mesh->vertex_count) : sum;
+    bool is_far_off =
+        oc_magnitude(bounds.low) > FAR_OFF * oc_magnitude(oc_sub(bounds.high, bounds.low));
+    if (mesh->vertex_count)
+        mesh->mean = mean_from(is_far_off ? bounds.low : oc_splat(0), mesh, worker);
 }
 
 static void measure_faces(const building *b, oc_worker *worker) {
     oc_mesh *mesh = b->mesh;
     bool *is_used =
         oc_worker_needs(worker, oc_allocate_zeroed(mesh->vertex_count, sizeof *is_used));
-    for (size_t i = 0; is_used && i < mesh->face_count; i++)
+    for (size_t i = 0; is_used && i < mesh->face_count && oc_worker_pass(worker, i); i++)
         for (int corner = 0; corner < 3; corner++)
             is_used[b->faces[i].vertex[corner]] = true;
     oc_box bounds = oc_box_empty();
-    for (size_t i = 0; is_used && i < mesh->vertex_count; i++)
+    for (size_t i = 0; is_used && i < mesh->vertex_count && oc_worker_pass(worker, i); i++)
         if (is_used[i]) bounds = oc_box_with(bounds, mesh->vertices[i]);
     mesh->bounds = bounds;
     oc_free(is_used);

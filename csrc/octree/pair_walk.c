@@ -70,11 +70,11 @@ static double frame_size(const oc_body *body) {
         oc_apply_to_size(&body->matrix.linear, oc_splat(1 / body->mesh->tree.scale)));
 }
 
-static bool walk(const oc_body *a, oc_child start, const oc_body *b, bool seeks_least,
-                 oc_pair_visitor *visitor) {
+static bool walk(const oc_body *a, oc_child start_a, const oc_body *b, oc_child start_b,
+                 bool seeks_least, oc_pair_visitor *visitor) {
     if (!a->mesh->face_count || !b->mesh->face_count) return true;
     double unit = oc_max(a->view.world_length, b->view.world_length);
-    oc_pair_tree trees[2] = {pair_tree(a, start, unit), pair_tree(b, OC_ROOT, unit)};
+    oc_pair_tree trees[2] = {pair_tree(a, start_a, unit), pair_tree(b, start_b, unit)};
     oc_touch_side sides[2];
     if (visitor->limit == 0 && set_touch_side(&sides[0], trees[0], &a->matrix, b) &&
         set_touch_side(&sides[1], trees[1], &b->matrix, a))
@@ -92,16 +92,16 @@ static bool walk(const oc_body *a, oc_child start, const oc_body *b, bool seeks_
 }
 
 bool oc_walk_pair(const oc_body *a, const oc_body *b, oc_pair_visitor *visitor) {
-    return walk(a, OC_ROOT, b, false, visitor);
+    return walk(a, OC_ROOT, b, OC_ROOT, false, visitor);
 }
 
-bool oc_walk_pair_from(const oc_body *a, oc_child start, const oc_body *b,
+bool oc_walk_pair_from(const oc_body *a, oc_child start_a, const oc_body *b, oc_child start_b,
                        oc_pair_visitor *visitor) {
-    return walk(a, start, b, false, visitor);
+    return walk(a, start_a, b, start_b, false, visitor);
 }
 
 bool oc_walk_nearest_pairs(const oc_body *a, const oc_body *b, oc_pair_visitor *visitor) {
-    return walk(a, OC_ROOT, b, true, visitor);
+    return walk(a, OC_ROOT, b, OC_ROOT, true, visitor);
 }
 
 bool oc_walk_fan(const oc_fan *fan, const oc_body *struck, oc_visitor *visitor) {

@@ -7,8 +7,8 @@
  * false if the visitor ended the walk or its worker has failed. */
 bool oc_walk_pair(const oc_body *a, const oc_body *b, oc_pair_visitor *visitor);
 
-/* The same for the faces under one child of a's tree. */
-bool oc_walk_pair_from(const oc_body *a, oc_child start, const oc_body *b,
+/* The same for the faces under one child of each tree. */
+bool oc_walk_pair_from(const oc_body *a, oc_child start_a, const oc_body *b, oc_child start_b,
                        oc_pair_visitor *visitor);
 
 /* The same as oc_walk_pair, in the order that suits a visitor that lowers its limit to each gap. */

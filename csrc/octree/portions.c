@@ -42,9 +42,9 @@ static bool append_rows(oc_list *rows, const oc_rows *found, size_t row_size) {
     return true;
 }
 
-bool oc_walk_in_portions(const oc_tree *tree, oc_portion_task *task, const void *context,
-                         oc_list *rows, size_t row_size, oc_worker *worker) {
-    if (tree->item_count < FEWEST_ITEMS || !oc_worker_can_share(worker)) {
+bool oc_walk_in_portions(const oc_tree *tree, bool is_only_walk, oc_portion_task *task,
+                         const void *context, oc_list *rows, size_t row_size, oc_worker *worker) {
+    if (!is_only_walk || tree->item_count < FEWEST_ITEMS || !oc_worker_can_share(worker)) {
         task(context, OC_ROOT, rows, worker);
         return worker->status == OC_OK;
     }

@@ -7,6 +7,8 @@
 typedef void oc_portion_task(const void *context, oc_child start, oc_list *rows, oc_worker *worker);
 
 /* Runs `task` on children that together hold each item once, and appends their rows to `rows`.
- * If the tree is small, or the threads are busy with other poses, that is the root alone. */
-bool oc_walk_in_portions(const oc_tree *tree, oc_portion_task *task, const void *context,
-                         oc_list *rows, size_t row_size, oc_worker *worker);
+ * That is the root alone if the tree is small, or the threads are busy with other poses, or the
+ * walk is not the only one of its pose: many short walks would not repay the cost of starting
+ * portions. */
+bool oc_walk_in_portions(const oc_tree *tree, bool is_only_walk, oc_portion_task *task,
+                         const void *context, oc_list *rows, size_t row_size, oc_worker *worker);

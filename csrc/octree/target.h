@@ -25,6 +25,10 @@ OC_INLINE oc_matrix oc_object_matrix(const oc_object *object, size_t pose) {
 bool oc_target_build(oc_target *target, const oc_object *objects, size_t count, oc_worker *worker);
 void oc_target_free(oc_target *target);
 
+OC_INLINE bool oc_are_lone_objects(const oc_target *a, const oc_target *b) {
+    return a->object_count == 1 && b->object_count == 1;
+}
+
 /* The object must have a vertex. */
 void oc_target_place(oc_body *body, const oc_target *target, size_t number, size_t pose);
 

@@ -24,7 +24,6 @@ typedef struct {
 static bool keep_nearest_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     face_search *search = (face_search *)self;
     oc_triangle s = oc_body_triangle(search->a, slot_a), t = oc_body_triangle(search->b, slot_b);
-
     oc_gap gap = oc_gap_between_triangles(&s, &t);
     oc_separation found = {gap.distance, gap.on_first, gap.on_second,
                            oc_body_face(search->a, slot_a), oc_body_face(search->b, slot_b)};
@@ -37,7 +36,8 @@ static bool keep_nearest_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t 
 
 oc_separation oc_bodies_distance(const oc_body *a, const oc_body *b, double max_distance,
                                  oc_worker *worker) {
-    /* That costs a small part of the search for the least gap, and may spare all of it. */
+    /* Looking for contact costs a small part of the search for the least gap, and may spare all of
+     * it. */
     if (oc_boxes_meet(a->bounds, b->bounds) && oc_bodies_collide(a, b, 0, worker))
         return (oc_separation){0, oc_splat(NAN), oc_splat(NAN), {a->object, -1}, {b->object, -1}};
     face_search search = {{keep_nearest_faces, max_distance, worker}, a, b, out_of_reach};

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     oc_body_pair_visitor base;
     pose_rows rows;
+    bool is_only_pair;
 } body_listing;
 
 static int compare_intersections(const void *first, const void *second) {
@@ -52,24 +53,31 @@ static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slo
     return true;
 }
 
+static bool is_b_larger(const face_listing *f) {
+    return f->b->mesh->face_count > f->a->mesh->face_count;
+}
+
 static void list_portion(const void *whole, oc_child start, oc_list *rows, oc_worker *worker) {
     face_listing f = *(const face_listing *)whole;
     f.base.worker = worker, f.rows.list = rows, f.rows.first = rows->count;
-    oc_walk_pair_from(f.a, start, f.b, &f.base);
+    bool is_of_b = is_b_larger(&f);
+    oc_walk_pair_from(f.a, is_of_b ? OC_ROOT : start, f.b, is_of_b ? start : OC_ROOT, &f.base);
 }
 
 static bool list_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
-    const pose_rows *rows = &((body_listing *)self)->rows;
-    face_listing f = {{list_if_meeting, 0, NULL}, a, b, *rows};
-    bool goes_on = oc_walk_in_portions(&a->mesh->tree, list_portion, &f, rows->list,
+    const body_listing *l = (body_listing *)self;
+    face_listing f = {{list_if_meeting, 0, NULL}, a, b, l->rows};
+    const oc_tree *larger = &(is_b_larger(&f) ? b : a)->mesh->tree;
+    bool goes_on = oc_walk_in_portions(larger, l->is_only_pair, list_portion, &f, l->rows.list,
                                        sizeof(oc_intersection), self->worker);
-    shed_rows(rows);
+    shed_rows(&l->rows);
     return goes_on;
 }
 
 void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker) {
-    body_listing l = {{list_bodies, 0, worker}, {rows, rows->count, pose, limit}};
+    body_listing l = {
+        {list_bodies, 0, worker}, {rows, rows->count, pose, limit}, oc_are_lone_objects(a, b)};
     if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l.rows);
 }
 
@@ -97,5 +105,5 @@ void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *row
     self_listing l = {{list_if_unjoined, 0, worker}, mesh, rows};
     for (unsigned lane = 0; lane < OC_WIDTH; lane++)
         if (mesh->tree.nodes[node].leaf_size[lane])
-            oc_walk_pair_from(&body, (oc_child){node, lane}, &body, &l.base);
+            oc_walk_pair_from(&body, (oc_child){node, lane}, &body, OC_ROOT, &l.base);
 }

@@ -155,11 +155,12 @@ static volley volley_of(tally *t, const oc_body *a, const oc_body *b, int source
 
 static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
     tally *t = (tally *)self;
+    bool is_only_pair = oc_are_lone_objects(t->query->a, t->query->b);
     for (int source = 0; source < 2; source++) {
         volley v = volley_of(t, a, b, source);
         v.vertices = oc_vertex_tree_of(v.caster->mesh, self->worker);
-        if (!v.vertices || !oc_walk_in_portions(v.vertices, shoot_portion, &v, t->rows,
-                                                sizeof(oc_vertex_ray_hit), self->worker))
+        if (!v.vertices || !oc_walk_in_portions(v.vertices, is_only_pair, shoot_portion, &v,
+                                                t->rows, sizeof(oc_vertex_ray_hit), self->worker))
             return false;
     }
     return true;

@@ -1,22 +1,18 @@
 /* Runs the core without Python, and prints one hash of its answers. It fails if the hash differs
- * among the instruction sets or thread counts; `compare-builds` compares it among compilers and
- * processors. */
+ * among the instruction sets or thread counts; the Makefile compares it among compilers and
+ * platforms. Each way in which threads share work is taken, for ThreadSanitizer to watch. */
+#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "answers.h"
 #include "base/memory.h"
-#include "clash/penetration.h"
-#include "octree/validate.h"
-#include "query/distance.h"
-#include "query/intersections.h"
-#include "query/points.h"
-#include "query/push.h"
-#include "query/rays.h"
-#include "query/sweeps.h"
-#include "query/vertex_rays.h"
+#include "base/thread.h"
+#include "require.h"
 
-enum { RINGS = 24, SIDES = 12, POSES = 48, PROBES = OC_FLIGHT_SIZE };
+enum { POSES = 24, STILL_RINGS = OC_FEW_BODIES + 1, CALLERS = 3 };
+
+/* Vertices around the tube. The large ring is over the size at which threads share one walk. */
+enum { SMALL_RING = 10, LARGE_RING = 160 };
 
 /* From -1 to 1. Integer arithmetic, so that every platform draws the same. */
 static double draw(uint64_t *state) {
@@ -29,115 +25,126 @@ static oc_vec draw_vector(uint64_t *state) {
     return oc_xyz(x, y, z);
 }
 
+/* Stretched, sheared and maybe mirrored. */
+static void draw_matrix(uint64_t *state, double reach, double numbers[16]) {
+    oc_matrix m = OC_IDENTITY;
+    double sign = draw(state) < 0 ? -1 : 1;
+    for (int row = 0; row < 3; row++)
+        m.linear.row[row] = oc_along(oc_scale(m.linear.row[row], sign), draw_vector(state), 0.3);
+    m.translation = oc_scale(draw_vector(state), reach);
+    oc_matrix_write(&m, numbers);
+}
+
 /* Points around the unit circle, with no help from the platform's sine. */
 static oc_vec on_circle(int step, int steps) {
     double t = 4.0 * step / steps, x = fabs(t - 2) - 1;
     return oc_unit(oc_xyz(x, t < 2 ? 1 - fabs(x) : fabs(x) - 1, 0));
 }
 
-static oc_mesh *bumpy_ring(oc_worker *worker) {
-    size_t count = RINGS * SIDES;
+static oc_mesh *bumpy_ring(int sides, oc_split split, oc_worker *worker) {
+    int rings = 2 * sides;
+    size_t count = (size_t)(rings * sides);
     oc_mesh_arrays arrays = {oc_allocate(count, sizeof(oc_vec)),
                              oc_allocate(2 * count, sizeof(oc_face)), count, 2 * count};
-    if (!arrays.vertices || !arrays.faces) exit(2);
+    require(arrays.vertices && arrays.faces, "a ring", "no memory");
     uint64_t state = 1;
-    for (int i = 0; i < RINGS * SIDES; i++) {
-        int ring = i / SIDES, side = i % SIDES, across = (ring + 1) % RINGS * SIDES;
-        oc_vec tube = oc_scale(on_circle(side, SIDES), 0.3 + 0.03 * draw(&state));
-        arrays.vertices[i] = oc_with_axis(oc_scale(on_circle(ring, RINGS), 1 + tube.x), 2, tube.y);
-        arrays.faces[2 * i] = (oc_face){{i, across + side, across + (side + 1) % SIDES}};
-        arrays.faces[2 * i + 1] =
-            (oc_face){{i, across + (side + 1) % SIDES, ring * SIDES + (side + 1) % SIDES}};
+    for (int i = 0; i < rings * sides; i++) {
+        int ring = i / sides, side = i % sides, next_side = (side + 1) % sides;
+        int across = (ring + 1) % rings * sides;
+        oc_vec tube = oc_scale(on_circle(side, sides), 0.3 + 0.3 * draw(&state) / sides);
+        arrays.vertices[i] = oc_with_axis(oc_scale(on_circle(ring, rings), 1 + tube.x), 2, tube.y);
+        arrays.faces[2 * i] = (oc_face){{i, across + side, across + next_side}};
+        arrays.faces[2 * i + 1] = (oc_face){{i, across + next_side, ring * sides + next_side}};
     }
-    return oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_SOLID_IF_CLOSED, worker);
+    return valid_mesh(oc_mesh_create(arrays, split, OC_SOLID_IF_CLOSED, worker), worker);
 }
 
+/* One call's work: a ring that moves through its poses among some that stand still. */
 typedef struct {
-    const oc_target *moving, *still;
-    uint64_t *hashes; /* by pose */
+    const oc_mesh *moving_mesh, *still_mesh;
+    size_t pose_count, still_count;
+    int threads;
+    oc_target moving, still;
+    answers *by_pose;
+    uint64_t hash;
 } trial;
 
-static void mix(uint64_t *hash, double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    *hash = (*hash ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15u + 1;
-}
-
-static void ask_pairs(const trial *t, size_t pose, uint64_t *hash, oc_worker *worker) {
-    oc_separation gap = oc_targets_distance(t->moving, t->still, pose, INFINITY, worker);
-    mix(hash, gap.distance), mix(hash, (double)gap.a.face);
-    mix(hash, oc_targets_penetration(t->moving, t->still, pose, worker).depth);
-    oc_list rows = {0};
-    oc_list_intersections(t->moving, t->still, pose, SIZE_MAX, &rows, worker);
-    for (size_t i = 0; i < rows.count; i++)
-        mix(hash, ((oc_intersection *)rows.items)[i].meeting.chord.end.x);
-    oc_vertex_ray_query query = {.a = t->moving, .b = t->still, .stride = 1};
-    oc_vertex_rays_prepare(&query, POSES);
-    mix(hash, (double)oc_vertex_ray_hits(&query, pose, 0, &rows, worker));
-    oc_list_free(&rows);
-}
-
-static void ask_probes(const oc_group *group, uint64_t seed, uint64_t *hash, oc_worker *worker) {
-    oc_ray_query rays[PROBES];
-    oc_point_query points[PROBES];
-    oc_capsule capsules[PROBES];
-    for (int i = 0; i < PROBES; i++) {
-        oc_vec p = draw_vector(&seed), way = draw_vector(&seed);
-        rays[i] = (oc_ray_query){p, way, 0, INFINITY, OC_SIDE_DOUBLE};
-        points[i] = (oc_point_query){p, INFINITY};
-        capsules[i] = (oc_capsule){{p, oc_along(p, way, 0.3)}, 0.2};
+static answers ask_at_pose(const trial *t, size_t pose, oc_worker *worker) {
+    question q = {.a = &t->moving, .b = &t->still, .pose = pose, .margin = 0.1};
+    q.aims_at_origin = pose % 4 == 3;
+    q.wants_depths = t->pose_count > 1;
+    q.probe_count = OC_FLIGHT_SIZE;
+    uint64_t state = pose;
+    for (probe *p = q.probes; p < q.probes + q.probe_count; p++) {
+        p->start = draw_vector(&state);
+        p->way = draw_vector(&state);
+        p->axis = oc_scale(p->way, pose % 2 ? 0.3 : 0);
+        p->radius = 0.1;
     }
-    oc_ray_hit hits[PROBES];
-    oc_closest closest[PROBES];
-    oc_push pushes[PROBES];
-    oc_list scratch = {0};
-    oc_raycast(group, rays, PROBES, hits, worker);
-    oc_closest_points(group, points, PROBES, closest, worker);
-    oc_push_out(&(oc_contact_scope){group, true, &scratch, worker}, capsules, PROBES, pushes);
-    for (int i = 0; i < PROBES; i++) {
-        mix(hash, hits[i].distance), mix(hash, closest[i].distance), mix(hash, pushes[i].depth);
-        mix(hash, oc_group_contains(group, points[i].point, worker));
-        mix(hash,
-            oc_sweep_capsule(group, &capsules[i], rays[i].direction, &scratch, worker).impact.time);
-    }
-    oc_list_free(&scratch);
+    return answer(&q, worker);
 }
 
-static void ask(const void *context, oc_chunk chunk, oc_worker *worker) {
+static void ask_at_poses(const void *context, oc_chunk chunk, oc_worker *worker) {
     const trial *t = context;
-    for (size_t pose = chunk.begin; pose < chunk.end; pose++) {
-        ask_pairs(t, pose, &t->hashes[pose], worker);
-        ask_probes(&t->still->still, pose, &t->hashes[pose], worker);
+    for (size_t pose = chunk.begin; pose < chunk.end; pose++)
+        t->by_pose[pose] = ask_at_pose(t, pose, worker);
+}
+
+static uint64_t fold(uint64_t hash, uint64_t more) {
+    return (hash ^ more ^ more >> 32) * 0x9e3779b97f4a7c15u + 1;
+}
+
+static void run_trial(void *opaque) {
+    trial *t = opaque;
+    uint64_t state = 2;
+    double poses[POSES][16], places[STILL_RINGS][16];
+    oc_object mover = {t->moving_mesh, (const double *)poses, true}, standing[STILL_RINGS];
+    for (size_t i = 0; i < t->pose_count; i++)
+        draw_matrix(&state, i ? 3 : 0.5, poses[i]);
+    for (size_t i = 0; i < t->still_count; i++) {
+        draw_matrix(&state, i ? 4 : 0, places[i]);
+        standing[i] = (oc_object){t->still_mesh, places[i], false};
     }
+    answers by_pose[POSES];
+    t->by_pose = by_pose;
+    oc_worker worker = oc_worker_start(t->threads, NULL, NULL);
+    require(oc_target_build(&t->moving, &mover, 1, &worker) &&
+                oc_target_build(&t->still, standing, t->still_count, &worker) &&
+                oc_parallel_for(&worker, t->pose_count, 1, ask_at_poses, t, NULL),
+            "a trial", "no memory");
+    for (size_t pose = 0; pose < t->pose_count; pose++)
+        for (int query = 0; query < QUERY_COUNT; query++)
+            t->hash = fold(t->hash, by_pose[pose].of[query]);
+    t->by_pose = NULL;
+    oc_target_free(&t->moving), oc_target_free(&t->still);
+}
+
+/* As Python threads would. The meshes are new, so the calls race to work out their insides. */
+static uint64_t run_at_once(trial t, int caller_count) {
+    trial copies[CALLERS];
+    oc_thread *callers[CALLERS];
+    for (int i = 0; i < caller_count; i++) {
+        copies[i] = t;
+        require((callers[i] = oc_thread_start(run_trial, &copies[i])), "a caller", "no thread");
+    }
+    for (int i = 0; i < caller_count; i++) {
+        while (!oc_thread_join(callers[i], 1))
+            continue;
+        require(copies[i].hash == copies[0].hash, "calls made at once", "different answers");
+    }
+    return copies[0].hash;
 }
 
 static uint64_t hash_of_answers(int threads) {
     oc_worker worker = oc_worker_start(threads, NULL, NULL);
-    oc_mesh *mesh = bumpy_ring(&worker);
-    if (!mesh || oc_mesh_fault(mesh, &worker)) exit(2);
-
-    /* Stretched, sheared and mirrored. The last is for the ring that stands still. */
-    double matrices[POSES + 1][16];
-    uint64_t state = 2, hashes[POSES] = {0}, hash = 0;
-    for (int pose = 0; pose <= POSES; pose++) {
-        oc_matrix m = OC_IDENTITY;
-        for (int row = 0; row < 3; row++)
-            m.linear.row[row] =
-                oc_along(oc_scale(m.linear.row[row], pose % 2 ? -1 : 1), draw_vector(&state), 0.3);
-        m.translation = oc_scale(draw_vector(&state), pose < POSES ? 1.5 : 0);
-        oc_matrix_write(&m, matrices[pose]);
-    }
-    oc_object objects[] = {{mesh, (const double *)matrices, true}, {mesh, matrices[POSES], false}};
-    oc_target moving, still;
-    if (!oc_target_build(&moving, &objects[0], 1, &worker) ||
-        !oc_target_build(&still, &objects[1], 1, &worker) ||
-        !oc_parallel_for(&worker, POSES, 1, ask, &(trial){&moving, &still, hashes}, NULL))
-        exit(2);
-    for (int pose = 0; pose < POSES; pose++)
-        hash = (hash ^ hashes[pose]) * 0x9e3779b97f4a7c15u;
-    oc_target_free(&moving);
-    oc_target_free(&still);
-    oc_mesh_free(mesh);
+    oc_mesh *small = bumpy_ring(SMALL_RING, OC_SPLIT_ADAPTIVE, &worker);
+    oc_mesh *regular = bumpy_ring(SMALL_RING + 1, OC_SPLIT_REGULAR, &worker);
+    oc_mesh *large = bumpy_ring(LARGE_RING, OC_SPLIT_ADAPTIVE, &worker);
+    trial many_poses = {small, regular, POSES, STILL_RINGS, .threads = threads};
+    trial one_pose = {large, large, 1, 1, .threads = threads};
+    uint64_t hash = run_at_once(many_poses, threads > 1 ? CALLERS : 1);
+    hash = fold(hash, run_at_once(one_pose, 1));
+    oc_mesh_free(small), oc_mesh_free(regular), oc_mesh_free(large);
     return hash;
 }
 
@@ -147,10 +154,10 @@ int main(void) {
     uint64_t expected = hash_of_answers(1);
     for (int i = 0; i < count; i++) {
         oc_kernels_in_use = sets[i];
-        bool agrees = hash_of_answers(4) == expected;
-        fprintf(stderr, "%s %s\n", sets[i]->name, agrees ? "agrees" : "differs");
-        if (!agrees) return 1;
+        require(hash_of_answers(4) == expected, sets[i]->name, "different answers on four threads");
+        fprintf(stderr, "%s ", sets[i]->name);
     }
-    printf("%016llx\n", (unsigned long long)expected);
+    fprintf(stderr, "agree\n");
+    printf("%016" PRIx64 "\n", expected);
     return 0;
 }

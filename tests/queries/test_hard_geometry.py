@@ -91,9 +91,13 @@ def test_queries_run_on_a_thread_with_a_small_stack():
     script = """if True:
         import threading, numpy as np, octcollide as oc
         ball, points = oc.Mesh(*oc.shapes.sphere()), np.random.default_rng(0).normal(size=(99, 3))
+        v, f = oc.shapes.sphere(1, 2)
+        nested = oc.Mesh(np.vstack([v[f].reshape(-1, 3) / 2**i for i in range(20)]))
+        slab = oc.Mesh(*oc.shapes.box([-2, -2, 0], [2, 2, 1]))
         def ask():
             oc.collide_capsules(ball, points, -points, 0.3)
             oc.raycast_all(ball, 3 * ball.vertices, -ball.vertices)
+            oc.vertex_ray_hits(nested, slab, center="origin")
             print(oc.distance(ball.at(oc.transform([0, 0, 0.5])), ball).distance)
         threading.stack_size(128 * 1024)
         threading.Thread(target=ask).start()

@@ -90,3 +90,4 @@ def test_threads_that_share_one_pose_list_each_crossing_once(large_ball, limit):
         results.append(oc.intersections(large_ball, wall, limit=limit))
     assert_array_equal(results[1].face_a, cut[:limit])
     assert_identical(*results)
+    assert_array_equal(oc.intersections(wall, large_ball, limit=limit).face_b, cut[:limit])

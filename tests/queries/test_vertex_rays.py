@@ -122,6 +122,17 @@ def test_vertices_that_no_face_uses_cast_rays_and_move_the_mean():
     assert not oc.vertex_ray_collides(with_stray, oc.Mesh(*shapes.box([-9, -1, -2], [-8, 3, 1])))
 
 
+def test_the_mean_of_a_mesh_stored_far_off_is_as_precise_as_its_vertices():
+    far = 1e10
+    vertices = np.random.default_rng(0).uniform(-1, 1, (30_000, 3)) + far
+    wall = oc.Mesh(np.array([[0.5, -9, -9], [0.5, 9, -9], [0.5, 0, 9]]) + far)
+    hits = oc.vertex_ray_hits(oc.Mesh(vertices, [[0, 1, 2]]), wall, limit=50)
+    way = (vertices - far).mean(axis=0) - (hits.origin - far)
+    expected = way / np.linalg.norm(way, axis=1, keepdims=True)
+    assert len(expected) == 50
+    np.testing.assert_allclose(hits.direction, expected, atol=2 * np.spacing(far))
+
+
 def test_stride_beyond_the_last_vertex_leaves_the_first():
     outer, inner = oc.Mesh(*shapes.box(-2, 2)), oc.Mesh(*shapes.box(-1, 1))
     assert_fields(oc.vertex_ray_hits(outer, inner, stride=2**40), {"vertex": [0], "source": [0]})

@@ -74,7 +74,6 @@ OC_INLINE unsigned beam_misses_triangles(const void *probe, const float *corners
                                          lanes limit, lanes *keys) {
     const beam_lanes *b = probe;
     triangles t = leaf_triangles(corners, size);
-
     spans s = spans_in_boxes(b, boxes_of(&t), limit);
     clip_by_slabs(&s, b->beam, planes_of(&t));
     *keys = s.entry;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "octree/kernels/beam.h"
-#include "octree/kernels/touch.h"
+#include "octree/kernels/parts.h"
 
 /* A cell of the body is opened if its sides add up to this many times a cone's reach. */
 #define OPENING_RATIO 6.0f
@@ -76,20 +76,23 @@ OC_INLINE unsigned children_met(const oc_cone_probe *p, const cones *cone, uint3
            ~cones_miss(p, cone, child_boxes(node), child_slabs(&p->struck->slabs[index]));
 }
 
-static bool meets_faces(const oc_cone_probe *p, const cones *cone, oc_child cell) {
+static bool meets_faces(const oc_cone_probe *p, const cones *cone, oc_child cell,
+                        oc_worker *worker) {
     const oc_node *node = &p->struck->nodes[cell.node];
     uint32_t child = node->child[cell.lane], size = node->leaf_size[cell.lane];
     if (size) {
         triangles t = leaf_triangles(oc_leaf_corners(p->struck, child), size);
         return first_lanes(size) & ~cones_miss(p, cone, boxes_of(&t), planes_of(&t));
     }
+    if (!oc_worker_step(worker, 2)) return false;
     for (unsigned met = children_met(p, cone, child); met; met &= met - 1)
-        if (meets_faces(p, cone, (oc_child){child, oc_lowest_bit(met)})) return true;
+        if (meets_faces(p, cone, (oc_child){child, oc_lowest_bit(met)}, worker)) return true;
     return false;
 }
 
 /* Puts in place of each cell that is large for the cone those of its parts that the cone meets. */
-OC_INLINE void narrow_down(const oc_cone_probe *p, const cones *cone, obstacles *list) {
+OC_INLINE void narrow_down(const oc_cone_probe *p, const cones *cone, obstacles *list,
+                           oc_worker *worker) {
     float reach = v_first_lane(v3_sum(cone->reach));
     for (unsigned i = 0; i < list->count;) {
         oc_child cell = list->cells[i];
@@ -98,7 +101,8 @@ OC_INLINE void narrow_down(const oc_cone_probe *p, const cones *cone, obstacles 
             v3_sub(in_all_lanes(node->high, cell.lane), in_all_lanes(node->low, cell.lane));
         bool is_leaf = node->leaf_size[cell.lane];
         if (v_first_lane(v3_sum(size)) <= OPENING_RATIO * reach ||
-            (is_leaf ? meets_faces(p, cone, cell) : list->count + OC_WIDTH > MOST_OBSTACLES)) {
+            (is_leaf ? meets_faces(p, cone, cell, worker)
+                     : list->count + OC_WIDTH > MOST_OBSTACLES)) {
             i++;
             continue;
         }
@@ -109,48 +113,60 @@ OC_INLINE void narrow_down(const oc_cone_probe *p, const cones *cone, obstacles 
     }
 }
 
-OC_INLINE bool visit_vertices(const oc_cone_probe *p, const cones *cone, part leaf,
-                              const obstacles *list, oc_visitor *visitor) {
-    bool is_met = false;
-    for (unsigned i = 0; i < list->count && !is_met; i++)
-        is_met = meets_faces(p, cone, list->cells[i]);
-    for (uint32_t slot = leaf.index; is_met && slot < leaf.index + leaf.leaf_size; slot++)
-        if (!visitor->visit(visitor, NULL, slot)) return false;
-    return true;
+/* The children of one node of the vertices' tree. */
+typedef struct {
+    const oc_node *node;
+    const obstacles *list;
+    row rows[ROWS], order;
+    uint8_t met[MOST_OBSTACLES]; /* for each obstacle, a bit for each child whose cone meets it */
+} cone_family;
+
+/* Returns a bit for each child that meets an obstacle. Those nearer the middle of the body are to
+ * go first, since their rays hit most often. */
+OC_NOT_INLINE unsigned open_family(const oc_cone_probe *p, uint32_t index, cone_family *f) {
+    cells children = open_node(&p->side.base, index, f->rows);
+    children.center = v3_combine_onto(p->side.edges, children.center, v3_all(p->side.origin));
+    keep_vectors(f->rows + CENTER, children.center);
+    lanes3 way = v3_sub(children.center, v3_all(p->middle));
+    v_store(f->order, v3_dot(way, way));
+
+    cones all = cones_from(p, children, v_load(f->rows[MAGNITUDE]));
+    unsigned any = 0;
+    for (unsigned i = 0; i < f->list->count; i++)
+        any |= f->met[i] = (uint8_t)(f->node->used & ~cones_miss_cell(p, &all, f->list->cells[i]));
+    return any;
 }
 
-/* Children that are nearer the middle of the body go first, since their rays hit most often. */
+/* Lists the obstacles of one child. Returns false if its rays are sure to miss. */
+OC_NOT_INLINE bool hand_down(const oc_cone_probe *p, cone_family *f, unsigned lane, obstacles *own,
+                             oc_worker *worker) {
+    own->count = 0;
+    for (unsigned i = 0; i < f->list->count; i++)
+        own->cells[own->count] = f->list->cells[i], own->count += f->met[i] >> lane & 1;
+    part cell = child_of_node(f->node, 0, f->rows, lane);
+    cones cone = cones_from(p, cells_of(cell), value_of(cell, MAGNITUDE));
+    if (!cell.leaf_size) {
+        narrow_down(p, &cone, own, worker);
+        return own->count > 0;
+    }
+    for (unsigned i = 0; i < own->count; i++)
+        if (meets_faces(p, &cone, own->cells[i], worker)) return true;
+    return false;
+}
+
 static bool walk_cones_of(const oc_cone_probe *p, uint32_t index, unsigned wanted,
                           const obstacles *list, oc_visitor *visitor) {
-    const oc_node *node = &p->side.base.tree->nodes[index];
-    row rows[ROWS], keys;
-    cells children = open_node(&p->side.base, index, rows);
-    children.center = v3_combine_onto(p->side.edges, children.center, v3_all(p->side.origin));
-    keep_vectors(rows + CENTER, children.center);
-    lanes3 way = v3_sub(children.center, v3_all(p->middle));
-    v_store(keys, v3_dot(way, way));
-
-    cones all = cones_from(p, children, v_load(rows[MAGNITUDE]));
-    unsigned left = 0, met[MOST_OBSTACLES];
-    for (unsigned i = 0; i < list->count; i++)
-        left |= met[i] = node->used & wanted & ~cones_miss_cell(p, &all, list->cells[i]);
-
-    while (left) {
+    cone_family f;
+    f.node = &p->side.base.tree->nodes[index], f.list = list;
+    for (unsigned left = wanted & open_family(p, index, &f); left;) {
         if (!oc_worker_step(visitor->worker, 8)) return false;
-        unsigned lane = take_nearest(keys, &left);
+        unsigned lane = take_nearest(f.order, &left), size = f.node->leaf_size[lane];
+        uint32_t child = f.node->child[lane];
         obstacles own;
-        own.count = 0;
-        for (unsigned i = 0; i < list->count; i++)
-            own.cells[own.count] = list->cells[i], own.count += met[i] >> lane & 1;
-        part cell = child_of_node(node, 0, rows, lane);
-        cones cone = cones_from(p, cells_of(cell), value_of(cell, MAGNITUDE));
-        if (cell.leaf_size) {
-            if (!visit_vertices(p, &cone, cell, &own, visitor)) return false;
-            continue;
-        }
-        narrow_down(p, &cone, &own);
-        if (own.count && !walk_cones_of(p, cell.index, first_lanes(OC_WIDTH), &own, visitor))
-            return false;
+        if (!hand_down(p, &f, lane, &own, visitor->worker)) continue;
+        if (!size && !walk_cones_of(p, child, first_lanes(OC_WIDTH), &own, visitor)) return false;
+        for (uint32_t slot = child; slot < child + size; slot++)
+            if (!visitor->visit(visitor, NULL, slot)) return false;
     }
     return true;
 }

@@ -98,9 +98,18 @@ OC_INLINE float urgency(part cell) {
     return cell.column[AREA * OC_LANES] * (cell.leaf_size ? 1 : LEAF_FIRST_RATIO);
 }
 
+/* They are not both triangles. */
+OC_INLINE bool opens_second(part first, part second) {
+    return is_triangle(first) || (!is_triangle(second) && urgency(second) > urgency(first));
+}
+
 OC_INLINE bool visit_triangles(oc_pair_visitor *visitor, part one, uint32_t slot_of_other) {
     return one.side ? visitor->visit(visitor, slot_of_other, one.index)
                     : visitor->visit(visitor, one.index, slot_of_other);
+}
+
+OC_INLINE lanes3 padded(lanes3 half_size, lanes pad) {
+    return v3_add(half_size, (lanes3){pad, pad, pad});
 }
 
 /* The rows times `v`, and the rows weighted by `v`: a matrix and its transpose. */

@@ -38,10 +38,6 @@ OC_INLINE lanes3 reach_across(lanes3 edge_size, lanes3 half_size) {
                     v_madd(edge_size.x, half_size.y, v_mul(edge_size.y, half_size.x))};
 }
 
-OC_INLINE lanes3 padded(lanes3 half_size, lanes pad) {
-    return v3_add(half_size, (lanes3){pad, pad, pad});
-}
-
 /* Each test gives those of the lanes in `left` that may touch. */
 
 /* Along the other's axes and normal, and then the cross products of the two boxes' edges
@@ -105,7 +101,6 @@ OC_INLINE unsigned are_apart_across_edges(const triangles *s, const triangles *t
     lanes3 second[3] = {v3_sub(t->b, t->a), v3_sub(t->c, t->b), v3_sub(t->a, t->c)};
     unsigned apart = 0;
     for (int i = 0; i < 3; i++) {
-
         for (int j = 0; j < 3; j++) {
             lanes3 axis = v3_cross(first[i], second[j]);
             apart |= v_above(gap_along(s, t, axis), pad_along(axis, pad));
@@ -182,7 +177,7 @@ static bool touch_leaf_and_cell(const touch_walk *w, part leaf, part cell) {
     if (!left) return true;
 
     row rows[ROWS], keys;
-    own = triangles_in(&side->base, leaf);
+    own = triangles_in(&side->base, leaf); /* quicker than keeping them through the test */
     keep_triangles(rows, &own, leaf);
     v_store(keys, gaps);
     while (left)
@@ -205,7 +200,7 @@ static bool touch_leaf_and_triangle(const touch_walk *w, part leaf, part triangl
 /* They are not both triangles. */
 static inline bool touch_parts(const touch_walk *w, part a, part b) {
     if (!oc_worker_step(w->visitor->worker, 2)) return false;
-    bool opens_b = is_triangle(a) || (!is_triangle(b) && urgency(b) > urgency(a));
+    bool opens_b = opens_second(a, b);
     part opened = opens_b ? b : a, other = opens_b ? a : b;
     if (is_triangle(other))
         return (opened.leaf_size ? touch_leaf_and_triangle : touch_node_and_triangle)(w, opened,

@@ -1,4 +1,4 @@
-/* The one traversal of a tree, which each kernel inlines with its own two tests. */
+/* The walk of one probe through a tree, which each kind of probe inlines with its own two tests. */
 #pragma once
 
 #include "octree/kernels/backlog.h"

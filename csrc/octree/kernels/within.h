@@ -120,13 +120,12 @@ OC_INLINE bool are_triangles(const measured *a, const measured *b) {
 
 /* They are not both triangles. */
 OC_INLINE void open_pair(const gap_walk *w, const measured *a, const measured *b, opening *o) {
-    bool opens_b =
-        is_triangle(a->part) || (!is_triangle(b->part) && urgency(b->part) > urgency(a->part));
+    bool opens_b = opens_second(a->part, b->part);
     o->opened = (opens_b ? b : a)->part, o->other = opens_b ? a : b;
     (o->opened.leaf_size ? measure_leaf : measure_node)(w, o);
 }
 
-/* Returns another bound on its gap. */
+/* Returns the child's gap along the 15 axes, which may exceed the one that the opening has. */
 OC_INLINE float measure_child(const gap_walk *w, opening *o, unsigned lane, measured *child) {
     part p = o->opened;
     measure(w,
@@ -164,9 +163,28 @@ typedef struct {
     opening opening;
 } entry;
 
+/* Entries point to each other, so they cannot move. They come in blocks, since most walks need few,
+ * and many allocators go to the system each time for as much as all of them. */
+#define ENTRIES_PER_BLOCK 64
+
+typedef struct {
+    entry *blocks[TOURNAMENT_SIZE / ENTRIES_PER_BLOCK];
+} entries;
+
+OC_INLINE entry *entry_at(const entries *e, size_t place) {
+    return &e->blocks[place / ENTRIES_PER_BLOCK][place % ENTRIES_PER_BLOCK];
+}
+
+/* Returns NULL, and fails the worker, if memory is exhausted. */
+OC_INLINE entry *new_entry(entries *e, size_t place, oc_worker *worker) {
+    entry **block = &e->blocks[place / ENTRIES_PER_BLOCK];
+    if (!*block)
+        *block = oc_worker_needs(worker, oc_allocate_aligned(ENTRIES_PER_BLOCK, sizeof(entry)));
+    return *block ? entry_at(e, place) : NULL;
+}
+
 /* Gaps under 0 count as 0, and those of children that are done with are infinite. */
-OC_INLINE void enter_opening(tournament *t, entry *entries, size_t place) {
-    opening *o = &entries[place].opening;
+OC_INLINE void enter_opening(tournament *t, opening *o, size_t place) {
     lanes gaps = v_load(o->gaps);
     gaps = v_select(v_mask(o->left), v_select(v_less(v_all(0), gaps), gaps, v_all(0)),
                     v_all(INFINITY));
@@ -176,32 +194,34 @@ OC_INLINE void enter_opening(tournament *t, entry *entries, size_t place) {
 
 /* Always goes on with the nearest pair of all. Depth first, a walk settles on many a nearest pair
  * before the true one; it takes over only when the entries run out. */
-static bool go_nearest_first(gap_walk *w, const measured *a, const measured *b,
-                             entry entries[TOURNAMENT_SIZE]) {
+static bool go_nearest_first(gap_walk *w, const measured *a, const measured *b, entries *e) {
+    entry *fresh = new_entry(e, 0, w->visitor->worker);
+    if (!fresh) return false;
     tournament t;
     start_tournament(&t);
-    open_pair(w, a, b, &entries[0].opening);
-    enter_opening(&t, entries, 0);
+    open_pair(w, a, b, &fresh->opening);
+    enter_opening(&t, &fresh->opening, 0);
     for (size_t count = 1; t.least <= w->limit && t.least < INFINITY;) {
         size_t place = place_of_least(&t);
-        opening *o = &entries[place].opening;
-        measured *child = &entries[count].child;
+        if (!(fresh = new_entry(e, count, w->visitor->worker))) return false;
+        opening *o = &entry_at(e, place)->opening;
+        measured *child = &fresh->child;
         unsigned lane = (unsigned)lane_of_key(o->gaps, t.least);
         float gap = measure_child(w, o, lane, child);
         if (gap > t.least) {
             o->gaps[lane] = gap; /* it waits its turn again */
-            enter_opening(&t, entries, place);
+            enter_opening(&t, o, place);
             continue;
         }
         o->left ^= 1u << lane;
-        enter_opening(&t, entries, place);
+        enter_opening(&t, o, place);
         if (count + 1 == TOURNAMENT_SIZE || are_triangles(child, o->other)) {
             if (!go_depth_first(w, child, o->other)) return false;
             continue;
         }
-        open_pair(w, child, o->other, &entries[count].opening);
-        enter_opening(&t, entries, count);
-        count += entries[count].opening.left != 0;
+        open_pair(w, child, o->other, &fresh->opening);
+        enter_opening(&t, &fresh->opening, count);
+        count += fresh->opening.left != 0;
     }
     return oc_worker_step(w->visitor->worker, TOURNAMENT_SIZE);
 }
@@ -244,9 +264,9 @@ static bool walk_within(const oc_gap_probe *probe, oc_pair_visitor *visitor) {
     }
     if (gap_along_axes(&starts[0], &starts[1]) > w.limit) return true;
     if (!probe->seeks_least) return go_depth_first(&w, &starts[0], &starts[1]);
-    entry *entries =
-        oc_worker_needs(visitor->worker, oc_allocate_aligned(TOURNAMENT_SIZE, sizeof *entries));
-    bool goes_on = entries && go_nearest_first(&w, &starts[0], &starts[1], entries);
-    oc_free_aligned(entries);
+    entries e = {{NULL}};
+    bool goes_on = go_nearest_first(&w, &starts[0], &starts[1], &e);
+    for (size_t i = 0; i < TOURNAMENT_SIZE / ENTRIES_PER_BLOCK; i++)
+        oc_free_aligned(e.blocks[i]);
     return goes_on;
 }
