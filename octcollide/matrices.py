@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from numpy.typing import ArrayLike
 
 __all__ = ["transform"]
@@ -17,8 +19,9 @@ Floats: TypeAlias = NDArray[np.float64]
 # Lets through a rotation that was typed or printed with two decimals.
 _ORTHONORMAL_TOLERANCE = 0.02
 
+_NO_TURN = np.eye(3)
 
-@runtime_checkable
+
 class RotationLike(Protocol):
     """A rotation object, such as ``scipy.spatial.transform.Rotation``."""
 
@@ -78,8 +81,9 @@ def transform(
         factors["scale"] = _scales(scale)[..., None, :]
 
     matrix = np.zeros((*_pose_shape(factors), 4, 4))
-    turn = factors.get("rotation", factors.get("quaternion_xyzw", np.eye(3)))
-    matrix[..., :3, :3] = turn * factors.get("scale", 1.0) + 0.0  # The sum clears negative zeros.
+    turn = factors.get("rotation", factors.get("quaternion_xyzw", _NO_TURN))
+    linear = turn if scale is None else turn * factors["scale"]
+    matrix[..., :3, :3] = linear if linear is _NO_TURN else linear + 0.0  # Clears negative zeros.
     matrix[..., :3, 3:] = factors.get("position", 0.0)
     matrix[..., 3, 3] = 1
     return matrix
@@ -94,13 +98,12 @@ def _pose_shape(factors: dict[str, Floats]) -> tuple[int, ...]:
 
 
 def _rotations(rotation: ArrayLike | RotationLike) -> Floats:
-    given = rotation.as_matrix() if isinstance(rotation, RotationLike) else rotation
-    numbers = _numbers(given, "rotation")
-    matrices = _items(numbers, "rotation", (3, 3), _rotation_hint(numbers.shape))
+    given = rotation.as_matrix() if hasattr(rotation, "as_matrix") else rotation
+    matrices = _items(given, "rotation", (3, 3), _rotation_hint)
     with np.errstate(over="ignore", invalid="ignore"):
-        error = np.abs(matrices @ matrices.swapaxes(-1, -2) - np.eye(3)).max(axis=(-2, -1))
+        error = abs(matrices @ matrices.swapaxes(-1, -2) - _NO_TURN)
     need = "it must be a rotation matrix, with perpendicular rows of length 1. Resize with scale="
-    _require(error <= _ORTHONORMAL_TOLERANCE, matrices, "rotation", need)
+    _require(error <= _ORTHONORMAL_TOLERANCE, 2, matrices, "rotation", need)
     return matrices
 
 
@@ -117,17 +120,18 @@ def _rotation_hint(shape: tuple[int, ...]) -> str:
 
 def _quaternion_rotations(quaternion_xyzw: ArrayLike) -> Floats:
     quaternions = _items(quaternion_xyzw, "quaternion_xyzw", (4,))
-    largest = np.abs(quaternions).max(axis=-1)
-    _require(largest > 0, quaternions, "quaternion_xyzw", "it must not be zero")
+    largest = np.maximum.reduce(abs(quaternions), axis=-1)
+    _require(largest > 0, 0, quaternions, "quaternion_xyzw", "it must not be zero")
     # Dividing by the largest keeps the squares in range, and makes quarter turns exact.
-    x, y, z, w = quaternions.T / largest
+    parts = quaternions.T / largest
+    x, y, z, w = parts if parts.ndim > 1 else parts.tolist()  # Python's floats are the quicker.
     s = 2 / (x * x + y * y + z * z + w * w)
     rows = [
         [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
         [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
         [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
     ]
-    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+    return np.array(rows).T.swapaxes(-1, -2)
 
 
 def _scales(scale: ArrayLike) -> Floats:
@@ -137,22 +141,25 @@ def _scales(scale: ArrayLike) -> Floats:
         raise ValueError(
             f"scale has shape {factors.shape}; it must be a scalar, (3,), (N, 1) or (N, 3).{hint}"
         )
-    per_axis = np.broadcast_to(factors, (*factors.shape[:-1], 3))
-    usable = (np.isfinite(per_axis) & (per_axis != 0)).all(axis=-1)
-    _require(usable, factors, "scale", "it must be finite and not zero")
-    return per_axis
+    rows = factors if factors.ndim else factors[None]
+    _require(np.isfinite(rows) & (rows != 0), 1, factors, "scale", "it must be finite and not zero")
+    return rows
 
 
-def _items(value: ArrayLike, name: str, shape: tuple[int, ...], hint: str = "") -> Floats:
+def _items(
+    value: ArrayLike,
+    name: str,
+    shape: tuple[int, ...],
+    hint: Callable[[tuple[int, ...]], str] = lambda _: "",
+) -> Floats:
     """Read one finite item of `shape`, or a stack of them. `hint` is for any other shape."""
     items = _numbers(value, name)
     if shape not in (items.shape, items.shape[1:]):
         stacked = ", ".join(map(str, ("N", *shape)))
         raise ValueError(
-            f"{name} has shape {items.shape}; it must be {shape} or ({stacked}).{hint}"
+            f"{name} has shape {items.shape}; it must be {shape} or ({stacked}).{hint(items.shape)}"
         )
-    finite = np.isfinite(items).all(axis=tuple(range(-len(shape), 0)))
-    _require(finite, items, name, "it must be finite")
+    _require(np.isfinite(items), len(shape), items, name, "it must be finite")
     return items
 
 
@@ -169,10 +176,11 @@ def _numbers(value: ArrayLike, name: str) -> Floats:
     raise TypeError(f"{name} holds {array.dtype.name} values; it must hold real numbers.")
 
 
-def _require(passed: NDArray[np.bool_] | np.bool_, items: Floats, name: str, need: str) -> None:
-    """Raise for the first item that has not passed. `passed` is a scalar for a single item."""
-    if passed.all():
+def _require(tests: NDArray[np.bool_], axes: int, items: Floats, name: str, need: str) -> None:
+    """Raise for the first item that fails. The last `axes` of `tests` belong to one item."""
+    if np.count_nonzero(tests) == tests.size:  # For one pose, `all` takes several times as long.
         return
+    passed = tests.all(axis=tuple(range(-axes, 0)))
     if passed.ndim:
         row = int(passed.argmin())
         name, items = f"{name}[{row}]", items[row]

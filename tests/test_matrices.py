@@ -106,3 +106,11 @@ def test_what_is_not_a_real_number_is_a_type_error(position):
 def test_a_rotation_in_another_form_gets_a_hint(rotation, hint):
     with pytest.raises(ValueError, match=hint):
         oc.transform(rotation=rotation)
+
+
+def test_a_matrix_has_no_negative_zeros_and_is_the_callers_own():
+    for arguments in [{}, {"scale": -1}, {"rotation": -np.eye(3)}]:
+        matrix = oc.transform(**arguments)
+        assert not np.signbit(matrix[matrix == 0]).any()
+        matrix[:] = 7
+    assert_array_equal(oc.transform(), np.eye(4))
