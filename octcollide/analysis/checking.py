@@ -50,7 +50,8 @@ def check(
     clearance : length
         If over 0, gaps under this are reported, and any finding fails the check.
     ignore : list of pairs
-        Pairs of names, patterns or groups to leave out, in either order.
+        Pairs of names, patterns or groups to leave out, in either order. A name may be shortened as
+        in the summary.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
         Workers to share the pairs among. The report is the same.
     progress : None, bool or function

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import Integers, Mask, look_up
 from octcollide.names import match
 from octcollide.scene import SceneObject
@@ -92,7 +93,7 @@ class IgnoredPairs:
         try:
             names = match(pattern, self._names_starting(re.split(r"[*?]", pattern)[0]))
         except ValueError:
-            names = []
+            names = [name] if (name := self._name_by_label.get(pattern)) else []
         # With no match, the search of all names raises the error with the best suggestions.
         names = names or match(pattern, known, "ignore pattern")
         return list({part for name in names for part in self._assembly.parts_under(name)})
@@ -109,6 +110,11 @@ class IgnoredPairs:
         names = self._sorted_names
         start = bisect.bisect_left(names, prefix)
         return names[start : bisect.bisect(names, prefix, key=lambda name: name[: len(prefix)])]
+
+    @cached_property
+    def _name_by_label(self) -> dict[str, str]:
+        """The names that a summary shortens, so that what it shows can be passed as it stands."""
+        return {label: name for name, label in short_names(self._assembly.names).items()}
 
     @cached_property
     def _sorted_names(self) -> list[str]:

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable
 
 _LONGEST = 32
 _HEAD = 12
@@ -16,27 +16,24 @@ _HEAD = 12
 _INSTANCE = re.compile(r"(.+)#(\d+(?::\d+)+)", re.DOTALL)
 
 
-def short_names(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
-    """Shorten some of a scene's names, keeping enough to tell them apart.
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """Give each of a report's names a label that fits no other part.
 
     Examples
     --------
-    >>> names = ["lid#1:5:2:4", "pin#1:9:6:8", "pin#1:10:6:8"]
-    >>> list(short_names(names, names).values())
+    >>> list(short_names(["lid#1:5:2:4", "pin#1:9:6:8", "pin#1:10:6:8"]).values())
     ['lid', 'pin #9', 'pin #10']
     """
-    paths: dict[str, list[list[str]]] = {}
-    for name in dict.fromkeys(names):
+    instances: dict[str, dict[str, list[str]]] = {}
+    for name in names:
         stem, path = _split(name)
-        paths.setdefault(stem, []).append(path)
-    # A short stem must not fit any other part, listed or not.
-    stems_fitting = Counter(map(_elided, paths))
+        instances.setdefault(stem, {})[name] = path
+    stems_fitting = Counter(map(_elided, instances))
     labels = {}
-    for name in dict.fromkeys(wanted):
-        stem, path = _split(name)
+    for stem, paths in instances.items():
         short = _elided(stem)
-        is_clear = stems_fitting[short] == 1
-        labels[name] = (short if is_clear else stem) + _instance_mark(path, paths[stem])
+        for name, mark in zip(paths, _instance_marks(list(paths.values())), strict=True):
+            labels[name] = (short if stems_fitting[short] == 1 else stem) + mark
     uses = Counter(labels.values())
     return {name: label if uses[label] == 1 else name for name, label in labels.items()}
 
@@ -55,17 +52,18 @@ def _elided(stem: str) -> str:
     return f"{head}...{tail}"
 
 
-def _instance_mark(path: list[str], siblings: list[list[str]]) -> str:
-    """Give a step of the path that no sibling has, or else all between their common ends."""
-    if not path or len(siblings) == 1:
-        return ""
-    taken = {step for sibling in siblings if sibling != path for step in sibling}
-    own = [step for step in path if step not in taken][:1]
-    if not own:
-        start = _common_start(siblings)
-        end = _common_start([sibling[::-1] for sibling in siblings])
-        own = path[start : len(path) - end] or path
-    return f" #{':'.join(own)}"
+def _instance_marks(paths: list[list[str]]) -> list[str]:
+    """Give for each path a step that no other has, or else all between their common ends."""
+    if len(paths) == 1:
+        return [""]
+    uses = Counter(step for path in paths for step in set(path))
+    start, end = _common_start(paths), _common_start([path[::-1] for path in paths])
+    marks = []
+    for path in paths:
+        own = [step for step in path if uses[step] == 1][:1]
+        steps = own or path[start : len(path) - end] or path
+        marks.append(f" #{':'.join(steps)}" if steps else "")
+    return marks
 
 
 def _common_start(paths: list[list[str]]) -> int:

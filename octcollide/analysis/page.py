@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from octcollide.analysis import layout, tables
-from octcollide.analysis.labels import short_names
 from octcollide.analysis.layout import escaped
 from octcollide.analysis.records import CONTAINED, KINDS, OVERLAP, Integers, Records, Setup
 
@@ -87,13 +86,12 @@ def _findings(records: Records, setup: Setup) -> str:
     texts = tables.in_full(records, setup)
     places = texts.pop("where")
     names = setup.name_array[_pairs(records)]
-    labels = short_names(names.ravel(), setup.names)
     rows = []
     for i, (record, fails) in enumerate(zip(records, setup.fails(records), strict=True)):
         measures = {heading: cells[i] for heading, cells in texts.items()}
         cells = [_measure_cell(heading, text, record) for heading, text in measures.items()]
         cells += [
-            f'<td class="part" title="{escaped(name)}">{escaped(labels[name])}</td>'
+            f'<td class="part" title="{escaped(name)}">{escaped(setup.labels[name])}</td>'
             for name in names[i]
         ]
         caption = escaped(_caption(record, measures, places[i]))

@@ -9,6 +9,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from octcollide.analysis.labels import short_names
+
 Records: TypeAlias = NDArray[np.void]
 Integers: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -57,6 +59,14 @@ class Setup:
     @cached_property
     def name_array(self) -> NDArray[np.object_]:
         return np.array(self.names, object)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """By name, what summaries and pictures call each part."""
+        return short_names(self.names)
+
+    def pair_labels(self, record: np.void) -> tuple[str, str]:
+        return self.labels[self.names[record["a"]]], self.labels[self.names[record["b"]]]
 
     def fails(self, records: Records) -> Mask:
         """Tell which findings keep a report from passing."""

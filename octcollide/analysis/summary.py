@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 
 from octcollide.analysis import tables
-from octcollide.analysis.labels import short_names
 from octcollide.analysis.layout import Block, Summary
 from octcollide.analysis.records import (
     KINDS,
@@ -99,12 +98,10 @@ def _timing(failing: Records, setup: Setup) -> str:
     clashes = moving[moving["kind"] <= OVERLAP]
     events = clashes if len(clashes) else moving
     first = events[np.argmin(events["pose"])]
-    names = setup.names[first["a"]], setup.names[first["b"]]
-    labels = short_names(names, setup.names)
     return (
         f"Moving parts {'clash' if len(clashes) else 'are too close'} at "
         f"{counted(len(np.unique(events['pose'])), 'pose')}, starting at pose {first['pose']} "
-        f"with {labels[names[0]]} and {labels[names[1]]}."
+        f"with {' and '.join(setup.pair_labels(first))}."
     )
 
 
@@ -166,11 +163,10 @@ def _surfaces(setup: Setup) -> str:
     count = len(setup.surfaces)
     if not count:
         return ""
-    names = [setup.names[part] for part in setup.surfaces[:_MOST_SURFACES_NAMED]]
-    labels = short_names(names, setup.names)
-    more = [f"{count - len(names):,} more"] if count > len(names) else []
+    labels = [setup.labels[setup.names[part]] for part in setup.surfaces[:_MOST_SURFACES_NAMED]]
+    more = [f"{count - len(labels):,} more"] if count > len(labels) else []
     what = "a mere surface" if count == 1 else "mere surfaces"
-    return f"Treated as {what}, with no inside: {_joined([labels[n] for n in names] + more)}."
+    return f"Treated as {what}, with no inside: {_joined(labels + more)}."
 
 
 def _shortfall(records: Records, setup: Setup) -> str:

@@ -6,7 +6,6 @@ import math
 
 import numpy as np
 
-from octcollide.analysis.labels import short_names
 from octcollide.analysis.layout import Table
 from octcollide.analysis.records import (
     CONTAINED,
@@ -36,11 +35,10 @@ def folded(records: Records, setup: Setup) -> tuple[Table, int]:
     rows, counts = _folds(pairs, setup)
     shown = _shown(pairs["kind"][rows])
     lines, counts = pairs[rows[shown]], counts[shown]
-    names = setup.name_array[np.concatenate([lines["a"], lines["b"]])]
     columns = {
         **_measures(lines, setup),
         "pairs": [f"{count:,}" if counts.max() > 1 else "" for count in counts],
-        "parts": _parts(lines, setup, short_names(names, setup.names)),
+        "parts": _parts(lines, setup, setup.labels),
         "poses": _runs_of_poses(lines, records, setup),
         "worst at": _poses(lines),
         "where": _places(lines),
@@ -50,8 +48,7 @@ def folded(records: Records, setup: Setup) -> tuple[Table, int]:
 
 def in_full(records: Records, setup: Setup) -> dict[str, list[str]]:
     """Write the measures of every finding, in the columns that are not all blank."""
-    columns = _measures(records, setup) | {"pose": _poses(records), "where": _places(records)}
-    return {heading: cells for heading, cells in columns.items() if any(cells)}
+    return _filled(_measures(records, setup) | {"pose": _poses(records), "where": _places(records)})
 
 
 def length(value: float, units: str | None, digits: int = 3) -> str:
@@ -66,8 +63,12 @@ def length(value: float, units: str | None, digits: int = 3) -> str:
     return f"{number} {units}" if units and "*" not in units else number
 
 
+def _filled(columns: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {heading: cells for heading, cells in columns.items() if any(cells)}
+
+
 def _table(columns: dict[str, list[str]], hints: list[str]) -> Table:
-    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    filled = _filled(columns)
     rows = [list(row) for row in zip(*filled.values(), strict=True)]
     return Table(list(filled), rows, _NUMERIC, hints)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import OVERLAP, STILL, worst_of_each_pair
 from octcollide.view import palette
 from octcollide.view.drawing import printable
@@ -34,15 +33,13 @@ def plot(report: Report) -> Figure:
         )
     moving = report._records[report.pose != STILL]
     pairs = worst_of_each_pair(moving, setup)[: len(palette.SERIES)]
-    wanted = [setup.names[part] for part in (*pairs["a"], *pairs["b"])]
-    labels = short_names(wanted, setup.names)
     keys = setup.pair_keys(moving)
 
     figure: Figure = pyplot.figure(figsize=(9, 4), layout="constrained")
     pyplot.close(figure)  # Or a notebook would display it twice, and a script would pile them up.
     axes = figure.add_subplot()
     for i, (pair, key) in enumerate(zip(pairs, setup.pair_keys(pairs), strict=True)):
-        label = " / ".join(labels[setup.names[pair[side]]] for side in "ab")
+        label = " / ".join(setup.pair_labels(pair))
         style = {"color": palette.SERIES[i], "linestyle": _DASHES[i % len(_DASHES)]}
         _draw(axes, _gaps(moving[keys == key], count), label=label, **style)
     if len(rest := moving[~np.isin(keys, setup.pair_keys(pairs))]):

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import KINDS, NEAR, OVERLAP, STILL, TOUCH
 from octcollide.analysis.tables import length
 from octcollide.view import palette
@@ -54,10 +53,8 @@ def add_notes(drawing: Drawing, report: Report) -> None:
     faults, setup = _faults(report), report._setup
     here = faults[(faults["pose"] == STILL) | (faults["pose"] == drawing.pose)]
     shown = here[:_MOST_NOTES]
-    wanted = [setup.names[part] for part in (*shown["a"], *shown["b"])]
-    labels = short_names(wanted, setup.names)
     for record in shown:
-        a, b = (labels[setup.names[record[side]]] for side in "ab")
+        a, b = setup.pair_labels(record)
         text = f"{a} / {b}: {_measure(record, setup)}"
         drawing.notes.append(Note(printable(text), record["point"], int(record["pose"])))
     drawing.unnoted += len(here) - len(shown)

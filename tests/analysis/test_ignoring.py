@@ -91,3 +91,20 @@ def test_an_object_stands_for_its_copy_in_a_snapshot_and_is_no_pattern(row):
     assert oc.check(scene.select("a*", "c"), ignore=rules).ok
     with pytest.raises(ValueError, match=r"the object 'a\*', which is not among those checked"):
         oc.check(scene.select("ab", "c"), ignore=rules)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("disc#1:5:2", "disc"),
+        ("roller#1:101:7", "roller #101"),
+        ("Open CASCADE STEP translator 6.2 62.6.1.1", "Open CASCADE...6.2 62.6.1.1"),
+        ("pin#1:9", "pin#1:9"),  # Its short form is another part's name.
+    ],
+)
+def test_a_part_can_be_named_as_the_summary_shows_it(row, name, label):
+    rest = {"roller#1:102:7": 3.875, "pin #9": 20, "pin#1:8": 30}
+    scene = row({name: 0, "hub": 1.75, **rest})
+    assert f" {label} and hub " in str(oc.check(scene))
+    report = oc.check(scene, clearance=1, ignore=[(label, "hub")])
+    assert [(f.a, f.b) for f in report] == [("hub", "roller#1:102:7")]

@@ -105,7 +105,7 @@ def test_long_names_are_short_in_the_summary_and_whole_in_the_data(row):
     ],
 )
 def test_short_names_tell_parts_apart(names):
-    assert len(set(short_names(names, names).values())) == len(names)
+    assert len(set(short_names(names).values())) == len(names)
 
 
 def test_a_real_assembly_of_one_repeated_fault_takes_one_line(data):
