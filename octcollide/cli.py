@@ -6,12 +6,13 @@ import argparse
 import io
 import os
 import sys
+import traceback
 from typing import TYPE_CHECKING, NoReturn
 
 from octcollide import demo, inventory
 from octcollide.analysis import check, load_report
 from octcollide.analysis.files import require_savable
-from octcollide.io import load_scene
+from octcollide.io.loading import StatedUnits, common_units, load_with_units
 from octcollide.runtime import __version__
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from octcollide.analysis import Report
     from octcollide.scene import Scene
 
-_PASSED, _FAILED, _BAD_INPUT = 0, 1, 2
+_PASSED, _FAILED, _BAD_INPUT, _INTERNAL_ERROR = 0, 1, 2, 3
 # What shells report for a command that SIGINT ended.
 _INTERRUPTED = 130
 
@@ -51,6 +52,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError, MemoryError) as error:
         print(f"octcollide: error: {_one_line(error)}", file=sys.stderr)
         return _BAD_INPUT
+    except Exception:  # Python would exit with 1, which a script takes for a failed check.
+        traceback.print_exc()
+        print("octcollide: internal error: the traceback above says where.", file=sys.stderr)
+        return _INTERNAL_ERROR
     return status
 
 
@@ -88,7 +93,8 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
 
 def _add_check_options(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "The exit status is 0 if the check passes, 1 if it fails, and 2 if the input is bad."
+        "The exit status is 0 if the check passes, 1 if it fails, 2 if the input is bad, and 3 "
+        "after an internal error."
     )
     parser.add_argument(
         "--against",
@@ -131,13 +137,12 @@ def _check(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         require_savable(path)
     baseline = None if arguments.baseline is None else load_report(arguments.baseline)
-    scene = load_scene(arguments.files, units=arguments.units)
-    other = load_scene(arguments.against, units=arguments.units) if arguments.against else None
-    if other is not None and scene.units and other.units and scene.units != other.units:
-        raise ValueError(
-            f"The files are in {scene.units}, but those after --against are in {other.units}. "
-            "Choose one with --units."
-        )
+    scene, stated = load_with_units(arguments.files, units=arguments.units)
+    other = None
+    if arguments.against:
+        other, stated_by_other = load_with_units(arguments.against, units=arguments.units)
+        stated += stated_by_other
+    unit_doubt = None if arguments.units else _missing_units(stated)
     report = check(
         scene,
         other,
@@ -149,24 +154,32 @@ def _check(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         report.save(path)
     _show(str(verdict))
-    for doubt in filter(None, [_doubt(scene, other), _changed_options(report, baseline)]):
-        print(f"octcollide: warning: {doubt}", file=sys.stderr)
+    _warn(_lone_part(scene, other), unit_doubt, _changed_options(report, baseline))
     return _PASSED if verdict.ok else _FAILED
 
 
-def _doubt(scene: Scene, other: Scene | None) -> str | None:
-    """Say why a pass might not mean what it seems to."""
-    if other is None and len(scene.names) == 1:
-        return (
-            "There is only one part, so no pair was checked. Pass a file for each part, or a "
-            "format that keeps parts apart, such as GLB or 3MF."
-        )
-    if other is not None and scene.units != other.units:
-        return (
-            f"Only one side states a unit, so both were taken to be in {scene.units or other.units}"
-            ". If the other is not, name its unit with --units."
-        )
-    return None
+def _lone_part(scene: Scene, other: Scene | None) -> str | None:
+    """Say so if a pass means only that there was nothing to test."""
+    if other is not None or len(scene.names) > 1:
+        return None
+    return (
+        "There is only one part, so no pair was checked. Pass a file for each part, or a format "
+        "that keeps parts apart, such as GLB or 3MF."
+    )
+
+
+def _missing_units(stated: StatedUnits) -> str | None:
+    """Say so if only some files state a unit. Files that state different ones are refused."""
+    common_units(stated)
+    silent = [label for label, units in stated if units is None]
+    if len(silent) in (0, len(stated)):
+        return None
+    label, units = next(pair for pair in stated if pair[1] is not None)
+    rest = f" and {len(silent) - 1:,} more" if len(silent) > 1 else ""
+    return (
+        f"{label} is in {units}, but no unit is known for {silent[0]}{rest}, so all were taken to "
+        f"be in {units}. If that is wrong, name the missing unit with --units."
+    )
 
 
 def _changed_options(report: Report, baseline: Report | None) -> str | None:
@@ -192,7 +205,9 @@ def _options(report: Report) -> str:
 
 
 def _info(arguments: argparse.Namespace) -> int:
-    _show(inventory.describe(load_scene(arguments.files, units=arguments.units)))
+    scene, stated = load_with_units(arguments.files, units=arguments.units)
+    _show(inventory.describe(scene))
+    _warn(None if arguments.units else _missing_units(stated))
     return _PASSED
 
 
@@ -210,6 +225,11 @@ def _show(text: str) -> None:
         # Python flushes once more at exit, which would fail in turn.
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), sys.stdout.fileno())
+
+
+def _warn(*doubts: str | None) -> None:
+    for doubt in filter(None, doubts):
+        print(f"octcollide: warning: {doubt}", file=sys.stderr)
 
 
 def _one_line(error: Exception) -> str:

@@ -90,6 +90,21 @@ def test_the_demo_prints_collisions_rates_and_the_instruction_set(capsys):
         assert fault in output.partition("Clash report")[2]
 
 
+def test_an_internal_error_is_not_taken_for_a_failed_check(monkeypatch, capsys):
+    monkeypatch.setattr(cli, "check", lambda *_, **__: {}["lost"])
+    assert run("check touch.obj") == 3
+    assert re.search("KeyError: 'lost'\noctcollide: internal error", capsys.readouterr().err)
+
+
+def test_ignore_takes_the_names_that_the_summary_shows(files, capsys):
+    parts = {"disc#1:5:2": PLATE, "roller#1:101:7": block(9), "roller#1:102:7": shapes.box(50, 60)}
+    write_obj(files / "cad.obj", **parts)
+    assert run("check cad.obj") == 1
+    assert " disc and roller #101 " in capsys.readouterr().out
+    ignoring = ["check", "cad.obj", "--ignore", "disc"]
+    assert [cli.main([*ignoring, name]) for name in ("roller #101", "roller #102")] == [0, 1]
+
+
 def test_ctrl_c_ends_the_command_without_a_traceback(monkeypatch, capsys):
     def interrupted():
         raise KeyboardInterrupt
@@ -119,6 +134,7 @@ def test_ctrl_c_ends_the_command_without_a_traceback(monkeypatch, capsys):
         ("clash.obj far.obj --ignore far plate", 1),
         ("clash.obj far.obj --ignore block plate --ignore far plate", 0),
         ("clash.obj --against far.obj", 0),
+        ("plate.obj block-in-m.glb --units mm", 1),
         ("plate.obj --against far.obj block.obj", 1),
         ("plate.obj --against block.obj --against far.obj", 1),
         ("plate-in-mm.3mf --against block-in-m.glb --units mm --tolerance 0.2", 1),
@@ -196,6 +212,7 @@ def test_a_baseline_is_read_before_it_is_replaced():
         ("check clash.obj --ignore plat block", "Did you mean 'plate'"),
         ("check plate-in-mm.3mf block-in-m.glb", "Choose one with --units"),
         ("check plate-in-mm.3mf --against block-in-m.glb", "Choose one with --units"),
+        ("check far.obj plate-in-mm.3mf --against block-in-m.glb", "Choose one with --units"),
         ("check clash.obj --baseline missing.json", "'missing.json': No such file"),
         ("check clash.obj --baseline broken.json", "Cannot read 'broken.json'"),
         ("check clash.obj -o clash.obj", r"must end in \.csv"),
@@ -215,10 +232,16 @@ def test_bad_input_gets_one_line_and_writes_nothing(line, advice, files, capsys)
 
 @pytest.mark.parametrize(
     ("line", "doubt"),
-    [("plate.obj", "only one part"), ("far.obj --against block-in-m.glb", "taken to be in m")],
+    [
+        ("check plate.obj", "only one part"),
+        ("check far.obj --against block-in-m.glb", "taken to be in m"),
+        ("check far.obj block-in-m.glb", "'block-in-m.glb' is in m, but .* for 'far.obj', so"),
+        ("check plate-in-mm.3mf cap.obj --against far.obj", "'cap.obj' and 1 more, .* in mm"),
+        ("info far.obj block-in-m.glb", "taken to be in m"),
+    ],
 )
 def test_a_doubtful_pass_comes_with_a_warning(line, doubt, capsys):
-    assert run(f"check {line}") == 0
+    assert run(line) == 0
     assert re.fullmatch(f"octcollide: warning: .*{doubt}.*\n", capsys.readouterr().err)
 
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     import trimesh
 
 Source: TypeAlias = Union[PathName, IO[bytes], interop.MeshLike, "trimesh.Scene"]
+# For each model, what to call it in a message, and its unit if it states one that is known.
+StatedUnits: TypeAlias = list[tuple[str, str | None]]
 
 
 def load_scene(
@@ -66,6 +68,18 @@ def load_scene(
     >>> scene.names, scene.units
     (['sail'], 'm')
     """
+    return load_with_units(source, file_type=file_type, units=units, solid=solid, split=split)[0]
+
+
+def load_with_units(
+    source: Source | Iterable[Source],
+    *,
+    file_type: str | None = None,
+    units: str | None = None,
+    solid: bool | None = None,
+    split: Split = "adaptive",
+) -> tuple[Scene, StatedUnits]:
+    """Do the work of `load_scene`, and also tell which unit each file states."""
     # Bad options are the caller's mistake: refuse them before they can look like a file's fault.
     units = None if units is None else canonical(units)
     Mesh(np.empty((0, 3)), solid=solid, split=split)
@@ -84,7 +98,8 @@ def load_scene(
             row if row.parent is None else row._replace(parent=start + row.parent)
             for row in converted
         ]
-    return Scene._from_rows(interop.numbered(rows), units or _common_units(models))
+    stated = [(label, _known_units(model)) for label, model in models]
+    return Scene._from_rows(interop.numbered(rows), units or common_units(stated)), stated
 
 
 def load_mesh(
@@ -189,9 +204,8 @@ def _scale(model: Model, units: str | None) -> float:
     return factors.pop()
 
 
-def _common_units(models: list[tuple[str, Model]]) -> str | None:
+def common_units(stated: StatedUnits) -> str | None:
     """Give the unit that all sources state, or None if one is silent. They must not disagree."""
-    stated = [(label, _known_units(model)) for label, model in models]
     witnesses = {units: label for label, units in stated if units is not None}
     if len(witnesses) > 1:
         found = " and ".join(f"{label} is in {units}" for units, label in witnesses.items())
