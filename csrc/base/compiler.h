@@ -5,8 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_MSC_VER)
+/* MinGW takes the same intrinsics as MSVC, so that they are run wherever either is. */
+#if defined(_WIN32)
 #include <intrin.h>
+#endif
+
+#if defined(_MSC_VER)
 #define OC_INLINE static __forceinline
 #define OC_PREFETCH(address) ((void)(address))
 #elif defined(OC_PLAIN_C)
@@ -26,7 +30,7 @@
 
 /* The position of the lowest set bit. `bits` is not zero. */
 OC_INLINE unsigned oc_lowest_bit(unsigned bits) {
-#if defined(_MSC_VER)
+#if defined(_WIN32)
     unsigned long position;
     _BitScanForward(&position, bits);
     return position;
@@ -37,7 +41,7 @@ OC_INLINE unsigned oc_lowest_bit(unsigned bits) {
 
 /* Returns the counter's value and raises it by `amount`, as one step among threads. */
 OC_INLINE int64_t oc_atomic_add(int64_t *counter, int64_t amount) {
-#if defined(_MSC_VER)
+#if defined(_WIN32)
     return _InterlockedExchangeAdd64(counter, amount);
 #else
     return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
@@ -46,7 +50,7 @@ OC_INLINE int64_t oc_atomic_add(int64_t *counter, int64_t amount) {
 
 /* Reads a pointer that another thread may be publishing, with all that it points to. */
 OC_INLINE void *oc_atomic_read(void **pointer) {
-#if defined(_MSC_VER)
+#if defined(_WIN32)
     return _InterlockedCompareExchangePointer(pointer, NULL, NULL);
 #else
     return __atomic_load_n(pointer, __ATOMIC_ACQUIRE);
@@ -55,7 +59,7 @@ OC_INLINE void *oc_atomic_read(void **pointer) {
 
 /* Sets a pointer that is NULL. Returns false if another thread has set it first. */
 OC_INLINE bool oc_atomic_publish(void **pointer, void *value) {
-#if defined(_MSC_VER)
+#if defined(_WIN32)
     return !_InterlockedCompareExchangePointer(pointer, value, NULL);
 #else
     void *unset = NULL;
@@ -66,7 +70,7 @@ OC_INLINE bool oc_atomic_publish(void **pointer, void *value) {
 
 /* Sets a published pointer back to NULL. */
 OC_INLINE void oc_atomic_withdraw(void **pointer) {
-#if defined(_MSC_VER)
+#if defined(_WIN32)
     _InterlockedExchangePointer(pointer, NULL);
 #else
     __atomic_store_n(pointer, NULL, __ATOMIC_RELEASE);

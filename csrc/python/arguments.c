@@ -1,5 +1,7 @@
 #include "python/arguments.h"
 
+#define CHECKED_AT_ONCE (1 << 20) /* numbers, between two looks for Ctrl-C */
+
 const char *const oc_side_names[] = {"double", "front", "back", NULL};
 
 static void add_text(oc_text *t, const char *before, const char *text) {
@@ -58,6 +60,7 @@ static PyArrayObject *numbers_from_objects(PyArrayObject *objects) {
     }
     Py_XDECREF((PyObject *)flat);
     PyObject *numbers = are_numbers ? PyArray_Cast(objects, NPY_DOUBLE) : NULL;
+    if (are_numbers && !numbers && !PyErr_Occurred()) PyErr_NoMemory(); /* NumPy may not say so */
     forget_conversion_error();
     return (PyArrayObject *)numbers;
 }
@@ -115,8 +118,12 @@ static bool raise_bad_numbers(const double *numbers, int width, const char *name
 
 bool oc_check_coordinates(const double *numbers, npy_intp row_count, int width, const char *name) {
     npy_intp count = (row_count < 0 ? 1 : row_count) * width;
-    for (npy_intp i = 0; i < count; i++) {
-        if (fabs(numbers[i]) <= OC_COORDINATE_LIMIT) continue;
+    for (npy_intp i = 0; i < count;) {
+        if (i && PyErr_CheckSignals() < 0) return false;
+        npy_intp end = count - i < CHECKED_AT_ONCE ? count : i + CHECKED_AT_ONCE;
+        while (i < end && fabs(numbers[i]) <= OC_COORDINATE_LIMIT)
+            i++;
+        if (i == end) continue;
         const char *need = isfinite(numbers[i]) ? "be within the limit of 1e40 in magnitude"
                                                 : "be finite: no NaN or infinity";
         return raise_bad_numbers(numbers + i - i % width, width, name,
@@ -131,6 +138,7 @@ static bool check_values(const double *numbers, npy_intp row_count, const char *
     int width = kind == OC_POINTS || kind == OC_DIRECTIONS ? 3 : 1;
     if (kind != OC_LIMITS && !oc_check_coordinates(numbers, row_count, width, name)) return false;
     for (npy_intp i = 0; kind != OC_POINTS && i < (row_count < 0 ? 1 : row_count); i++) {
+        if (!oc_python_pass((size_t)i)) return false;
         const double *row = numbers + i * width;
         if (width == 3 ? row[0] != 0 || row[1] != 0 || row[2] != 0 : row[0] >= 0) continue;
         const char *need = width == 3      ? "not be zero: a direction needs a length"

@@ -1,0 +1,157 @@
+#include "answers.h"
+
+#include <string.h>
+
+#include "clash/findings.h"
+#include "query/collides.h"
+#include "query/distance.h"
+#include "query/intersections.h"
+#include "query/points.h"
+#include "query/push.h"
+#include "query/rays.h"
+#include "query/sweeps.h"
+#include "query/vertex_rays.h"
+
+const char *const query_names[QUERY_COUNT] = {
+    "collides", "distance",       "intersections", "self-intersections", "vertex rays", "findings",
+    "rays",     "closest points", "contains",      "contacts",           "pushes",      "sweeps"};
+
+/* The sign of a NaN is the processor's choice. */
+static void mix(uint64_t *hash, double value) {
+    uint64_t bits = 1;
+    if (!isnan(value)) memcpy(&bits, &value, sizeof bits);
+    *hash = (*hash ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15u + 1;
+}
+
+static void mix_place(uint64_t *hash, oc_vec p, oc_face_id id) {
+    mix(hash, p.x), mix(hash, p.y), mix(hash, p.z);
+    mix(hash, (double)id.object), mix(hash, (double)id.face);
+}
+
+#define EACH_ROW(type, row, list)                                                                  \
+    for (const type *row = (list).items; row && row < (const type *)(list).items + (list).count;   \
+         row++)
+
+static void ask_exact_pairs(const question *q, answers *a, oc_worker *worker) {
+    mix(&a->of[COLLIDES], oc_targets_collide(q->a, q->b, q->pose, 0, worker));
+    mix(&a->of[COLLIDES], oc_targets_collide(q->a, q->b, q->pose, q->margin, worker));
+
+    oc_separation gap = oc_targets_distance(q->a, q->b, q->pose, INFINITY, worker);
+    mix(&a->of[DISTANCE], gap.distance);
+    mix_place(&a->of[DISTANCE], gap.point_a, gap.a),
+        mix_place(&a->of[DISTANCE], gap.point_b, gap.b);
+    mix(&a->of[DISTANCE], oc_targets_distance(q->a, q->b, q->pose, gap.distance, worker).distance);
+
+    oc_list rows = {0};
+    oc_list_intersections(q->a, q->b, q->pose, SIZE_MAX, &rows, worker);
+    EACH_ROW(oc_intersection, row, rows) {
+        mix_place(&a->of[INTERSECTIONS], row->meeting.chord.start, row->a);
+        mix_place(&a->of[INTERSECTIONS], row->meeting.chord.end, row->b);
+    }
+    oc_list_free(&rows);
+}
+
+/* The rows come in no set order, so their hashes are added up. */
+static void ask_self_intersections(const oc_mesh *mesh, size_t node, answers *a,
+                                   oc_worker *worker) {
+    oc_list rows = {0};
+    if (mesh->face_count)
+        oc_list_self_intersections(mesh, (uint32_t)((node + 1) % oc_node_count(&mesh->tree)), &rows,
+                                   worker);
+    EACH_ROW(oc_face_pair, row, rows) {
+        uint64_t hash = 0;
+        mix(&hash, (double)row->low), mix(&hash, (double)row->high);
+        a->of[SELF_INTERSECTIONS] += hash;
+    }
+    oc_list_free(&rows);
+}
+
+static void ask_vertex_rays(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_vertex_ray_query query = {q->a, q->b, q->aims_at_origin, .stride = 1,
+                                 .overshoot = q->overshoot};
+    oc_vertex_rays_prepare(&query, q->pose + 1);
+    oc_list rows = {0};
+    mix(hash, oc_vertex_rays_collide(&query, q->pose, worker));
+    mix(hash, (double)oc_vertex_ray_hits(&query, q->pose, 0, &rows, worker));
+    oc_vertex_ray_hits(&query, q->pose, SIZE_MAX, &rows, worker);
+    EACH_ROW(oc_vertex_ray_hit, row, rows)
+    mix_place(hash, row->point, (oc_face_id){row->vertex, row->face});
+    oc_list_free(&rows);
+}
+
+static void ask_finding(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_body first, second;
+    oc_target_place(&first, q->a, 0, q->pose);
+    oc_target_place(&second, q->b, 0, q->pose);
+    oc_finding found =
+        oc_judge_pair(&(oc_check_rules){-1, true, q->margin}, &first, &second, worker);
+    mix_place(hash, oc_xyz(found.depth, found.distance, found.faceting),
+              (oc_face_id){found.kind, found.inner});
+}
+
+static void ask_rays(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_ray_query rays[OC_FLIGHT_SIZE];
+    oc_ray_hit hits[OC_FLIGHT_SIZE];
+    bool any[OC_FLIGHT_SIZE];
+    for (size_t i = 0; i < q->probe_count; i++) {
+        const probe *p = &q->probes[i];
+        rays[i] = (oc_ray_query){p->start, p->way, i % 4 == 1 ? p->radius : 0,
+                                 i % 4 == 2 ? p->radius : INFINITY, (oc_side)(i % 3)};
+    }
+    oc_raycast(&q->b->still, rays, q->probe_count, hits, worker);
+    oc_raycast_any(&q->b->still, rays, q->probe_count, any, worker);
+    oc_list rows = {0}, scratch = {0};
+    for (size_t i = 0; i < q->probe_count; i++) {
+        mix_place(hash, hits[i].point, hits[i].id), mix(hash, any[i]);
+        oc_raycast_all(&q->b->still, &rays[i], (int64_t)i, &rows, &scratch, worker);
+    }
+    EACH_ROW(oc_ray_hit, row, rows)
+    mix_place(hash, row->point, row->id);
+    oc_list_free(&rows), oc_list_free(&scratch);
+}
+
+static void ask_points(const question *q, answers *a, oc_worker *worker) {
+    oc_point_query points[OC_FLIGHT_SIZE];
+    oc_closest closest[OC_FLIGHT_SIZE];
+    for (size_t i = 0; i < q->probe_count; i++)
+        points[i] = (oc_point_query){q->probes[i].start, i % 2 ? q->probes[i].radius : INFINITY};
+    oc_closest_points(&q->b->still, points, q->probe_count, closest, worker);
+    for (size_t i = 0; i < q->probe_count; i++) {
+        mix_place(&a->of[CLOSEST_POINTS], closest[i].point, closest[i].id);
+        mix(&a->of[CONTAINS], oc_group_contains(&q->b->still, points[i].point, worker));
+    }
+}
+
+static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
+    const oc_group *group = &q->b->still;
+    oc_capsule capsules[OC_FLIGHT_SIZE];
+    oc_push pushes[OC_FLIGHT_SIZE];
+    oc_list rows = {0}, scratch = {0}, sweep_scratch = {0};
+    for (size_t i = 0; i < q->probe_count; i++) {
+        const probe *p = &q->probes[i];
+        capsules[i] = (oc_capsule){{p->start, oc_add(p->start, p->axis)}, p->radius};
+        oc_list_contacts(group, &capsules[i], (int64_t)i, &rows, worker);
+        oc_sweep_hit hit = oc_sweep_capsule(group, &capsules[i], p->way, &sweep_scratch, worker);
+        mix_place(&a->of[SWEEPS], oc_splat(hit.impact.time), hit.id);
+    }
+    EACH_ROW(oc_face_contact, row, rows)
+    mix_place(&a->of[CONTACTS], row->contact.point, row->id);
+    oc_push_out(&(oc_contact_scope){group, true, &scratch, worker}, capsules, q->probe_count,
+                pushes);
+    for (size_t i = 0; i < q->probe_count && worker->status == OC_OK; i++)
+        mix_place(&a->of[PUSHES], pushes[i].push, pushes[i].id);
+    oc_list_free(&rows), oc_list_free(&scratch), oc_list_free(&sweep_scratch);
+}
+
+answers answer(const question *q, oc_worker *worker) {
+    answers a = {{0}};
+    ask_exact_pairs(q, &a, worker);
+    ask_self_intersections(q->b->objects[0].mesh, q->pose, &a, worker);
+    ask_vertex_rays(q, &a.of[VERTEX_RAYS], worker);
+    if (q->wants_depths) ask_finding(q, &a.of[FINDINGS], worker);
+    if (q->probe_count == 0) return a;
+    ask_rays(q, &a.of[RAYS], worker);
+    ask_points(q, &a, worker);
+    ask_capsules(q, &a, worker);
+    return a;
+}

@@ -1,0 +1,47 @@
+/* Asks the core every query, and keeps a hash of each one's answers. */
+#pragma once
+
+#include "octree/kernels/kernels.h"
+#include "octree/target.h"
+
+enum {
+    COLLIDES,
+    DISTANCE,
+    INTERSECTIONS,
+    SELF_INTERSECTIONS,
+    VERTEX_RAYS,
+    FINDINGS,
+    RAYS,
+    CLOSEST_POINTS,
+    CONTAINS,
+    CONTACTS,
+    PUSHES,
+    SWEEPS,
+    QUERY_COUNT
+};
+
+extern const char *const query_names[QUERY_COUNT];
+
+/* A ray, a point, a capsule and its move, all in one. `way` is not zero. */
+typedef struct {
+    oc_vec start, way, axis;
+    double radius;
+} probe;
+
+typedef struct {
+    const oc_target *a, *b; /* `b` stands still, and is what the probes are tried on */
+    size_t pose;
+    double margin, overshoot;
+    bool aims_at_origin, wants_depths;
+    size_t probe_count;
+    probe probes[OC_FLIGHT_SIZE];
+} question;
+
+typedef struct {
+    uint64_t of[QUERY_COUNT];
+} answers;
+
+answers answer(const question *q, oc_worker *worker);
+
+/* Kernels that cull nothing, so that every query tries every face. */
+extern const oc_kernels brute_force_kernels;

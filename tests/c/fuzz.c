@@ -1,0 +1,152 @@
+/* A libFuzzer target. Its bytes become meshes, matrices and probes; the trees must be valid, and
+ * every instruction set must answer as brute force does.
+ *
+ * Numbers are small integers times powers of two, sometimes nudged, so that exact touches, ties and
+ * degenerate faces are common at every scale. */
+#include "answers.h"
+#include "base/memory.h"
+#include "require.h"
+
+enum { MOST_VERTICES = 40, MOST_FACES = 80, MOST_OBJECTS = OC_FEW_BODIES + 4 };
+
+#define COORDINATE_LIMIT 1e40 /* as the binding enforces */
+
+/* When the input runs out, it goes on with bytes that depend on all of it. */
+typedef struct {
+    const uint8_t *next, *end;
+    uint64_t state;
+} source;
+
+static unsigned below(source *s, unsigned bound) {
+    unsigned byte = s->next < s->end ? *s->next++ : (unsigned)(s->state >> 56);
+    s->state = (s->state ^ byte) * 6364136223846793005u + 1442695040888963407u;
+    return byte % bound;
+}
+
+static bool one_in(source *s, unsigned count) {
+    return below(s, count) == count - 1;
+}
+
+static double power_of_two(source *s, int most) {
+    return ldexp(1, (int)below(s, 2 * (unsigned)most + 1) - most);
+}
+
+static double seldom_scaled(source *s, unsigned rarity, int most) {
+    return one_in(s, rarity) ? power_of_two(s, most) : 1;
+}
+
+/* The more `roughness`, the fewer numbers stay on the lattice. */
+static double number(source *s, unsigned roughness) {
+    double whole = (double)below(s, 9) - 4;
+    if (below(s, 16) >= roughness) return whole;
+    return one_in(s, 2) ? whole + below(s, 256) / 257.0
+                        : whole + ldexp(below(s, 3) - 1.0, -(int)below(s, 54));
+}
+
+static oc_vec vector(source *s, unsigned roughness) {
+    double x = number(s, roughness), y = number(s, roughness), z = number(s, roughness);
+    return oc_xyz(x, y, z);
+}
+
+/* Loose faces, or closed tetrahedra; all over the lattice, or each vertex near the one before. */
+static oc_mesh *make_mesh(source *s, double scale, oc_worker *worker) {
+    size_t vertex_count = 4 + below(s, MOST_VERTICES), face_count = below(s, MOST_FACES);
+    oc_mesh_arrays arrays = {oc_allocate(vertex_count, sizeof(oc_vec)),
+                             oc_allocate(face_count, sizeof(oc_face)), vertex_count, face_count};
+    unsigned roughness = below(s, 17);
+    bool wanders = one_in(s, 2), is_closed = one_in(s, 2), mixes_sizes = one_in(s, 6);
+    oc_vec at = one_in(s, 8) ? oc_scale(vector(s, 8), power_of_two(s, 30)) : oc_splat(0);
+    for (size_t i = 0; i < vertex_count; i++) {
+        oc_vec step = oc_scale(vector(s, roughness), mixes_sizes ? seldom_scaled(s, 2, 40) : 1);
+        arrays.vertices[i] =
+            oc_scale(wanders ? at = oc_along(at, step, 0.25) : oc_add(at, step), scale);
+    }
+    static const unsigned tetrahedron[4][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {0, 3, 2}};
+    for (size_t i = 0, first = 0; i < face_count; i++) {
+        if (!is_closed || i % 4 == 0) first = below(s, (unsigned)vertex_count - 3);
+        for (int corner = 0; corner < 3; corner++)
+            arrays.faces[i].vertex[corner] =
+                (int32_t)(first + (is_closed ? tetrahedron[i % 4][corner] : below(s, 4)));
+    }
+    oc_split split = (oc_split)below(s, 2);
+    return valid_mesh(oc_mesh_create(arrays, split, (oc_solidity)below(s, 3), worker), worker);
+}
+
+/* The identity, unless the bytes give a matrix that the binding would take. */
+static void make_matrix(source *s, const oc_mesh *mesh, oc_vec place, double scale,
+                        double numbers[16]) {
+    oc_matrix m = OC_IDENTITY;
+    unsigned roughness = below(s, 17);
+    bool turns = one_in(s, 2);
+    double size = seldom_scaled(s, 6, 40);
+    for (int i = 0; i < 3; i++) {
+        if (turns) m.linear.row[i] = oc_scale(vector(s, roughness), 0.25);
+        m.linear.row[i] = oc_scale(m.linear.row[i], size * seldom_scaled(s, 12, 30));
+    }
+    m.translation = oc_along(place, vector(s, roughness), scale * seldom_scaled(s, 4, 8));
+    bool is_taken = !oc_is_singular(&m.linear) &&
+                    oc_placed_magnitude(&m, mesh->vertex_bounds) <= COORDINATE_LIMIT;
+    oc_matrix_write(is_taken ? &m : &OC_IDENTITY, numbers);
+}
+
+/* Probes start at or near the target's vertices, and many head for one. */
+static probe make_probe(source *s, const oc_target *target, double scale, bool is_sphere) {
+    const oc_body *body = &target->still.bodies[below(s, (unsigned)target->still.count)];
+    unsigned count = (unsigned)body->mesh->vertex_count, roughness = below(s, 17);
+    oc_vec start = oc_body_vertex(body, below(s, count));
+    if (!one_in(s, 4))
+        start = oc_along(start, vector(s, roughness), scale / 4 * seldom_scaled(s, 6, 40));
+    oc_vec way = one_in(s, 2) ? oc_sub(oc_body_vertex(body, below(s, count)), start)
+                              : oc_scale(vector(s, roughness), scale);
+    oc_vec axis = is_sphere ? oc_splat(0) : oc_scale(vector(s, roughness), scale / 4);
+    double radius = fabs(number(s, roughness)) * scale / 4;
+    return (probe){start, oc_magnitude(way) ? way : oc_xyz(0, 0, scale), axis,
+                   radius * seldom_scaled(s, 8, 20)};
+}
+
+static void compare_with_brute_force(const question *q, oc_worker *worker) {
+    oc_kernels_in_use = &brute_force_kernels;
+    answers expected = answer(q, worker);
+    const oc_kernels *sets[OC_MAX_KERNEL_SETS];
+    for (int count = oc_usable_kernels(sets); count--;) {
+        oc_kernels_in_use = sets[count];
+        answers found = answer(q, worker);
+        for (int query = 0; query < QUERY_COUNT; query++)
+            require(found.of[query] == expected.of[query], sets[count]->name, query_names[query]);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    source *s = &(source){bytes, bytes + size, 0};
+    oc_worker worker = oc_worker_start(1, NULL, NULL);
+    double scale = seldom_scaled(s, 4, 50);
+    oc_vec place =
+        one_in(s, 6) ? oc_scale(vector(s, 8), scale * ldexp(1, (int)below(s, 40))) : oc_splat(0);
+    oc_mesh *first = make_mesh(s, scale, &worker), *second = make_mesh(s, scale, &worker);
+
+    /* The first object is one target, and the rest are the other. */
+    size_t count = one_in(s, 12) ? 2 + below(s, MOST_OBJECTS - 1) : 2;
+    double matrices[MOST_OBJECTS][16];
+    oc_object objects[MOST_OBJECTS];
+    for (size_t i = 0; i < count; i++) {
+        objects[i] = (oc_object){i % 2 || one_in(s, 6) ? second : first, matrices[i], i == 0};
+        make_matrix(s, objects[i].mesh, place, scale, matrices[i]);
+    }
+    oc_target a, b;
+    oc_target_build(&a, objects, 1, &worker);
+    oc_target_build(&b, objects + 1, count - 1, &worker);
+
+    question q = {.a = &a, .b = &b, .margin = fabs(number(s, 4)) * scale / 4};
+    q.overshoot = one_in(s, 2) ? number(s, 4) * scale / 4 : 0;
+    q.aims_at_origin = one_in(s, 2);
+    q.probe_count = one_in(s, 2) ? 10 : 2;
+    bool are_spheres = one_in(s, 2);
+    for (size_t i = 0; i < q.probe_count; i++)
+        q.probes[i] = make_probe(s, &b, scale, are_spheres);
+    q.wants_depths = first->face_count + second->face_count <= 32;
+    compare_with_brute_force(&q, &worker);
+
+    oc_target_free(&a), oc_target_free(&b);
+    oc_mesh_free(first), oc_mesh_free(second);
+    return 0;
+}

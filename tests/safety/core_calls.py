@@ -1,0 +1,115 @@
+"""Calls that reach every function of the extension, with no Python code between test and C."""
+
+import numpy as np
+
+from octcollide import _core, shapes, transform
+
+
+class _Terse(np.ndarray):
+    """Printing an array for an error's message would take most of the time of a bad call."""
+
+    def __repr__(self):
+        return "an array"
+
+
+def _mesh(vertices, faces, split="adaptive"):
+    return _core.Mesh(vertices, faces, None, split)
+
+
+def _damaged_ball():
+    """Make a soup with a hole, a crack and faces turned over: all that an inside has to mend."""
+    vertices, faces = shapes.sphere(0.8, 1)
+    faces = np.concatenate([faces[1:5, ::-1], faces[5:]])
+    soup = vertices[faces].reshape(-1, 3)
+    soup[40] += 1e-9
+    return soup
+
+
+def good_calls(probe_count=9):
+    """Give (function, *arguments) by name. The meshes are new, so nothing is worked out yet."""
+    rng = np.random.default_rng(0)
+    box_arrays, soup = shapes.box(-0.5, 0.5), _damaged_ball()
+    box, ball = _mesh(*box_arrays), _mesh(soup, None)
+    two_sided = _mesh(box_arrays[0], np.vstack([box_arrays[1], box_arrays[1][:, ::-1]]), "regular")
+    knot = _mesh(*shapes.combine(box_arrays, shapes.box(0, 1)))
+
+    poses = transform([[0.3, 0.1, 0.2], [0, 0, 2], [0, 0, 0]])
+    places = list(transform(np.arange(12)[:, None] * [1.5, 0, 0]))
+    meshes = [ball, two_sided, knot] * 4
+    one = _core.Target([box], [poses[0]])
+    moving, row = _core.Target([box], [poses]), _core.Target(meshes, places)
+    crowd = _core.Target([box] * 12, [place @ poses[:2] for place in places])
+    points = rng.uniform(-0.9, 0.9, (probe_count, 3))
+    ways = rng.normal(size=(probe_count, 3))
+    ray = points, ways, 0, np.inf, "double"
+    fan = "mean", 1, 0.0, "double"
+    return {
+        "Mesh": (_core.Mesh, *shapes.sphere(1, 2), None, "adaptive"),
+        "Mesh of a soup": (_core.Mesh, soup.astype(np.float32), None, True, "regular"),
+        "Mesh of lists": (_core.Mesh, [[2**70, 0, 0]] * 3, [[0, 1, 2]], None, "regular"),
+        "vertices": (ball.vertices,),
+        "faces": (ball.faces,),
+        "sizes": (ball.sizes,),
+        "closed_and_solid": (ball.closed_and_solid,),
+        "placed_bounds": (ball.placed_bounds, poses),
+        "boxes": (ball.boxes, 1),
+        "validate": (ball.validate,),
+        "Target": (_core.Target, meshes, places),
+        "Target of many": (_core.Target, meshes * 6, places * 6),
+        "simd": (_core.simd,),
+        "simd_levels": (_core.simd_levels,),
+        "set_simd": (_core.set_simd, _core.simd()),
+        "thread_count": (_core.thread_count,),
+        "set_threads": (_core.set_threads, _core.thread_count()),
+        "checked_matrix": (_core.checked_matrix, poses, "matrix"),
+        "compose": (_core.compose, poses, places[1]),
+        "place": (_core.place, soup, places[1]),
+        "raycast": (_core.raycast, row, *ray),
+        "raycast once": (_core.raycast, one, [0, 0, 9], [0, 0, -1], 0, np.inf, "front"),
+        "raycast_all": (_core.raycast_all, row, *ray),
+        "raycast_any": (_core.raycast_any, one, *ray),
+        "push_out": (_core.push_out, row, (points,), 0.3, "front"),
+        "push_out capsules": (_core.push_out, one, (points, points + ways), 0.1, "nearest"),
+        "contacts": (_core.contacts, row, (points,), 0.3),
+        "sweep": (_core.sweep, row, (points,), 0.3, ways),
+        "closest_points": (_core.closest_points, row, points, np.inf),
+        "contains": (_core.contains, row, points),
+        "signed_distance": (_core.signed_distance, row, points),
+        "vertex_ray_collides": (_core.vertex_ray_collides, moving, row, *fan),
+        "vertex_ray_hits": (_core.vertex_ray_hits, moving, row, *fan, None),
+        "collides": (_core.collides, moving, row, 0.0),
+        "collides in a crowd": (_core.collides, crowd, row, 0.1),
+        "distance": (_core.distance, moving, row, np.inf),
+        "distance once": (_core.distance, one, _core.Target([ball], [places[2]]), np.inf),
+        "intersections": (_core.intersections, moving, row, 5),
+        "self_intersections": (_core.self_intersections, knot),
+        "penetration": (_core.penetration, one, row),
+        "near_pairs": (_core.near_pairs, crowd, row, -1, 2, None, 0.5),
+        "near_pairs of one set": (_core.near_pairs, row, None, -1, 0, 0.01, 0.5),
+        "findings": (_core.findings, moving, row, [1, 2, 2], [0, 0, 0], [0, 0, 1], None, True, 2.0),
+    }
+
+
+def bad_calls():
+    """Give (function, *arguments) for each way to spoil one argument of each good call."""
+    arrays = [np.full((2, 3), np.nan).view(_Terse), np.zeros((4, 4)).view(_Terse)]
+    spoilers = [object(), "nonsense", -1, [[1, 2], [3]], *arrays]
+    for function, *arguments in good_calls().values():
+        yield function, *arguments, *spoilers
+        for i in range(len(arguments)):
+            for spoiler in spoilers:
+                yield function, *arguments[:i], spoiler, *arguments[i + 1 :]
+
+
+def contents(result):
+    """Turn what a call returns into something that is equal for results that are identical."""
+    if isinstance(result, _core.Mesh):
+        result.validate()
+        return contents({"vertices": result.vertices(), "faces": result.faces()})
+    if isinstance(result, _core.Target):
+        return contents(_core.closest_points(result, np.eye(3) * 9, np.inf))
+    if isinstance(result, dict):
+        return {name: contents(value) for name, value in result.items()}
+    if isinstance(result, np.ndarray):
+        return result.dtype, result.shape, result.tobytes()
+    return repr(result)
