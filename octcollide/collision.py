@@ -15,24 +15,21 @@ Examples
 
 from __future__ import annotations
 
-import math
-import sys
 import weakref
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from octcollide import _core
 from octcollide.graph import IDENTITY
-from octcollide.interop import MeshLike, is_mesh_like, is_trimesh_scene
-from octcollide.mesh import Body, Mesh
-from octcollide.queries.depth import penetration
-from octcollide.queries.pairs import collides
+from octcollide.groups import Group, Pair, are_in_order, colliding_pairs, nearest_pair
+from octcollide.interop import is_trimesh_scene
+from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene import Scene
-from octcollide.witnesses import Contact, Separation, contacts_between, overlap_between
+from octcollide.witnesses import Contact, Separation, contacts_between
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable, Iterator, Sequence
+    from collections.abc import Hashable, Sequence
 
     import trimesh
     from numpy.typing import ArrayLike
@@ -43,9 +40,6 @@ __all__ = ["CollisionManager", "ContactData", "DistanceData", "scene_to_collisio
 
 # What trimesh calls the mesh of a `_single` query.
 _EXTERNAL = "__external"
-
-# What FCL reports when there is no pair to measure.
-_NO_SEPARATION = Separation(sys.float_info.max, -1, -1, (None, None))
 
 # By the id of the object that each was made from.
 _converted: weakref.WeakValueDictionary[int, Mesh] = weakref.WeakValueDictionary()
@@ -156,7 +150,7 @@ class CollisionManager:
 
     def __init__(self) -> None:
         self._bodies: dict[Hashable, Body] = {}
-        self._remembered_group: _Group | None = None
+        self._remembered_group: Group | None = None
         self._last_probe: Body | None = None
 
     def add_object(
@@ -196,7 +190,7 @@ class CollisionManager:
         own, probe = self._group(), self._probe(mesh, transform)
         if not (return_names or return_data):
             return bool(_core.collides(own.native, probe.native, 0.0))
-        pairs = list(_colliding_pairs(own, probe))
+        pairs = list(colliding_pairs(own, probe))
         names = {pair.names[0] for pair in pairs}
         return _collision_answer(pairs, names, return_names, return_data)
 
@@ -210,7 +204,7 @@ class CollisionManager:
             The pairs that collide, each in sorted order.
         contacts : list of ContactData
         """
-        found = _colliding_pairs(self._group(), None)
+        found = colliding_pairs(self._group(), None)
         if not (return_names or return_data):
             return next(found, None) is not None
         pairs = [pair.in_order() for pair in found]
@@ -231,7 +225,7 @@ class CollisionManager:
         own, other = self._group(), _group_of(other_manager)
         if not (return_names or return_data):
             return bool(_core.collides(own.native, other.native, 0.0))
-        pairs = list(_colliding_pairs(own, other))
+        pairs = list(colliding_pairs(own, other))
         return _collision_answer(pairs, {pair.names for pair in pairs}, return_names, return_data)
 
     def min_distance_single(
@@ -251,7 +245,7 @@ class CollisionManager:
             The nearest object.
         data : DistanceData
         """
-        names, separation = _nearest(self._group(), self._probe(mesh, transform))
+        names, separation = nearest_pair(self._group(), self._probe(mesh, transform))
         data = DistanceData((names[0], _EXTERNAL), separation)
         return _answer(data.distance, (return_name, names[0]), (return_data, data))
 
@@ -269,14 +263,14 @@ class CollisionManager:
         data : DistanceData
         """
         if name is None:
-            names, separation = _nearest(self._group(), None)
+            names, separation = nearest_pair(self._group(), None)
         else:
             rest = dict(self._bodies)
             one = {name: self._find(name)}
             del rest[name]
-            names, separation = _nearest(_Group.of(one.items()), _Group.of(rest.items()))
+            names, separation = nearest_pair(Group.of(one.items()), Group.of(rest.items()))
         data = DistanceData(names, separation)
-        in_order = names if _are_in_order(*names) else names[::-1]
+        in_order = names if are_in_order(*names) else names[::-1]
         return _answer(data.distance, (return_names, in_order), (return_data, data))
 
     def min_distance_other(
@@ -292,7 +286,7 @@ class CollisionManager:
             The nearest pair, with this manager's object first.
         data : DistanceData
         """
-        names, separation = _nearest(self._group(), _group_of(other_manager))
+        names, separation = nearest_pair(self._group(), _group_of(other_manager))
         data = DistanceData(names, separation)
         return _answer(data.distance, (return_names, names), (return_data, data))
 
@@ -304,15 +298,15 @@ class CollisionManager:
             raise ValueError(f"name is {name!r}, which is not in the collision manager.")
         return self._bodies[name]
 
-    def _group(self) -> _Group:
+    def _group(self) -> Group:
         if self._remembered_group is None:
-            self._remembered_group = _Group.of(self._bodies.items())
+            self._remembered_group = Group.of(self._bodies.items())
         return self._remembered_group
 
-    def _probe(self, mesh: MeshLike, transform: ArrayLike | None) -> _Group:
+    def _probe(self, mesh: MeshLike, transform: ArrayLike | None) -> Group:
         # Holding on to it keeps its octree, for a loop that tries one mesh at many poses.
         self._last_probe = body = _place(mesh, transform)
-        return _Group([(_EXTERNAL, body)], body._native)
+        return Group([(_EXTERNAL, body)], body._native)
 
 
 def scene_to_collision(
@@ -351,33 +345,7 @@ def scene_to_collision(
     return manager, dict(manager._bodies)
 
 
-class _Group(NamedTuple):
-    """Named bodies, and the tree over them."""
-
-    members: list[tuple[Hashable, Body]]
-    native: _core.Target
-
-    @staticmethod
-    def of(members: Iterable[tuple[Hashable, Body]]) -> _Group:
-        listed = list(members)
-        meshes = [body._mesh._core for _, body in listed]
-        return _Group(listed, _core.Target(meshes, [body._matrix for _, body in listed]))
-
-
-class _Pair(NamedTuple):
-    names: tuple[Hashable, Hashable]
-    bodies: tuple[Body, Body]
-
-    def in_order(self) -> _Pair:
-        return self if _are_in_order(*self.names) else _Pair(self.names[::-1], self.bodies[::-1])
-
-
-class _Nearest(NamedTuple):
-    names: tuple[Hashable, Hashable] = (None, None)
-    separation: Separation = _NO_SEPARATION
-
-
-def _group_of(manager: CollisionManager) -> _Group:
+def _group_of(manager: CollisionManager) -> Group:
     if not isinstance(manager, CollisionManager):
         kind = type(manager)
         raise TypeError(
@@ -416,58 +384,8 @@ def _convert(mesh: MeshLike) -> Mesh:
     return known
 
 
-def _are_in_order(first: Any, second: Any) -> bool:
-    """Names that cannot be compared, such as a number and a string, stay as they come."""
-    try:
-        return not second < first
-    except TypeError:
-        return True
-
-
-def _colliding_pairs(first: _Group, second: _Group | None) -> Iterator[_Pair]:
-    """Without a second group, the pairs within the first."""
-    near = _core.near_pairs(first.native, None if second is None else second.native, -1, 0, 0, 0)
-    partners = (second or first).members
-    for i, j in zip(near["a"].tolist(), near["b"].tolist(), strict=True):
-        (name_a, a), (name_b, b) = first.members[i], partners[j]
-        if collides(a, b):
-            yield _Pair((name_a, name_b), (a, b))
-
-
-def _nearest(first: _Group, second: _Group | None) -> _Nearest:
-    """Find the deepest pair that collides, or else the nearest."""
-    if pairs := list(_colliding_pairs(first, second)):
-        overlaps = [penetration(*pair.bodies) for pair in pairs]
-        deepest = np.nan_to_num([overlap.depth for overlap in overlaps]).argmax()
-        names, bodies = pairs[deepest]
-        return _Nearest(names, overlap_between(*bodies, overlaps[deepest]))
-    nearest = _Nearest()
-    for a, b in _halvings(first) if second is None else [(first, second)]:
-        known = nearest.separation.min_distance
-        limit = math.inf if nearest.separation is _NO_SEPARATION else known
-        gap = _core.distance(a.native, b.native, limit)
-        if gap["distance"] < known:
-            names = a.members[gap["object_a"]][0], b.members[gap["object_b"]][0]
-            faces = int(gap["face_a"]), int(gap["face_b"])
-            points = gap["point_a"], gap["point_b"]
-            nearest = _Nearest(names, Separation(float(gap["distance"]), *faces, points))
-    return nearest
-
-
-def _halvings(group: _Group) -> Iterator[tuple[_Group, _Group]]:
-    """Split a group by each bit of its members' positions, so that some split parts any two.
-
-    That turns the search within a set into about log2(n) searches of one tree against another.
-    """
-    for bit in range(max(len(group.members) - 1, 0).bit_length()):
-        yield (
-            _Group.of(member for i, member in enumerate(group.members) if not i >> bit & 1),
-            _Group.of(member for i, member in enumerate(group.members) if i >> bit & 1),
-        )
-
-
 def _collision_answer(
-    pairs: list[_Pair], names: object, return_names: bool, return_data: bool
+    pairs: list[Pair], names: object, return_names: bool, return_data: bool
 ) -> Any:
     contacts = [
         ContactData(pair.names, contact)

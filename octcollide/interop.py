@@ -3,33 +3,21 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
 from octcollide import _core, names
 from octcollide.graph import IDENTITY, Row
 from octcollide.mesh import Mesh, Split
+from octcollide.mesh import MeshLike as MeshLike
+from octcollide.mesh import is_mesh_like as is_mesh_like
 from octcollide.units import trimesh_name
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Mapping
 
     import trimesh
-
-
-class MeshLike(Protocol):
-    """Anything with vertices and faces, such as a ``trimesh.Trimesh``."""
-
-    @property
-    def vertices(self) -> Any: ...
-
-    @property
-    def faces(self) -> Any: ...
-
-
-def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
-    return hasattr(value, "vertices") and hasattr(value, "faces")
 
 
 def is_trimesh_scene(value: object) -> TypeGuard[trimesh.Scene]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard
 
 import numpy as np
 
@@ -13,13 +13,26 @@ if TYPE_CHECKING:
     import trimesh
     from numpy.typing import ArrayLike, NDArray
 
-    from octcollide.interop import MeshLike
     from octcollide.view import View
     from octcollide.view.drawing import Axis
 
 Split = Literal["adaptive", "regular"]
 
 _IDENTITY = _core.checked_matrix(np.eye(4), "matrix")
+
+
+class MeshLike(Protocol):
+    """Anything with vertices and faces, such as a ``trimesh.Trimesh``."""
+
+    @property
+    def vertices(self) -> Any: ...
+
+    @property
+    def faces(self) -> Any: ...
+
+
+def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
+    return hasattr(value, "vertices") and hasattr(value, "faces")
 
 
 class Mesh:
@@ -64,10 +77,10 @@ class Mesh:
             raise TypeError(f"solid must be True, False or None, not {solid!r}")
         if isinstance(vertices, Mesh) and solid is None:
             solid = vertices._declared_solid
-        if hasattr(vertices, "vertices") and hasattr(vertices, "faces"):
+        if is_mesh_like(vertices):
             if faces is not None:
                 raise TypeError("faces cannot be given beside an object that has its own faces")
-            vertices, faces = cast("MeshLike", vertices).vertices, cast("MeshLike", vertices).faces
+            vertices, faces = vertices.vertices, vertices.faces
         elif hint := _hint_for_non_array(vertices):
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
         self._declared_solid: bool | None = None if solid is None else bool(solid)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypeAlias, Union
 
-from octcollide.interop import MeshLike, is_mesh_like, is_trimesh_scene
-from octcollide.mesh import Body, Mesh
+from octcollide.interop import is_trimesh_scene
+from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene import Scene, SceneObject
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def require_disjoint(a: Parts, b: Parts) -> None:
     )
 
 
-def _is_target(value: object) -> bool:
+def is_target(value: object) -> bool:
     return isinstance(value, _OURS) or is_trimesh_scene(value) or is_mesh_like(value)
 
 
@@ -73,7 +73,7 @@ def _not_a_target(value: object, name: str) -> TypeError:
     hint = ""
     if isinstance(value, str | os.PathLike):
         hint = " Read a file with load_scene(path), or find an object with scene[name]."
-    elif isinstance(value, tuple | list) and any(map(_is_target, value[:1])):
+    elif isinstance(value, tuple | list) and any(map(is_target, value[:1])):
         hint = (
             " To query several at once, add them to a Scene with scene.add(name, mesh, matrix), "
             "or choose objects with scene.select(...)."

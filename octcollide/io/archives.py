@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from octcollide.errors import LoadError
 from octcollide.io import limits
-from octcollide.io.errors import ContentError, LoadError
+from octcollide.io.errors import ContentError, cannot_load
 from octcollide.io.file import File, refuse_stand_in
 from octcollide.io.package import Package, normal
 
@@ -77,7 +78,7 @@ class _Unpacker:
         except Exception as error:  # Each decompressor has errors of its own.
             cause = f"it is damaged or cut short ({error})."
             cause = str(error) if isinstance(error, ContentError) else cause
-            raise LoadError(f"Cannot load {file.label}: {cause}") from error
+            raise cannot_load(file.label, cause) from error
 
     def _admit(self, members: int, size: int) -> None:
         self._members += members

@@ -1,10 +1,14 @@
-"""The errors that loading raises."""
+"""Saying why a file cannot be loaded."""
 
-from octcollide.errors import LoadError as LoadError
+from octcollide.errors import LoadError
 
 
 class ContentError(ValueError):
     """What is wrong inside a file, in words that can follow "Cannot load 'name': "."""
+
+
+def cannot_load(label: str, cause: object) -> LoadError:
+    return LoadError(f"Cannot load {label}: {cause}")
 
 
 def cut_short(claim: str, found: str) -> ContentError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from octcollide.io.errors import ContentError, LoadError
+from octcollide.io.errors import ContentError, cannot_load
 from octcollide.io.text import decode
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -63,7 +63,7 @@ def read_file(source: PathName | IO[bytes], file_type: str | None) -> File:
     if isinstance(source, str | os.PathLike):
         path = Path(os.path.expanduser(source))
         if path.is_dir():
-            raise LoadError(f"Cannot load '{path}': it is a folder. Pass a list of its files.")
+            raise cannot_load(f"'{path}'", "it is a folder. Pass a list of its files.")
         data = path.read_bytes()
     else:
         name = getattr(source, "name", None)

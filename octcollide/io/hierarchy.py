@@ -16,8 +16,8 @@ from octcollide.io.model import Surface
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from octcollide.interop import MeshLike
     from octcollide.matrices import Floats
+    from octcollide.mesh import MeshLike
 
 _LAST_ROW_NOISE = 1e-6
 

@@ -9,12 +9,13 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 
 from octcollide import interop
+from octcollide.errors import LoadError
 from octcollide.graph import IDENTITY, Row
 from octcollide.io import archives, formats, hierarchy, limits
-from octcollide.io.errors import LoadError
+from octcollide.io.errors import cannot_load
 from octcollide.io.file import NAMELESS, File, PathName, read_file
 from octcollide.io.model import Model
-from octcollide.mesh import Mesh, Split
+from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
 from octcollide.scene import Scene
 from octcollide.units import canonical, factor
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
     import trimesh
 
-Source: TypeAlias = Union[PathName, IO[bytes], interop.MeshLike, "trimesh.Scene"]
+Source: TypeAlias = Union[PathName, IO[bytes], MeshLike, "trimesh.Scene"]
 # For each model, what to call it in a message, and its unit if it states one that is known.
 StatedUnits: TypeAlias = list[tuple[str, str | None]]
 
@@ -92,7 +93,7 @@ def load_with_units(
             flattened = hierarchy.flatten_singular(model.rows)
             converted = interop.convert(flattened, scale=scale, solid=solid, split=split)
         except ValueError as error:
-            raise LoadError(f"Cannot load {label}: {error}") from None
+            raise cannot_load(label, error) from None
         start = len(rows)
         rows += [
             row if row.parent is None else row._replace(parent=start + row.parent)
@@ -127,7 +128,7 @@ def load_mesh(
     try:
         return scene.merged()
     except ValueError as error:  # Matrices that are each in range may multiply to one that is not.
-        raise LoadError(f"Cannot load {source} as one mesh: {error}") from None
+        raise cannot_load(f"{source} as one mesh", error) from None
 
 
 def _listed(source: Any) -> dict[str, object]:
@@ -135,7 +136,7 @@ def _listed(source: Any) -> dict[str, object]:
     is_single = (
         isinstance(source, str | bytes | bytearray | np.ndarray | Scene)
         or hasattr(source, "read")
-        or interop.is_mesh_like(source)
+        or is_mesh_like(source)
         or not hasattr(source, "__iter__")
     )
     if is_single:
@@ -151,7 +152,7 @@ def _read(source: Any, name: str, file_type: str | None) -> list[tuple[str, Mode
         models = _read_files(read_file(source, file_type))
     elif interop.is_trimesh_scene(source):
         models = [(name, Model.of_scene(source))]
-    elif interop.is_mesh_like(source):
+    elif is_mesh_like(source):
         models = [(name, Model.of_rows([Row(_name_of(source), None, source, IDENTITY)]))]
     else:
         hint = " Wrap it in io.BytesIO." if isinstance(source, bytes | bytearray) else ""
@@ -161,9 +162,10 @@ def _read(source: Any, name: str, file_type: str | None) -> list[tuple[str, Mode
         )
     for label, model in models:
         if not any(row.mesh is not None and _has_faces(row.mesh) for row in model.rows):
-            raise LoadError(
-                f"Cannot load {label}: no triangles were found in it. It may be damaged, or hold "
-                "only points or lines; export it again as triangles."
+            raise cannot_load(
+                label,
+                "no triangles were found in it. It may be damaged, or hold only points or lines; "
+                "export it again as triangles.",
             )
     return models
 
@@ -178,11 +180,11 @@ def _read_files(file: File) -> list[tuple[str, Model]]:
         try:
             limits.check_objects(objects)
         except ValueError as error:
-            raise LoadError(f"Cannot load {file.label}: {error}") from None
+            raise cannot_load(file.label, error) from None
     return models
 
 
-def _has_faces(mesh: interop.MeshLike) -> bool:
+def _has_faces(mesh: MeshLike) -> bool:
     return len(mesh.vertices if mesh.faces is None else mesh.faces) > 0
 
 
@@ -209,7 +211,7 @@ def common_units(stated: StatedUnits) -> str | None:
     witnesses = {units: label for label, units in stated if units is not None}
     if len(witnesses) > 1:
         found = " and ".join(f"{label} is in {units}" for units, label in witnesses.items())
-        raise LoadError(f"Cannot load the files together: {found}. Choose one with units=.")
+        raise cannot_load("the files together", f"{found}. Choose one with units=.")
     return stated[0][1] if all(units is not None for _, units in stated) else None
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from octcollide.graph import Row
-    from octcollide.interop import MeshLike
+    from octcollide.mesh import MeshLike
 
 
 class Surface(NamedTuple):

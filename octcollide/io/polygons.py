@@ -1,4 +1,4 @@
-"""Cutting polygons, concave ones too, and strips into triangles."""
+"""Cutting polygons, concave ones too, and lists, fans and strips of corners into triangles."""
 
 from __future__ import annotations
 
@@ -55,12 +55,30 @@ def triangulate(vertices: ArrayLike, corners: ArrayLike, sizes: ArrayLike) -> ND
     return np.compress(kept, faces, axis=0)
 
 
+def with_holes(vertices: NDArray[np.float64], rings: list[NDArray[np.int64]]) -> NDArray[np.int64]:
+    """Give the faces of a polygon whose first ring is its outline, with that ring's winding."""
+    corners = np.concatenate(rings)
+    outline = vertices[rings[0]] - vertices[rings[0][0]]
+    flat = _flattened(vertices[corners], np.cross(outline[:-1], outline[1:]).sum(axis=0))
+    return corners[_earcut(flat, [len(ring) for ring in rings])]
+
+
 def check_corners(corners: NDArray[Any], vertex_count: int) -> None:
     if len(corners) and not 0 <= corners.min() <= corners.max() < vertex_count:
         outside = corners[(corners < 0) | (corners >= vertex_count)]
         raise ContentError(
             f"a face uses vertex {outside[0]}, but there are {vertex_count} vertices."
         )
+
+
+def from_list(indices: NDArray[Any]) -> NDArray[Any]:
+    if len(indices) % 3:
+        raise ContentError(f"a list of triangles has {len(indices)} corners, not a multiple of 3.")
+    return indices.reshape(-1, 3)
+
+
+def from_fan(indices: NDArray[Any]) -> NDArray[Any]:
+    return np.column_stack([indices[:1].repeat(len(indices[2:])), indices[1:-1], indices[2:]])
 
 
 def unstrip(corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:
@@ -79,24 +97,34 @@ def unstrip(corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:
 
 def _clip_ears(ring: NDArray[np.float64], normal: NDArray[np.float64]) -> NDArray[np.int64]:
     """Give one polygon's faces, as places in its ring."""
-    from mapbox_earcut import triangulate_float64
+    flat = _flattened(ring, normal)
+    faces = _earcut(flat, [len(ring)])
+    if len(faces) == len(ring) - 2:
+        return faces
+    return np.concatenate([faces, _seams(flat, faces)])[: len(ring) - 2]
 
-    # Dropping an axis rounds nothing. The other two are ordered to make the ring anticlockwise.
+
+def _flattened(points: NDArray[np.float64], normal: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Drop an axis, which rounds nothing, and order the other two so that `normal` faces us."""
     axis = int(np.abs(normal).argmax())
     plane = [(axis + 1) % 3, (axis + 2) % 3]
-    flat = np.ascontiguousarray(ring[:, plane if normal[axis] > 0 else plane[::-1]])
-    faces = triangulate_float64(flat, np.array([len(ring)], np.uint32)).reshape(-1, 3)
-    if len(faces) == len(ring) - 2:
-        return faces.astype(np.int64)
-    return np.concatenate([faces, _seams(flat, faces)], dtype=np.int64)[: len(ring) - 2]
+    return np.ascontiguousarray(points[:, plane if normal[axis] > 0 else plane[::-1]])
 
 
-def _seams(flat: NDArray[np.float64], faces: NDArray[np.uint32]) -> NDArray[np.int64]:
+def _earcut(flat: NDArray[np.float64], ring_sizes: list[int]) -> NDArray[np.int64]:
+    """Give anticlockwise faces for an outline and its holes, whose corners stand end to end."""
+    from mapbox_earcut import triangulate_float64
+
+    ends = np.cumsum(ring_sizes).astype(np.uint32)
+    return triangulate_float64(flat, ends).reshape(-1, 3).astype(np.int64)
+
+
+def _seams(flat: NDArray[np.float64], faces: NDArray[np.int64]) -> NDArray[np.int64]:
     """Give faces of no area for the corners that earcut passed over as lying along an edge.
 
     The neighbouring polygons use those corners, so without them a closed mesh would be open.
     """
-    used = np.unique(faces).astype(np.int64)
+    used = np.unique(faces)
     if not len(used):
         return np.empty((0, 3), np.int64)
     unused = np.setdiff1d(np.arange(len(flat)), used)

@@ -15,7 +15,7 @@ from octcollide.targets import Target, native_pair, resolve
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from octcollide.interop import MeshLike
+    from octcollide.mesh import MeshLike
 
 
 @result

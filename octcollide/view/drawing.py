@@ -23,6 +23,10 @@ def printable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def _matrix_at(matrix: Floats, pose: int) -> Floats:
+    return matrix[pose] if matrix.ndim == 3 else matrix
+
+
 @dataclass(frozen=True)
 class Part:
     """A placed mesh. `matrix` and the RGBA `color` may each have a leading axis of poses."""
@@ -33,7 +37,7 @@ class Part:
     color: Floats
 
     def matrix_at(self, pose: int) -> Floats:
-        return self.matrix[pose] if self.matrix.ndim == 3 else self.matrix
+        return _matrix_at(self.matrix, pose)
 
     def color_at(self, pose: int) -> Floats:
         return self.color[pose] if self.color.ndim == 2 else self.color
@@ -57,7 +61,7 @@ class Marks:
         return self.points.compress((self.poses == pose) | (self.poses == STILL), axis=0)
 
     def at(self, pose: int) -> Floats:
-        matrix = self.matrix[pose] if self.matrix.ndim == 3 else self.matrix
+        matrix = _matrix_at(self.matrix, pose)
         placed: Floats = self.local_at(pose) @ matrix[:3, :3].T + matrix[:3, 3]
         return placed
 

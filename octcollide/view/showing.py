@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from octcollide.analysis import files
+from octcollide import paths
 from octcollide.analysis.report import Report
 from octcollide.queries.pairs import Intersections
 from octcollide.queries.result import Result
-from octcollide.targets import _is_target
+from octcollide.targets import is_target
 from octcollide.view import palette, reports, results, shapes, still, widget
 from octcollide.view.drawing import Axis, Drawing
 from octcollide.view.extra import require
+from octcollide.wording import counted
 
 if TYPE_CHECKING:
     import os
@@ -53,17 +54,17 @@ class View:
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     oc.Mesh(*oc.shapes.torus()).show().save(pathlib.Path(folder, "ring.html"))
         """
-        destination = files._as_path(path)
+        destination = paths.as_path(path)
         suffix = destination.suffix.lower()
         if suffix not in (".html", ".png"):
             raise ValueError(
                 f"A view cannot be saved as {str(destination)!r}; the name must end in .html or "
                 ".png."
             )
-        files.require_writable(destination)
+        paths.require_writable(destination)
         drawing = self._drawing
         content = still.as_png(drawing) if suffix == ".png" else widget.as_page(drawing).encode()
-        with files._replacing(destination) as file:
+        with paths.replacing(destination) as file:
             file.buffer.write(content)
 
     def _plot(self) -> Any:
@@ -80,8 +81,8 @@ class View:
         raise TypeError("A View cannot be pickled. Save it, or pickle what it shows.")
 
     def __repr__(self) -> str:
-        count, poses = len(self._drawing.parts), self._drawing.pose_count
-        what = f"{count:,} part{'s' * (count != 1)}" + (f" at {poses:,} poses" if poses else "")
+        parts, poses = counted(len(self._drawing.parts), "part"), self._drawing.pose_count
+        what = f"{parts} at {counted(poses, 'pose')}" if poses else parts
         return f"<View of {what}: display it in a notebook, or save it as .html or .png>"
 
 
@@ -158,7 +159,7 @@ def show(
 
 
 def _require_target(item: Target, name: str) -> Target:
-    if not _is_target(item):
+    if not is_target(item):
         hint = " Pass several as show(*items)." if isinstance(item, list | tuple) else ""
         raise TypeError(
             f"{name} is of type {type(item).__name__}; it must be a target, such as a Mesh or a "

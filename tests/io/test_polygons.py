@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import octcollide as oc
-from octcollide.io.polygons import triangulate, unstrip
+from octcollide.io.polygons import triangulate, unstrip, with_holes
 
 # Each ring is anticlockwise, and comes with its area.
 RINGS = {
@@ -38,6 +38,16 @@ def test_a_polygon_is_covered_once_from_any_corner_in_any_plane(name, scale):
             faces = triangulate(vertices, np.roll(range(len(ring)), start), [len(ring)])
             areas = vector_areas(vertices, faces) @ np.cross(*plane) / scale**2
             assert_allclose([areas.sum(), np.abs(areas).sum()], area)
+
+
+@pytest.mark.parametrize("axes", [[0, 1], [1, 0], [1, 2], [2, 1], [2, 0], [0, 2]])
+@pytest.mark.parametrize("hole", [[4, 5, 6, 7], [7, 6, 5, 4]])
+def test_a_polygon_with_a_hole_is_covered_once_and_wound_like_its_outline(axes, hole):
+    plane = np.eye(3)[axes]
+    vertices = [(0, 0), (3, 0), (3, 3), (0, 3), (1, 1), (1, 2), (2, 2), (2, 1)] @ plane
+    faces = with_holes(vertices, [np.arange(4), np.array(hole)])
+    areas = vector_areas(vertices, faces) @ np.cross(*plane)
+    assert (areas.sum(), np.abs(areas).sum()) == (8, 8)
 
 
 @pytest.mark.parametrize("name", ["dart", "U", "L with corners along its edges"])

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from octcollide.io.errors import ContentError, LoadError
+from octcollide.io.errors import ContentError, cannot_load
 from octcollide.io.file import refuse_stand_in
 from octcollide.io.formats import (
     collada,
@@ -53,7 +53,9 @@ def read(file: File) -> Model:
     if file.type not in _READERS:
         found = f"its type is {file.type!r}" if file.type else "its type is not known"
         known = ", ".join(_READERS)
-        raise _refusal(file, f"{found}; file_type must be one of {known}. Export it as one.")
+        raise cannot_load(
+            file.label, f"{found}; file_type must be one of {known}. Export it as one."
+        )
     try:
         refuse_stand_in(file.data)
         model = _READERS[file.type](file)
@@ -62,7 +64,7 @@ def read(file: File) -> Model:
     except MemoryError:
         raise
     except Exception as error:  # A damaged file can trip a parser anywhere.
-        raise _refusal(file, _cause(error, file)) from error
+        raise cannot_load(file.label, _cause(error, file)) from error
 
 
 def _cause(error: Exception, file: File) -> str:
@@ -74,7 +76,3 @@ def _cause(error: Exception, file: File) -> str:
     if isinstance(error, FileNotFoundError):
         return f"it refers to a file that is missing: {error}"
     return f"it does not read as {file.type.upper()} ({type(error).__name__}: {error})."
-
-
-def _refusal(file: File, cause: str) -> LoadError:
-    return LoadError(f"Cannot load {file.label}: {cause}")

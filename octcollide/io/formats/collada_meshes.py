@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.io import markup, polygons, runs
+from octcollide.io import markup, polygons
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 
@@ -78,7 +78,7 @@ def _faces(primitive: Element, vertices: Floats) -> NDArray[np.int64]:
     lists = [corners_of(element) for element in primitive.iterfind("{*}p")]
     corners = np.concatenate([np.empty(0, np.int64), *lists])
     if kind == "triangles":
-        sizes = np.full(len(runs.from_list(corners)), 3)
+        sizes = np.full(len(polygons.from_list(corners)), 3)
     elif kind == "polylist":
         sizes = markup.integers(primitive.findtext("{*}vcount"))
     else:
@@ -88,22 +88,8 @@ def _faces(primitive: Element, vertices: Floats) -> NDArray[np.int64]:
     if kind == "tristrips":
         return polygons.unstrip(corners, sizes)
     if kind == "trifans":
-        return np.concatenate([runs.from_fan(fan) for fan in lists])
+        return np.concatenate([polygons.from_fan(fan) for fan in lists])
     if claimed > stored:
         raise ContentError(f"a <{kind}> claims {claimed:,} faces, but holds {stored:,}.")
     faces = polygons.triangulate(vertices, corners, sizes)
-    return np.concatenate([faces, *(_with_holes(vertices, rings) for rings in holed)])
-
-
-def _with_holes(vertices: Floats, rings: list[NDArray[np.int64]]) -> NDArray[np.int64]:
-    """Cut up a polygon whose first ring is its outline, keeping that ring's winding."""
-    from mapbox_earcut import triangulate_float64
-
-    corners = np.concatenate(rings)
-    outline = vertices[rings[0]] - vertices[rings[0][0]]
-    normal = np.cross(outline[:-1], outline[1:]).sum(axis=0)
-    flat = np.ascontiguousarray(np.delete(vertices[corners], np.abs(normal).argmax(), axis=1))
-    ends = np.cumsum([len(ring) for ring in rings]).astype(np.uint32)
-    faces: NDArray[np.int64] = corners[triangulate_float64(flat, ends)].reshape(-1, 3)
-    a, b, c = vertices[faces.T]
-    return faces if np.cross(b - a, c - a).sum(axis=0) @ normal >= 0 else faces[:, ::-1]
+    return np.concatenate([faces, *(polygons.with_holes(vertices, rings) for rings in holed)])

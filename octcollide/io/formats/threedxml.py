@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide.graph import IDENTITY, Row
-from octcollide.io import hierarchy, markup, polygons, runs
+from octcollide.io import hierarchy, markup, polygons
 from octcollide.io.errors import ContentError
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface
@@ -16,9 +16,9 @@ from octcollide.io.package import Package
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from octcollide.interop import MeshLike
     from octcollide.io.file import File
     from octcollide.io.markup import Element
+    from octcollide.mesh import MeshLike
 
 _REMEDY = "export it with XML tessellation"
 
@@ -97,4 +97,4 @@ def _triangles(face: Element) -> list[NDArray[Any]]:
     )
     listed = markup.integers(face.get("triangles", "").replace(",", " "))
     unstripped = polygons.unstrip(np.concatenate(strips), [len(strip) for strip in strips])
-    return [unstripped, runs.from_list(listed), *map(runs.from_fan, fans)]
+    return [unstripped, polygons.from_list(listed), *map(polygons.from_fan, fans)]

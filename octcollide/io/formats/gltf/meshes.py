@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.io import polygons, runs
+from octcollide.io import polygons
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 
@@ -62,7 +62,7 @@ class _Primitive:
         mode = self._json.get("mode", _LIST)
         if mode == _STRIP:
             return polygons.unstrip(indices, [len(indices)])
-        return {_LIST: runs.from_list, _FAN: runs.from_fan}[mode](indices)
+        return {_LIST: polygons.from_list, _FAN: polygons.from_fan}[mode](indices)
 
     def vertices(self, weights: Sequence[float], joints: Floats | None) -> NDArray[Any]:
         vertices = self._attribute("POSITION", 3)
