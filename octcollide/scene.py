@@ -49,6 +49,11 @@ class SceneObject(Node):
     >>> arm.matrix = oc.transform([5, 0, 0])
     >>> hand.world_matrix[:3, 3]
     array([5., 2., 0.])
+    >>> hand.parent.name, arm.children, hand.mesh
+    ('arm', [<SceneObject 'hand': group>], None)
+    >>> hand.mesh = oc.Mesh(*oc.shapes.box(0, 1))
+    >>> arm.names, hand.body.bounds[1]
+    (['hand'], array([6., 3., 1.]))
     """
 
     __slots__ = ("_scene",)
@@ -174,6 +179,8 @@ class Scene:
     >>> hits = oc.raycast(scene, [[0.5, 0.5, 9], [7, 7, 9]], [0, 0, -1])
     >>> [scene.names[i] if i >= 0 else None for i in hits.object]
     ['high', None]
+    >>> scene.bounds[1], scene.units
+    (array([1., 1., 4.]), 'm')
     """
 
     __slots__ = ("__weakref__", "_name_lists", "_objects", "_root", "_units")
