@@ -1,7 +1,5 @@
 #include "base/list.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
 
 bool oc_list_reserve(oc_list *list, size_t extra, size_t item_size) {
@@ -13,12 +11,6 @@ bool oc_list_reserve(oc_list *list, size_t extra, size_t item_size) {
     list->items = items;
     list->capacity = capacity;
     return true;
-}
-
-void oc_list_sort(oc_list *list, size_t first, size_t item_size,
-                  int (*compare)(const void *, const void *)) {
-    if (list->count > first + 1)
-        qsort((char *)list->items + first * item_size, list->count - first, item_size, compare);
 }
 
 void oc_list_free(oc_list *list) {

@@ -19,10 +19,6 @@ static inline void *oc_list_append(oc_list *list, size_t item_size) {
     return (char *)list->items + item_size * list->count++;
 }
 
-/* Sorts the items from `first` on. `compare` is as for qsort. */
-void oc_list_sort(oc_list *list, size_t first, size_t item_size,
-                  int (*compare)(const void *, const void *));
-
 /* Frees the items and leaves the list empty. */
 void oc_list_free(oc_list *list);
 

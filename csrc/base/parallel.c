@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include <string.h>
+
 #include "base/compiler.h"
 #include "base/memory.h"
 #include "base/thread.h"
@@ -140,6 +142,29 @@ bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *tas
         run_shared(&loop, worker);
     else
         run_chunks(&loop, worker);
+    return worker->status == OC_OK;
+}
+
+/* There is room for them. */
+static void move_rows(oc_list *to, oc_list *from, size_t row_size, oc_worker *worker) {
+    for (size_t row = 0, count; row < from->count; row += count, to->count += count) {
+        count = from->count - row < STEPS_PER_CHECKPOINT ? from->count - row : STEPS_PER_CHECKPOINT;
+        if (!oc_worker_step(worker, (int64_t)count)) break;
+        memcpy((char *)to->items + to->count * row_size, (char *)from->items + row * row_size,
+               count * row_size);
+    }
+    oc_list_free(from);
+}
+
+bool oc_parallel_append(oc_worker *worker, size_t count, oc_task *task, const void *context,
+                        oc_list *rows, size_t row_size) {
+    oc_rows found;
+    if (oc_parallel_for(worker, count, 1, task, context, &found) &&
+        !oc_list_reserve(rows, oc_rows_count(&found), row_size))
+        oc_worker_needs(worker, NULL);
+    for (size_t i = 0; i < found.chunk_count; i++)
+        move_rows(rows, &found.chunks[i], row_size, worker);
+    oc_rows_free(&found);
     return worker->status == OC_OK;
 }
 

@@ -85,5 +85,9 @@ typedef struct {
 bool oc_parallel_for(oc_worker *worker, size_t count, size_t grain, oc_task *task,
                      const void *context, oc_rows *rows);
 
+/* The same with a grain of 1, for a task whose rows are all to be appended to one list. */
+bool oc_parallel_append(oc_worker *worker, size_t count, oc_task *task, const void *context,
+                        oc_list *rows, size_t row_size);
+
 size_t oc_rows_count(const oc_rows *rows);
 void oc_rows_free(oc_rows *rows);

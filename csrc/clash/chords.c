@@ -1,5 +1,6 @@
 #include "clash/chords.h"
 
+#include "base/sort.h"
 #include "geometry/meeting.h"
 #include "octree/pair_walk.h"
 
@@ -42,7 +43,7 @@ void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const o
     listing l = {{list_chord, 0, worker}, body, other, first_slot, wanted, chords};
     chords->count = 0;
     oc_walk_pair_from(body, leaf, other, OC_ROOT, &l.base);
-    oc_list_sort(chords, 0, sizeof(oc_chord), compare_chords);
+    if (!oc_list_sort(chords, 0, sizeof(oc_chord), compare_chords, worker)) chords->count = 0;
 }
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "clash/near_pairs.h"
 
+#include "base/sort.h"
 #include "clash/tolerance.h"
 #include "octree/walk.h"
 
@@ -87,5 +88,5 @@ void oc_list_near_pairs(const oc_near_pair_query *query, int64_t pose, oc_list *
         pair_up(&l, &query->a->still, &query->b->still, true);
     else
         pair_up_movers(&l);
-    oc_list_sort(rows, first, sizeof(oc_near_pair), compare_pairs);
+    oc_list_sort(rows, first, sizeof(oc_near_pair), compare_pairs, worker);
 }

@@ -1,7 +1,5 @@
 #include "octree/portions.h"
 
-#include <string.h>
-
 /* Starting all the portions takes some 20 microseconds, which a smaller tree would seldom repay. */
 #define FEWEST_ITEMS 50000
 
@@ -31,17 +29,6 @@ static void walk_portions(const void *context, oc_chunk chunk, oc_worker *worker
         p->task(p->context, p->starts[i], chunk.rows, worker);
 }
 
-static bool append_rows(oc_list *rows, const oc_rows *found, size_t row_size) {
-    if (!oc_list_reserve(rows, oc_rows_count(found), row_size)) return false;
-    for (const oc_list *chunk = found->chunks; chunk < found->chunks + found->chunk_count;
-         chunk++) {
-        if (chunk->count == 0) continue;
-        memcpy((char *)rows->items + rows->count * row_size, chunk->items, chunk->count * row_size);
-        rows->count += chunk->count;
-    }
-    return true;
-}
-
 bool oc_walk_in_portions(const oc_tree *tree, bool is_only_walk, oc_portion_task *task,
                          const void *context, oc_list *rows, size_t row_size, oc_worker *worker) {
     if (!is_only_walk || tree->item_count < FEWEST_ITEMS || !oc_worker_can_share(worker)) {
@@ -50,10 +37,5 @@ bool oc_walk_in_portions(const oc_tree *tree, bool is_only_walk, oc_portion_task
     }
     portions p = {.task = task, .context = context};
     list_portions(&p, tree, OC_ROOT, 0);
-    oc_rows found;
-    if (oc_parallel_for(worker, p.count, 1, walk_portions, &p, &found) &&
-        !append_rows(rows, &found, row_size))
-        oc_worker_needs(worker, NULL);
-    oc_rows_free(&found);
-    return worker->status == OC_OK;
+    return oc_parallel_append(worker, p.count, walk_portions, &p, rows, row_size);
 }

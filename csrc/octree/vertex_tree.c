@@ -50,7 +50,7 @@ static oc_vec flattest_way(const vertex_tree *made, oc_slots slots, oc_box box) 
 
 static void fit_slabs(const void *context, oc_chunk chunk, oc_worker *worker) {
     const vertex_tree *made = context;
-    for (size_t index = chunk.begin; index < chunk.end; index++) {
+    for (size_t index = chunk.begin; index < chunk.end && worker->status == OC_OK; index++) {
         const oc_node *node = &made->tree.nodes[index];
         made->tree.slabs[index] = (oc_slabs){0};
         for (unsigned lane = 0; oc_has_child(node, lane); lane++) {

@@ -23,4 +23,10 @@
 /* Sets the exception, from a printf format, and returns false. */
 bool oc_raise(PyObject *type, const char *format, ...);
 
+/* For item `index` of a pass that holds the GIL: looks for Ctrl-C now and then. Returns false if a
+ * signal's handler has raised. */
+static inline bool oc_python_pass(size_t index) {
+    return index % 65536 != 65535 || PyErr_CheckSignals() == 0;
+}
+
 bool oc_expect_arguments(Py_ssize_t given, Py_ssize_t needed);

@@ -41,13 +41,29 @@ typedef struct {
     size_t stride;
 } oc_input;
 
-OC_INLINE double oc_number_at(const oc_input *input, size_t item) {
-    return input->numbers[item * input->stride];
+/* Another thread may write to the caller's array after it is checked. So these read each number
+ * once, and put a harmless value in place of one that the check would have refused. */
+
+OC_INLINE double oc_limit_at(const oc_input *input, size_t item) {
+    double limit = ((const volatile double *)input->numbers)[item * input->stride];
+    return limit >= 0 ? limit : 0;
+}
+
+OC_INLINE double oc_length_at(const oc_input *input, size_t item) {
+    return oc_min(oc_limit_at(input, item), OC_COORDINATE_LIMIT);
 }
 
 OC_INLINE oc_vec oc_point_at(const oc_input *input, size_t item) {
-    const double *p = input->numbers + item * input->stride;
-    return oc_xyz(p[0], p[1], p[2]);
+    const volatile double *numbers = input->numbers + item * input->stride;
+    double x = numbers[0], y = numbers[1], z = numbers[2];
+    bool is_valid = fabs(x) <= OC_COORDINATE_LIMIT && fabs(y) <= OC_COORDINATE_LIMIT &&
+                    fabs(z) <= OC_COORDINATE_LIMIT;
+    return is_valid ? oc_xyz(x, y, z) : oc_splat(0);
+}
+
+OC_INLINE oc_vec oc_direction_at(const oc_input *input, size_t item) {
+    oc_vec direction = oc_point_at(input, item);
+    return oc_magnitude(direction) > 0 ? direction : oc_xyz(1, 0, 0);
 }
 
 /* How many items the inputs so far make. Start with zeros: one item, with no leading axis. */

@@ -12,7 +12,7 @@ typedef struct {
 OC_INLINE oc_capsule capsule_at(const capsules *c, size_t i) {
     const oc_input *ends = c->ends.array ? &c->ends : &c->starts;
     return (oc_capsule){{oc_point_at(&c->starts, i), oc_point_at(ends, i)},
-                        oc_number_at(&c->radii, i)};
+                        oc_length_at(&c->radii, i)};
 }
 
 /* (target, (centers,) or (starts, ends), radii) */

@@ -71,7 +71,8 @@ static PyObject *checked_matrix(PyObject *module, PyObject *const *arguments, Py
     oc_matrices m = {0};
     bool is_valid = name && oc_read_matrices(&m, arguments[0], name, true);
     for (size_t i = 0; is_valid && i < m.count; i++)
-        is_valid = check_matrix((double *)m.numbers + 16 * i, name, m.is_stack ? (npy_intp)i : -1);
+        is_valid = oc_python_pass(i) &&
+                   check_matrix((double *)m.numbers + 16 * i, name, m.is_stack ? (npy_intp)i : -1);
     if (!is_valid) Py_CLEAR(m.array);
     return read_only(m.array);
 }
@@ -90,6 +91,7 @@ static PyArrayObject *product(const oc_matrices *a, const oc_matrices *b) {
         oc_matrix second = oc_matrix_read(b->numbers + 16 * i * b->is_stack);
         oc_matrix both = oc_matrix_product(&first, &second);
         oc_matrix_write(&both, (double *)PyArray_DATA(array) + 16 * i);
+        if (!oc_python_pass(i)) Py_CLEAR(array);
     }
     return array;
 }
@@ -113,9 +115,11 @@ static PyObject *placed_points(const oc_input *points, size_t count, const oc_ma
     }
     PyObject *array = PyArray_SimpleNew(2, ((npy_intp[]){(npy_intp)count, 3}), NPY_DOUBLE);
     oc_matrix matrix = oc_matrix_read(m->numbers);
-    for (size_t i = 0; array && i < count; i++)
+    for (size_t i = 0; array && i < count; i++) {
         ((oc_vec *)PyArray_DATA((PyArrayObject *)array))[i] =
             oc_place(&matrix, oc_point_at(points, i));
+        if (!oc_python_pass(i)) Py_CLEAR(array);
+    }
     return array;
 }
 

@@ -28,12 +28,28 @@ static void *allocate(size_t count, size_t item_size) {
     return block;
 }
 
+/* NumPy does not look for Ctrl-C while it copies, so it is given a slice at a time. */
+static bool copy_array(PyArrayObject *to, PyArrayObject *from) {
+    const npy_intp step = 1 << 18, length = PyArray_DIM(to, 0);
+    if (length <= step) return PyArray_CopyInto(to, from) == 0;
+    bool is_copied = true;
+    for (npy_intp first = 0; is_copied && first < length; first += step) {
+        PyObject *into = PySequence_GetSlice((PyObject *)to, first, first + step);
+        PyObject *part = into ? PySequence_GetSlice((PyObject *)from, first, first + step) : NULL;
+        is_copied = part && PyArray_CopyInto((PyArrayObject *)into, (PyArrayObject *)part) == 0 &&
+                    PyErr_CheckSignals() == 0;
+        Py_XDECREF(into);
+        Py_XDECREF(part);
+    }
+    return is_copied;
+}
+
 static bool copy_vertices(oc_mesh_arrays *arrays, PyArrayObject *given) {
     arrays->vertices = allocate(arrays->vertex_count, sizeof(oc_vec));
     if (!arrays->vertices) return false;
     PyObject *copy = PyArray_SimpleNewFromData(PyArray_NDIM(given), PyArray_DIMS(given), NPY_DOUBLE,
                                                arrays->vertices);
-    bool is_copied = copy && PyArray_CopyInto((PyArrayObject *)copy, given) == 0;
+    bool is_copied = copy && copy_array((PyArrayObject *)copy, given);
     Py_XDECREF(copy);
     return is_copied && oc_check_coordinates((double *)arrays->vertices,
                                              (npy_intp)arrays->vertex_count, 3, "vertices");
@@ -47,14 +63,17 @@ static bool number_in_order(oc_mesh_arrays *arrays) {
                         (long long)arrays->vertex_count);
     arrays->face_count = arrays->vertex_count / 3;
     arrays->faces = allocate(arrays->face_count, sizeof(oc_face));
-    for (size_t i = 0; arrays->faces && i < arrays->vertex_count; i++)
+    for (size_t i = 0; arrays->faces && i < arrays->vertex_count; i++) {
+        if (!oc_python_pass(i)) return false;
         arrays->faces[i / 3].vertex[i % 3] = (int32_t)i;
+    }
     return arrays->faces;
 }
 
 /* Each index is read once, since another thread may be writing to the caller's array. */
 static bool copy_indices(oc_mesh_arrays *arrays, const int64_t *indices, bool is_signed) {
     for (size_t face = 0; face < arrays->face_count; face++) {
+        if (!oc_python_pass(face)) return false;
         for (int corner = 0; corner < 3; corner++) {
             int64_t index = ((const volatile int64_t *)indices)[3 * face + (size_t)corner];
             bool is_negative = is_signed && index < 0;

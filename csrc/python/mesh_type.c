@@ -82,9 +82,11 @@ static PyObject *faces(PyObject *self, PyObject *none) {
         PyArray_SimpleNew(2, ((npy_intp[]){(npy_intp)mesh->face_count, 3}), NPY_INT64);
     if (!array) return NULL;
     int64_t (*rows)[3] = PyArray_DATA((PyArrayObject *)array);
-    for (uint32_t slot = 0; slot < mesh->face_count; slot++)
+    for (uint32_t slot = 0; array && slot < mesh->face_count; slot++) {
         for (int corner = 0; corner < 3; corner++)
             rows[oc_face_number(mesh, slot)][corner] = mesh->faces[slot].vertex[corner];
+        if (!oc_python_pass(slot)) Py_CLEAR(array);
+    }
     return array;
 }
 

@@ -79,7 +79,7 @@ static PyObject *intersections(PyObject *module, PyObject *const *arguments, Py_
 }
 
 static void answer_self_intersections(const void *mesh, const oc_job *job) {
-    oc_list_self_intersections(mesh, (uint32_t)job->index, job->rows, job->worker);
+    oc_list_all_self_intersections(mesh, job->rows, job->worker);
 }
 
 static PyObject *self_intersections(PyObject *module, PyObject *object) {
@@ -90,8 +90,7 @@ static PyObject *self_intersections(PyObject *module, PyObject *object) {
     static const oc_query query = {answer_self_intersections, .rows = &rows, .grain = 1,
                                    .if_too_many_rows = "remove the mesh's repeated faces"};
     const oc_mesh *mesh = oc_mesh_from_python(object);
-    return mesh ? oc_run_batch(&query, mesh, (oc_batch_size){"nodes", oc_node_count(&mesh->tree)})
-                : NULL;
+    return mesh ? oc_run_batch(&query, mesh, (oc_batch_size){NULL, 1}) : NULL;
 }
 
 PyMethodDef oc_pair_functions[] = {

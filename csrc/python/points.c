@@ -13,7 +13,7 @@ static void find_closest(const points *p, const oc_job *job, oc_closest *closest
     for (size_t i = 0; i < job->count; i++) {
         queries[i].point = oc_point_at(&p->points, job->index + i);
         queries[i].max_distance =
-            p->max_distance.array ? oc_number_at(&p->max_distance, job->index + i) : INFINITY;
+            p->max_distance.array ? oc_limit_at(&p->max_distance, job->index + i) : INFINITY;
     }
     if (job->count) oc_closest_points(p->group, queries, job->count, closest, job->worker);
 }

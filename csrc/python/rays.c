@@ -11,8 +11,8 @@ typedef struct {
 OC_INLINE const oc_ray_query *rays_of(const rays *r, const oc_job *job, oc_ray_query *queries) {
     for (size_t i = job->index; i < job->index + job->count; i++)
         queries[i - job->index] =
-            (oc_ray_query){oc_point_at(&r->origins, i), oc_point_at(&r->directions, i),
-                           oc_number_at(&r->near, i), oc_number_at(&r->far, i), (oc_side)r->side};
+            (oc_ray_query){oc_point_at(&r->origins, i), oc_direction_at(&r->directions, i),
+                           oc_length_at(&r->near, i), oc_limit_at(&r->far, i), (oc_side)r->side};
     return queries;
 }
 

@@ -32,6 +32,7 @@ static PyObject *describe_matrix(PyObject *names, Py_ssize_t object, npy_intp po
 /* A product of good matrices can still be a bad one. */
 static bool check_poses(const oc_object *object, size_t count, PyObject *names, Py_ssize_t number) {
     for (size_t pose = 0; object->mesh->vertex_count && pose < count; pose++) {
+        if (!oc_python_pass(pose)) return false;
         oc_matrix m = oc_object_matrix(object, pose);
         bool is_near = oc_placed_magnitude(&m, object->mesh->vertex_bounds) <= OC_COORDINATE_LIMIT;
         if (is_near && !oc_is_singular(&m.linear)) continue;
@@ -98,7 +99,8 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     self->objects = oc_allocate((size_t)count, sizeof(oc_object));
     bool is_read = self->owners && (self->objects || PyErr_NoMemory());
     for (Py_ssize_t i = 0; is_read && i < count; i++)
-        is_read = read_object(self, i, meshes, matrices, names);
+        is_read = (i % MANY_OBJECTS != MANY_OBJECTS - 1 || PyErr_CheckSignals() == 0) &&
+                  read_object(self, i, meshes, matrices, names);
     if (!is_read || !build(self, (size_t)count)) Py_CLEAR(self);
     return (PyObject *)self;
 }

@@ -1,5 +1,6 @@
 #include "query/contacts.h"
 
+#include "base/sort.h"
 #include "solid/shells.h"
 
 /* `shape` has moved, and has its first start as the origin. */
@@ -74,7 +75,7 @@ void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t qu
     gathering g;
     oc_near_walk *walk = start_gathering(&g, &scope, &search, query, INFINITY);
     oc_walk_near_in_group(group, &walk, 1);
-    oc_list_sort(rows, first, sizeof(oc_face_contact), compare_faces);
+    oc_list_sort(rows, first, sizeof(oc_face_contact), compare_faces, worker);
 }
 
 /* Normals that differ by rounding alone are the same. They are cut to a grid, which is shifted so

@@ -1,5 +1,6 @@
 #include "query/intersections.h"
 
+#include "base/sort.h"
 #include "octree/body_pairs.h"
 #include "octree/pair_walk.h"
 #include "octree/portions.h"
@@ -30,14 +31,14 @@ static int compare_intersections(const void *first, const void *second) {
                                   : OC_COMPARE(s->b.face, t->b.face);
 }
 
-static void keep_first_rows(const pose_rows *r) {
-    oc_list_sort(r->list, r->first, sizeof(oc_intersection), compare_intersections);
+static void keep_first_rows(const pose_rows *r, oc_worker *worker) {
+    oc_list_sort(r->list, r->first, sizeof(oc_intersection), compare_intersections, worker);
     if (r->list->count - r->first > r->limit) r->list->count = r->first + r->limit;
 }
 
 /* Memory stays in proportion to the limit. */
-static void shed_rows(const pose_rows *r) {
-    if ((r->list->count - r->first) / 4 > r->limit) keep_first_rows(r);
+static void shed_rows(const pose_rows *r, oc_worker *worker) {
+    if ((r->list->count - r->first) / 4 > r->limit) keep_first_rows(r, worker);
 }
 
 static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
@@ -49,7 +50,7 @@ static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slo
     if (!row) return false;
     *row = (oc_intersection){(int64_t)f->rows.pose, oc_body_face(f->a, slot_a),
                              oc_body_face(f->b, slot_b), meeting};
-    shed_rows(&f->rows);
+    shed_rows(&f->rows, self->worker);
     return true;
 }
 
@@ -70,7 +71,7 @@ static bool list_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_b
     const oc_tree *larger = &(is_b_larger(&f) ? b : a)->mesh->tree;
     bool goes_on = oc_walk_in_portions(larger, l->is_only_pair, list_portion, &f, l->rows.list,
                                        sizeof(oc_intersection), self->worker);
-    shed_rows(&l->rows);
+    shed_rows(&l->rows, self->worker);
     return goes_on;
 }
 
@@ -78,7 +79,7 @@ void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, 
                            oc_list *rows, oc_worker *worker) {
     body_listing l = {
         {list_bodies, 0, worker}, {rows, rows->count, pose, limit}, oc_are_lone_objects(a, b)};
-    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l.rows);
+    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l.rows, worker);
 }
 
 typedef struct {
@@ -106,4 +107,21 @@ void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *row
     for (unsigned lane = 0; lane < OC_WIDTH; lane++)
         if (mesh->tree.nodes[node].leaf_size[lane])
             oc_walk_pair_from(&body, (oc_child){node, lane}, &body, OC_ROOT, &l.base);
+}
+
+static void list_nodes(const void *mesh, oc_chunk chunk, oc_worker *worker) {
+    for (size_t node = chunk.begin; node < chunk.end && oc_worker_step(worker, 4); node++)
+        oc_list_self_intersections(mesh, (uint32_t)node, chunk.rows, worker);
+}
+
+static int compare_face_pairs(const void *first, const void *second) {
+    const oc_face_pair *p = first, *q = second;
+    return p->low != q->low ? OC_COMPARE(p->low, q->low) : OC_COMPARE(p->high, q->high);
+}
+
+void oc_list_all_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker) {
+    size_t first = rows->count;
+    if (oc_parallel_append(worker, oc_node_count(&mesh->tree), list_nodes, mesh, rows,
+                           sizeof(oc_face_pair)))
+        oc_list_sort(rows, first, sizeof(oc_face_pair), compare_face_pairs, worker);
 }

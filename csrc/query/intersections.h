@@ -23,3 +23,6 @@ typedef struct {
  * which the first, by slot, is in a leaf of `node`. Over all nodes that is each pair once. */
 void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *rows,
                                 oc_worker *worker);
+
+/* The same over all nodes, in ascending order. */
+void oc_list_all_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker);

@@ -1,5 +1,6 @@
 #include "query/rays.h"
 
+#include "base/sort.h"
 #include "query/first_crossing.h"
 
 typedef struct {
@@ -98,7 +99,7 @@ static bool keep_all(oc_visitor *self, const oc_body *body, uint32_t slot) {
 
 static int compare_listed(const void *first, const void *second) {
     const listed_crossing *a = first, *b = second;
-    /* Exact comparisons are slow enough that the sort must be open to cancellation. */
+    /* Exact comparisons can be so slow that even a short sort must be open to cancellation. */
     if (!oc_worker_step(a->walk->visitor.worker, 4)) return 0;
     return oc_face_crossing_order(&a->walk->ray, &a->found, &b->found);
 }
@@ -115,7 +116,7 @@ void oc_raycast_all(const oc_group *group, const oc_ray_query *query, int64_t ra
     scratch->count = 0;
     run(&c, group, query, 1, keep_all, worker);
     if (worker->status != OC_OK) return;
-    oc_list_sort(scratch, 0, sizeof(listed_crossing), compare_listed);
+    oc_list_sort(scratch, 0, sizeof(listed_crossing), compare_listed, worker);
 
     const oc_face_crossing *last_on_rim = NULL;
     double distance = 0;

@@ -2,6 +2,7 @@
  * get an octree of their own, and only those whose cones may meet the other body cast rays. */
 #include "query/vertex_rays.h"
 
+#include "base/sort.h"
 #include "octree/body_pairs.h"
 #include "octree/pair_walk.h"
 #include "octree/portions.h"
@@ -15,6 +16,7 @@ typedef struct {
     size_t pose;
     bool stops_at_first, keeps_rows;
     oc_list *rows;
+    size_t first_row, limit;
     int64_t count; /* threads add to it */
 } tally;
 
@@ -153,6 +155,19 @@ static volley volley_of(tally *t, const oc_body *a, const oc_body *b, int source
     return (volley){t, caster, source ? a : b, source, center, NULL};
 }
 
+static int compare_hits(const void *first, const void *second) {
+    const oc_vertex_ray_hit *a = first, *b = second;
+    if (a->source != b->source) return OC_COMPARE(a->source, b->source);
+    int by_a = OC_COMPARE(a->object_a, b->object_a), by_b = OC_COMPARE(a->object_b, b->object_b);
+    int by_caster = a->source ? by_b : by_a, by_struck = a->source ? by_a : by_b;
+    return by_caster ? by_caster : by_struck ? by_struck : OC_COMPARE(a->vertex, b->vertex);
+}
+
+static void keep_first_rows(const tally *t) {
+    oc_list_sort(t->rows, t->first_row, sizeof(oc_vertex_ray_hit), compare_hits, t->base.worker);
+    if (t->rows->count - t->first_row > t->limit) t->rows->count = t->first_row + t->limit;
+}
+
 static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
     tally *t = (tally *)self;
     bool is_only_pair = oc_are_lone_objects(t->query->a, t->query->b);
@@ -163,6 +178,8 @@ static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_bo
                                                 t->rows, sizeof(oc_vertex_ray_hit), self->worker))
             return false;
     }
+    /* Rows beyond the limit must not pile up from one pair of bodies to the next. */
+    if (!is_only_pair && (t->rows->count - t->first_row) / 4 > t->limit) keep_first_rows(t);
     return true;
 }
 
@@ -214,22 +231,17 @@ bool oc_vertex_rays_collide(const oc_vertex_ray_query *query, size_t pose, oc_wo
     return t.count > 0;
 }
 
-static int compare_hits(const void *first, const void *second) {
-    const oc_vertex_ray_hit *a = first, *b = second;
-    if (a->source != b->source) return OC_COMPARE(a->source, b->source);
-    int by_a = OC_COMPARE(a->object_a, b->object_a), by_b = OC_COMPARE(a->object_b, b->object_b);
-    int by_caster = a->source ? by_b : by_a, by_struck = a->source ? by_a : by_b;
-    return by_caster ? by_caster : by_struck ? by_struck : OC_COMPARE(a->vertex, b->vertex);
-}
-
 int64_t oc_vertex_ray_hits(const oc_vertex_ray_query *query, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker) {
-    size_t first = rows->count;
-    tally t = {
-        {count_hits, query->reach, worker}, query, pose, .keeps_rows = limit > 0, .rows = rows};
+    tally t = {{count_hits, query->reach, worker},
+               query,
+               pose,
+               .keeps_rows = limit > 0,
+               .rows = rows,
+               .first_row = rows->count,
+               .limit = limit};
     oc_walk_body_pairs(query->a, query->b, pose, &t.base);
     if (worker->status != OC_OK) return 0;
-    oc_list_sort(rows, first, sizeof(oc_vertex_ray_hit), compare_hits);
-    if (rows->count - first > limit) rows->count = first + limit;
+    keep_first_rows(&t);
     return t.count;
 }

@@ -1,6 +1,7 @@
 #include "solid/caps.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 #define MOST_WAYS 32 /* that are compared at one vertex */
 
@@ -51,7 +52,7 @@ static void cap_loop(oc_caps *caps, const oc_vec *vertices, const int32_t *loop,
     for (size_t i = 0; i < length; i++)
         sum = oc_add(sum, oc_sub(vertices[loop[i]], first));
     oc_vec hub = length > 4 ? oc_along(first, sum, 1 / (double)length) : first;
-    for (size_t i = 0; i < length; i++) {
+    for (size_t i = 0; i < length && oc_worker_pass(worker, i); i++) {
         oc_triangle blade = {{hub, vertices[loop[i]], vertices[loop[(i + 1) % length]]}};
         add_cap(&caps->fans, blade.a, blade.b, blade.c, worker);
         area = oc_add(area, oc_vector_area(&blade));
@@ -87,9 +88,9 @@ static void prefer_straight_on(rim_edge *ways, const rim_edge *end, const oc_vec
 /* Follows the rim, and cuts a loop off the path each time that it meets itself. */
 static void cap_loops(oc_caps *caps, const oc_mesh *mesh, rim_edge *rim, size_t count,
                       rim_vertex *state, int32_t *path, oc_worker *worker) {
-    for (size_t i = count; i-- > 0;)
+    for (size_t i = count; i-- > 0 && oc_worker_pass(worker, i);)
         state[rim[i].from].next_edge = i;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && oc_worker_step(worker, 1); i++) {
         int32_t vertex = rim[i].from;
         if (state[vertex].next_edge > i) continue;
         size_t length = 0;
@@ -113,8 +114,8 @@ static void cap_loops(oc_caps *caps, const oc_mesh *mesh, rim_edge *rim, size_t 
 bool oc_cap_holes(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
                   const bool *is_reversed, oc_worker *worker) {
     oc_list rim = {0};
-    if (gather_rim(&rim, edges, is_reversed, worker) && rim.count) {
-        oc_list_sort(&rim, 0, sizeof(rim_edge), compare_rim_edges);
+    if (gather_rim(&rim, edges, is_reversed, worker) && rim.count &&
+        oc_list_sort(&rim, 0, sizeof(rim_edge), compare_rim_edges, worker)) {
         rim_vertex *state =
             oc_worker_needs(worker, oc_allocate_zeroed(mesh->vertex_count, sizeof *state));
         int32_t *path = oc_worker_needs(worker, oc_allocate(rim.count, sizeof *path));
@@ -131,20 +132,20 @@ oc_mesh *oc_caps_to_mesh(const oc_caps *caps, oc_worker *worker) {
     if (count > OC_MAX_ITEMS / 3) return oc_worker_needs(worker, NULL);
     oc_mesh_arrays arrays = {oc_allocate(3 * count, sizeof(oc_vec)),
                              oc_allocate(count, sizeof(oc_face)), 3 * count, count};
-    if (!arrays.vertices || !arrays.faces) {
-        oc_free(arrays.vertices);
-        oc_free(arrays.faces);
-        return oc_worker_needs(worker, NULL);
-    }
+    if (!arrays.vertices || !arrays.faces) oc_worker_needs(worker, NULL);
     const oc_triangle *fans = caps->fans.items, *slivers = caps->slivers.items;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && oc_worker_step(worker, 1); i++) {
         const oc_triangle *cap = i < caps->fans.count ? &fans[i] : &slivers[i - caps->fans.count];
         for (size_t corner = 0; corner < 3; corner++) {
             arrays.vertices[3 * i + corner] = cap->corner[corner];
             arrays.faces[i].vertex[corner] = (int32_t)(3 * i + corner);
         }
     }
-    return oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_NEVER_SOLID, worker);
+    if (worker->status == OC_OK)
+        return oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_NEVER_SOLID, worker);
+    oc_free(arrays.vertices);
+    oc_free(arrays.faces);
+    return NULL;
 }
 
 void oc_caps_free(oc_caps *caps) {

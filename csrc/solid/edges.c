@@ -1,6 +1,7 @@
 #include "solid/edges.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 /* Returns false for a face that has collapsed. */
 static bool corners_of(oc_face face, const int32_t *same_as, int32_t corners[4]) {
@@ -18,9 +19,9 @@ static int compare_uses(const void *first, const void *second) {
     return a->high != b->high ? OC_COMPARE(a->high, b->high) : OC_COMPARE(a->face, b->face);
 }
 
-static void sort_uses(oc_edge_use *uses, size_t count) {
+static void sort_uses(oc_edge_use *uses, size_t count, oc_worker *worker) {
     if (count > 32) {
-        oc_list_sort(&(oc_list){uses, count, count}, 0, sizeof *uses, compare_uses);
+        oc_list_sort(&(oc_list){uses, count, count}, 0, sizeof *uses, compare_uses, worker);
         return;
     }
     for (size_t i = 1; i < count; i++) {
@@ -45,7 +46,7 @@ bool oc_edges_gather(oc_edges *edges, const oc_face *faces, size_t face_count,
             for (int i = 0; i < 3; i++)
                 start[(size_t)lower(corners[i], corners[i + 1]) + 2]++;
     if (worker->status != OC_OK) return false;
-    for (size_t vertex = 0; vertex < vertex_count; vertex++)
+    for (size_t vertex = 0; vertex < vertex_count && oc_worker_pass(worker, vertex); vertex++)
         start[vertex + 2] += start[vertex + 1];
     for (size_t face = 0; face < face_count && oc_worker_step(worker, 1); face++) {
         if (!corners_of(faces[face], same_as, corners)) continue;
@@ -56,7 +57,7 @@ bool oc_edges_gather(oc_edges *edges, const oc_face *faces, size_t face_count,
         }
     }
     for (size_t vertex = 0; vertex < vertex_count && oc_worker_step(worker, 1); vertex++)
-        sort_uses(uses + start[vertex], start[vertex + 1] - start[vertex]);
+        sort_uses(uses + start[vertex], start[vertex + 1] - start[vertex], worker);
     return worker->status == OC_OK;
 }
 

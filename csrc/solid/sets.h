@@ -10,10 +10,11 @@ typedef struct {
     uint32_t is_opposite : 1;
 } oc_link;
 
-/* Each number on its own. Returns a block from oc_allocate, or NULL when it fails the worker. */
+/* Each number on its own, in a block from oc_allocate. If the worker fails, it is only fit to free.
+ */
 static inline oc_link *oc_sets_create(size_t count, oc_worker *worker) {
     oc_link *links = oc_worker_needs(worker, oc_allocate(count, sizeof *links));
-    for (size_t i = 0; links && i < count; i++)
+    for (size_t i = 0; links && i < count && oc_worker_pass(worker, i); i++)
         links[i] = (oc_link){(uint32_t)i & INT32_MAX, 0};
     return links;
 }

@@ -56,7 +56,7 @@ static bool drop_twins(analysis *a) {
     uint32_t *first_of_pair = a->shells->closure.first_of_pair =
         oc_find_twins(&a->exact_edges, a->faces, a->mesh->face_count, a->same_as, a->worker);
     if (!first_of_pair) return a->worker->status == OC_OK;
-    for (size_t face = 0; face < a->mesh->face_count; face++) {
+    for (size_t face = 0; face < a->mesh->face_count && oc_worker_pass(a->worker, face); face++) {
         int32_t *vertex = a->faces[face].vertex;
         if (first_of_pair[face] != face) vertex[1] = vertex[2] = vertex[0];
     }
@@ -76,7 +76,7 @@ static bool find_seeds(analysis *a) {
         }
     }
     oc_list seeds = {0};
-    for (uint32_t vertex = 0; vertex < a->mesh->vertex_count && a->worker->status == OC_OK;
+    for (uint32_t vertex = 0; vertex < a->mesh->vertex_count && oc_worker_step(a->worker, 1);
          vertex++) {
         if (!is_used[vertex] || pieces[vertex].parent != vertex) continue;
         int32_t *seed = OC_APPEND(a->worker, &seeds, int32_t);
@@ -97,11 +97,11 @@ static bool weld_cracks(analysis *a) {
     for (oc_edge e = {0}; oc_worker_step(a->worker, 1) && oc_next_edge(&a->exact_edges, &e);)
         if (e.count % 2) is_loose[e.low] = is_loose[e.high] = true;
     if (a->worker->status == OC_OK) {
-        for (size_t vertex = 0; vertex < count; vertex++)
+        for (size_t vertex = 0; vertex < count && oc_worker_pass(a->worker, vertex); vertex++)
             a->welded[vertex] = (int32_t)vertex;
         double reach = WELD_REACH * oc_box_diagonal(a->mesh->bounds);
         oc_weld(a->mesh, is_loose, reach, a->welded, a->worker);
-        for (size_t vertex = 0; vertex < count; vertex++) {
+        for (size_t vertex = 0; vertex < count && oc_worker_step(a->worker, 1); vertex++) {
             a->welded[vertex] = a->welded[a->same_as[vertex]];
             has_moved |= a->welded[vertex] != a->same_as[vertex];
         }

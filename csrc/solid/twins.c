@@ -31,7 +31,8 @@ uint32_t *oc_find_twins(const oc_edges *edges, const oc_face *faces, size_t face
             if (twin >= 0 && !first_of_pair) {
                 first_of_pair =
                     oc_worker_needs(worker, oc_allocate(face_count, sizeof *first_of_pair));
-                for (uint32_t face = 0; first_of_pair && face < face_count; face++)
+                for (uint32_t face = 0;
+                     first_of_pair && face < face_count && oc_worker_pass(worker, face); face++)
                     first_of_pair[face] = face;
             }
             has_twin = twin >= 0 && first_of_pair;

@@ -11,13 +11,16 @@ typedef struct {
 } table;
 
 #define VACANT (-1)
+#define CLEARED_AT_ONCE 4096 /* a power of two */
 
 static table table_for(size_t count, oc_worker *worker) {
     size_t size = 2;
     while (size < 2 * count)
         size *= 2;
     table t = {oc_worker_needs(worker, oc_allocate(size, sizeof(int32_t))), size - 1};
-    if (t.entries) memset(t.entries, 0xff, size * sizeof(int32_t));
+    for (size_t i = 0; i < size && oc_worker_step(worker, 64); i += CLEARED_AT_ONCE)
+        memset(t.entries + i, 0xff,
+               (size < CLEARED_AT_ONCE ? size : CLEARED_AT_ONCE) * sizeof(int32_t));
     return t;
 }
 
