@@ -1,17 +1,4 @@
-"""A stand-in for ``trimesh.collision``, with the same calls and return types and no need of FCL.
-
-Examples
---------
->>> import trimesh
->>> from octcollide.collision import CollisionManager
->>> manager, cube = CollisionManager(), trimesh.creation.box([2, 2, 2])
->>> _ = manager.add_object("left", cube)
->>> _ = manager.add_object("right", cube, trimesh.transformations.translation_matrix([1.5, 0, 0]))
->>> manager.in_collision_internal(return_names=True)
-(True, {('left', 'right')})
->>> round(manager.min_distance_internal(), 6)
--0.5
-"""
+"""A stand-in for ``trimesh.collision``, with the same calls and return types and no need of FCL."""
 
 from __future__ import annotations
 
@@ -56,12 +43,15 @@ class ContactData:
     Examples
     --------
     >>> import octcollide as oc
+    >>> from octcollide.collision import CollisionManager
     >>> manager = CollisionManager()
     >>> _ = manager.add_object("block", oc.Mesh(*oc.shapes.box(0, 2)))
     >>> peg = oc.Mesh(*oc.shapes.box([1.75, 0.5, 0.5], [3, 1.5, 1.5]))
-    >>> _, contacts = manager.in_collision_single(peg, return_data=True)
-    >>> round(contacts[0].depth, 6), contacts[0].normal
-    (0.25, array([1., 0., 0.]))
+    >>> _, (contact, *_) = manager.in_collision_single(peg, return_data=True)
+    >>> round(contact.depth, 6), contact.normal, float(contact.point[0])
+    (0.25, array([1., 0., 0.]), 2.0)
+    >>> contact.index("block") in (2, 3)  # the two faces at x = 2
+    True
     """
 
     def __init__(self, names: Sequence[Hashable], contact: Contact) -> None:
@@ -100,11 +90,14 @@ class DistanceData:
     Examples
     --------
     >>> import octcollide as oc
+    >>> from octcollide.collision import CollisionManager
     >>> manager, cube = CollisionManager(), oc.Mesh(*oc.shapes.box(0, 1))
     >>> _ = manager.add_object("cube", cube)
     >>> _, data = manager.min_distance_single(cube, oc.transform([3, 3, 2]), return_data=True)
     >>> data.distance, data.point("cube")
     (3.0, array([1., 1., 1.]))
+    >>> [1, 1, 1] in cube.vertices[cube.faces[data.index("cube")]].tolist()
+    True
     """
 
     def __init__(self, names: Sequence[Hashable], result: Separation) -> None:
@@ -139,6 +132,7 @@ class CollisionManager:
     Examples
     --------
     >>> import octcollide as oc
+    >>> from octcollide.collision import CollisionManager
     >>> manager, cube = CollisionManager(), oc.Mesh(*oc.shapes.box(0, 1))
     >>> _ = manager.add_object("crate", cube)
     >>> manager.in_collision_single(cube, oc.transform([0.5, 0, 0]), return_names=True)
@@ -146,6 +140,16 @@ class CollisionManager:
     >>> manager.set_transform("crate", oc.transform([4, 0, 0]))
     >>> manager.min_distance_single(cube, return_name=True)
     (3.0, 'crate')
+    >>> _ = manager.add_object("lid", cube, oc.transform([4, 0, 1.5]))
+    >>> manager.in_collision_internal(), manager.min_distance_internal()
+    (False, 0.5)
+    >>> robot = CollisionManager()
+    >>> _ = robot.add_object("hand", cube, oc.transform([4, 0, 2]))
+    >>> manager.in_collision_other(robot, return_names=True)
+    (True, {('lid', 'hand')})
+    >>> manager.remove_object("lid")
+    >>> manager.min_distance_other(robot)
+    1.0
     """
 
     def __init__(self) -> None:
@@ -323,6 +327,7 @@ def scene_to_collision(
     Examples
     --------
     >>> import trimesh
+    >>> from octcollide.collision import scene_to_collision
     >>> scene = trimesh.Scene({"ball": trimesh.creation.icosphere(), "box": trimesh.creation.box()})
     >>> manager, objects = scene_to_collision(scene)
     >>> manager.in_collision_internal(), sorted(objects)

@@ -44,7 +44,9 @@ def transform(
     ----------
     position : (3,) or (N, 3) array_like, optional
     rotation : (3, 3) or (N, 3, 3) array_like, or an object with ``as_matrix()``, optional
-        It acts on column vectors, and is used as given.
+        Such as SciPy's ``Rotation``. It acts on column vectors, and is used as given. It is refused
+        if ``R @ R.T`` is over 0.02 from the identity in any entry, which catches Euler angles and
+        scaled matrices.
     quaternion_xyzw : (4,) or (N, 4) array_like, optional
         Instead of `rotation`. The real part comes last, as in three.js, SciPy and ROS. It need not
         have unit length.

@@ -38,6 +38,8 @@ def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
 class Mesh:
     """Triangles with an octree over them. A mesh owns a copy of its data and never changes.
 
+    Nothing is welded or reordered, so indices in results are your own. A mesh may be empty.
+
     Parameters
     ----------
     vertices : (V, 3) array
@@ -59,8 +61,14 @@ class Mesh:
     >>> tetrahedron = oc.Mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
     >>> tetrahedron
     <Mesh of 4 vertices and 4 faces>
-    >>> tetrahedron.solid
-    True
+    >>> tetrahedron.closed, tetrahedron.solid, tetrahedron.split, tetrahedron.octree
+    (True, True, 'adaptive', <Octree of depth ...>)
+    >>> tetrahedron.vertices[tetrahedron.faces[3]]
+    array([[1., 0., 0.],
+           [0., 1., 0.],
+           [0., 0., 1.]])
+    >>> tetrahedron.bounds.tolist()
+    [[0.0, 0.0, 0.0], [1.0, 1.0, 1.0]]
     """
 
     __slots__ = ("__weakref__", "_core", "_declared_solid", "_faces", "_native", "_split")
@@ -199,6 +207,8 @@ class Body:
     >>> body.bounds
     array([[5., 0., 0.],
            [6., 1., 1.]])
+    >>> body.mesh, body.matrix[:3, 3]
+    (<Mesh of 8 vertices and 12 faces>, array([5., 0., 0.]))
     """
 
     __slots__ = ("_matrix", "_mesh", "_native")
@@ -234,7 +244,9 @@ class Body:
 
 
 class Octree:
-    """A look at a mesh's octree. Its shape may change between releases; answers do not.
+    """A look at a mesh's octree, as ``mesh.octree`` gives it.
+
+    Its shape may change between releases; answers do not.
 
     Examples
     --------
@@ -243,6 +255,8 @@ class Octree:
     >>> octree.boxes(0)
     array([[[0., 0., 0.],
             [1., 1., 1.]]])
+    >>> octree.depth, octree.node_count, octree.nbytes
+    (1, 2, ...)
     """
 
     __slots__ = ("_mesh",)

@@ -10,6 +10,14 @@ from typing import TypedDict
 from octcollide import _core
 
 __version__ = "0.1.0"
+"""The release, as a string.
+
+Examples
+--------
+>>> import octcollide as oc
+>>> oc.__version__ == oc.info()["version"]
+True
+"""
 
 
 class Info(TypedDict):
@@ -23,7 +31,8 @@ def info() -> Info:
 
     Examples
     --------
-    >>> sorted(info())
+    >>> import octcollide as oc
+    >>> sorted(oc.info())
     ['simd', 'threads', 'version']
     """
     return {"version": __version__, "simd": _core.simd(), "threads": _core.thread_count()}
@@ -37,10 +46,11 @@ def set_threads(n: int | None) -> None:
 
     Examples
     --------
-    >>> set_threads(1)
-    >>> info()["threads"]
+    >>> import octcollide as oc
+    >>> oc.set_threads(1)
+    >>> oc.info()["threads"]
     1
-    >>> set_threads(None)
+    >>> oc.set_threads(None)
     """
     _core.set_threads(_default_threads() if n is None else n)
 

@@ -1,7 +1,7 @@
 """Generated shapes, for trying the package without any files.
 
 Every function returns ``(vertices, faces)``: float64 (V, 3) and int64 (F, 3), wound so that faces
-look outward. Pass them on with ``oc.Mesh(*shapes.sphere())``.
+look outward. Pass them on with ``oc.Mesh(*oc.shapes.sphere())``.
 """
 
 from __future__ import annotations
@@ -32,8 +32,7 @@ def box(low: ArrayLike, high: ArrayLike) -> Shape:
     Examples
     --------
     >>> import octcollide as oc
-    >>> from octcollide import shapes
-    >>> oc.Mesh(*shapes.box(0, [1, 2, 3])).bounds
+    >>> oc.Mesh(*oc.shapes.box(0, [1, 2, 3])).bounds
     array([[0., 0., 0.],
            [1., 2., 3.]])
     """
@@ -56,8 +55,8 @@ def sphere(radius: float = 1.0, subdivisions: int = 3) -> Shape:
 
     Examples
     --------
-    >>> from octcollide import shapes
-    >>> vertices, faces = shapes.sphere(2.0, subdivisions=1)
+    >>> import octcollide as oc
+    >>> vertices, faces = oc.shapes.sphere(2.0, subdivisions=1)
     >>> len(vertices), len(faces)
     (42, 80)
     """
@@ -81,8 +80,8 @@ def cylinder(radius: float = 1.0, height: float = 2.0, segments: int = 32) -> Sh
 
     Examples
     --------
-    >>> from octcollide import shapes
-    >>> vertices, faces = shapes.cylinder(0.5, 4.0, segments=6)
+    >>> import octcollide as oc
+    >>> vertices, faces = oc.shapes.cylinder(0.5, 4.0, segments=6)
     >>> float(vertices[:, 2].max()), len(faces)
     (2.0, 24)
     """
@@ -113,8 +112,7 @@ def tube(
     Examples
     --------
     >>> import octcollide as oc
-    >>> from octcollide import shapes
-    >>> bushing = oc.Mesh(*shapes.tube(0.5, 1.0, 2.0))
+    >>> bushing = oc.Mesh(*oc.shapes.tube(0.5, 1.0, 2.0))
     >>> bool(oc.raycast_any(bushing, [0, 0, 5], [0, 0, -1]))  # down the bore
     False
     """
@@ -145,8 +143,8 @@ def torus(
 
     Examples
     --------
-    >>> from octcollide import shapes
-    >>> vertices, faces = shapes.torus(2.0, 0.5, segments=8, sides=4)
+    >>> import octcollide as oc
+    >>> vertices, faces = oc.shapes.torus(2.0, 0.5, segments=8, sides=4)
     >>> float(vertices[:, 0].max()), len(faces)
     (2.5, 64)
     """
@@ -170,8 +168,7 @@ def level() -> Shape:
     Examples
     --------
     >>> import octcollide as oc
-    >>> from octcollide import shapes
-    >>> level = oc.Mesh(*shapes.level())
+    >>> level = oc.Mesh(*oc.shapes.level())
     >>> float(oc.raycast(level, [0.5, 3, 1], [0, -1, 0]).distance)
     3.0
     """
@@ -200,8 +197,8 @@ def combine(*shapes: tuple[ArrayLike, ArrayLike]) -> Shape:
 
     Examples
     --------
-    >>> from octcollide import shapes
-    >>> vertices, faces = shapes.combine(shapes.box(0, 1), shapes.box(2, 3))
+    >>> import octcollide as oc
+    >>> vertices, faces = oc.shapes.combine(oc.shapes.box(0, 1), oc.shapes.box(2, 3))
     >>> len(vertices), len(faces), int(faces[12:].min())
     (16, 24, 8)
     """

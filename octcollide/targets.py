@@ -16,6 +16,18 @@ if TYPE_CHECKING:
     from octcollide.graph import Parts
 
 Target: TypeAlias = Union[Mesh, Body, SceneObject, Scene, MeshLike, "trimesh.Scene"]
+"""The type of what a query takes: a `Mesh`, a `Body`, a `SceneObject` or a `Scene`.
+
+A trimesh object, or anything with ``.vertices`` and ``.faces``, is converted on every call.
+
+Examples
+--------
+>>> import octcollide as oc
+>>> def touches_floor(part: oc.Target) -> bool:
+...     return oc.collides(part, oc.Mesh(*oc.shapes.box([-9, -9, -1], [9, 9, 0])))
+>>> touches_floor(oc.Mesh(*oc.shapes.sphere()))
+True
+"""
 
 _LONE = (Body, Mesh)
 _OURS = (*_LONE, Scene, SceneObject)

@@ -64,10 +64,10 @@ def check(
     >>> scene = oc.Scene(units="mm")
     >>> _ = scene.add("plate", oc.Mesh(*oc.shapes.box([0, 0, 0], [40, 40, 5])))
     >>> _ = scene.add("block", oc.Mesh(*oc.shapes.box([10, 10, 4.75], [20, 20, 15])))
-    >>> report = check(scene)
+    >>> report = oc.check(scene)
     >>> report.ok, report[0].kind, report[0].depth
     (False, 'overlap', 0.25)
-    >>> check(scene, tolerance="0.3mm").ok
+    >>> oc.check(scene, tolerance="0.3mm").ok
     True
     """
     from octcollide.analysis.sharing import runner_for  # Its imports are slow to load.

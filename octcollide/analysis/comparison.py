@@ -30,12 +30,21 @@ class Comparison:
     new : Findings
         Those that have no earlier counterpart.
     worse : Findings
-        Those of a graver kind than before, or deeper or closer by more than both the tolerance
-        and 1%.
+        Those of a graver kind than before; or a clash that is deeper, or a near pair that is
+        closer, by more than both the tolerance and 1%.
     unchanged : Findings
         Those that are no worse.
     resolved : Findings
         The earlier findings that are gone, or that no longer fail the check.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> before = oc.check(cube.at(oc.transform([1.75, 0, 0])), cube)
+    >>> changes = oc.check(cube.at(oc.transform([3, 0, 0])), cube).compare(before)
+    >>> changes.ok, len(changes.new), changes.resolved.depth
+    (True, 0, array([0.25]))
     """
 
     new: Findings

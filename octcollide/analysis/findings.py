@@ -44,7 +44,7 @@ class Finding:
     Attributes
     ----------
     a, b : str
-        The parts' names. Between two sets, `a` is of the first and `b` of the second.
+        The parts' names. Between two sets, `a` is of `scene` and `b` of `other`.
     pose : int
         -1 if neither part moves.
     kind : {"duplicate", "contained", "overlap", "touch", "near"}
@@ -57,8 +57,17 @@ class Finding:
         The deepest point, a point of contact or the middle of the gap, in the world.
     faceting : float
         An estimate of how far the meshes depart, there, from the curved surfaces they stand for.
+        A tolerance of ``"auto"`` forgives a depth up to it.
     converged : bool
         False if the work ran out first, so that `depth` may be short.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> (finding,) = oc.check(cube.at(oc.transform([1.5, 0, 0])), cube)
+    >>> finding.a, finding.b, finding.pose, finding.kind, finding.depth
+    ('a', 'b', -1, 'overlap', 0.5)
     """
 
     a: str
@@ -97,6 +106,16 @@ class Interval:
     first, last : int
         The poses at its ends, both included. Both are -1 if neither part moves.
     worst : Finding
+        The first of its findings, in a report's order.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> path = cube.at(oc.transform([[2, 0, 0], [1.75, 0, 0], [1.5, 0, 0]]))
+    >>> (run,) = oc.check(path, cube).clashes.intervals
+    >>> run.first, run.last, run.worst.depth
+    (1, 2, 0.5)
     """
 
     a: str
@@ -115,11 +134,14 @@ class Findings(Sequence[Finding]):
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
-    >>> report = oc.check(cube.at(oc.transform([[2, 0, 0], [1.75, 0, 0], [1.5, 0, 0]])), cube)
-    >>> report.clashes.pose
-    array([2, 1])
-    >>> [finding.depth for finding in report[report.depth > 0.3]]
-    [0.5]
+    >>> path = cube.at(oc.transform([[2, 0, 0], [1.75, 0, 0], [1.5, 0, 0]]))
+    >>> clashes = oc.check(path, cube).clashes
+    >>> clashes.a.tolist(), clashes.b.tolist(), clashes.kind.tolist(), clashes.units
+    (['a', 'a'], ['b', 'b'], ['overlap', 'overlap'], None)
+    >>> clashes.pose, clashes.depth, clashes.distance, clashes.point.shape
+    (array([2, 1]), array([0.5 , 0.25]), array([0., 0.]), (2, 3))
+    >>> list(clashes[clashes.converged & (clashes.depth > clashes.faceting + 0.3)]) == [clashes[0]]
+    True
     """
 
     _records: Records

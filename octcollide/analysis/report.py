@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from octcollide.analysis.assembly import Assembly
+    from octcollide.analysis.comparison import Comparison
     from octcollide.view import View
     from octcollide.view.drawing import Axis
 
@@ -31,6 +32,8 @@ class Report(Findings):
     >>> report = oc.check(cube.at(oc.transform([2.5, 0, 0])), cube, clearance=1)
     >>> report.ok, len(report.clashes), report[0].kind, report[0].distance
     (False, 0, 'near', 0.5)
+    >>> report.tolerance, report.clearance, report.pose_count
+    (None, 1.0, None)
     """
 
     # The parts that were checked, which `a` and `b` of the records index. Files and pickles do not
@@ -68,7 +71,7 @@ class Report(Findings):
         """How many poses were checked, or None if nothing moves."""
         return self._setup.pose_count
 
-    def compare(self, earlier: Report) -> comparison.Comparison:
+    def compare(self, earlier: Report) -> Comparison:
         """Tell what has changed since an earlier report, matching findings by names and pose.
 
         Examples
@@ -90,7 +93,18 @@ class Report(Findings):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a ``.csv``, ``.json`` or ``.html`` file, whole or not at all.
 
-        `load_report` reads the JSON back, and has an example.
+        `load_report` reads the JSON back.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import octcollide as oc
+        >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "report.csv")
+        ...     oc.check(cube.at(oc.transform([1.5, 0, 0])), cube).save(path)
+        ...     path.read_text().splitlines()[1].split(",")[:5]
+        ['"a"', '"b"', '-1', '"overlap"', '0.5']
         """
         files.save(self, path)
 
@@ -145,7 +159,7 @@ def load_report(path: str | os.PathLike[str]) -> Report:
     >>> report = oc.check(cube.at(oc.transform([1.5, 0, 0])), cube)
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     report.save(pathlib.Path(folder, "report.json"))
-    ...     load_report(pathlib.Path(folder, "report.json")) == report
+    ...     oc.load_report(pathlib.Path(folder, "report.json")) == report
     True
     """
     return Report._of(*files.load(path))

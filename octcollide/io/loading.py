@@ -45,9 +45,10 @@ def load_scene(
     Parameters
     ----------
     source : path, binary file object or trimesh object, or a list of them
-        An archive stands for the list of its model files.
+        An archive stands for the list of its model files. A file object is read from where it
+        stands, and left open.
     file_type : str, optional
-        Such as ``"stl"``. The default is the file's extension.
+        Such as ``"stl"``. The default is the extension, so a stream without a name needs it.
     units : str, optional
         Such as ``"mm"``. A file that states its unit is converted to this one; a file that states
         none is taken to be in it.
@@ -57,6 +58,7 @@ def load_scene(
     Raises
     ------
     FileNotFoundError
+        If a path does not exist.
     LoadError
         If a file cannot be read, or yields no triangles.
 

@@ -21,14 +21,26 @@ class PushOut(Result):
     Attributes
     ----------
     hit : bool
+        Whether the shape touches a triangle.
     push : (3,)
-        Add it to the shape's position. Zero on a miss.
+        Add it to the shape's position: nothing then reaches into the shape by over 1e-6 of its
+        radius. Zero on a miss.
     normal, depth : (3,), float
-        The direction and the length of `push`.
+        The direction and the length of `push`. A shape that just touches has depth 0 and its
+        contact's normal.
     resolved : bool
-        False if no short move frees the shape. `push` then clears the nearest contact alone.
+        False if no short move frees the shape. `push` then clears the nearest contact alone, so do
+        not add it.
     point, face, object : (3,), int, int
-        Of the nearest contact. NaN and -1 on a miss.
+        Of the nearest contact before the move, with `point` on the face. NaN and -1 on a miss.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> out = oc.collide_spheres(floor, [1, 2, 0.25], 1)
+    >>> out.hit, out.resolved, out.push, out.point
+    (True, True, array([0.  , 0.  , 0.75]), array([1., 2., 0.]))
     """
 
     _truth = ".hit"
@@ -54,8 +66,16 @@ class Contacts(Result):
     point : (K, 3)
         The point of the triangle that is nearest the shape's centre or axis.
     normal, depth : (K, 3), (K,)
-        The move that clears this triangle, to the side where the shape is.
+        The move that clears this one triangle, as with ``toward="nearest"``.
     face, object : (K,) int
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> contacts = oc.sphere_contacts(floor, [1, 2, -0.25], 1)
+    >>> contacts.face, contacts.depth, contacts.normal[:, 2]
+    (array([0]), array([0.75]), array([-1.]))
     """
 
     _truth = "len(result.query)"
@@ -89,7 +109,7 @@ def collide_spheres(
     --------
     >>> import octcollide as oc
     >>> block = oc.Mesh(*oc.shapes.box([-4, -2, -4], [4, 0, 4]))
-    >>> collide_spheres(block, [[1, 0.25, 1], [1, 3, 1]], 0.5).push
+    >>> oc.collide_spheres(block, [[1, 0.25, 1], [1, 3, 1]], 0.5).push
     array([[0.  , 0.25, 0.  ],
            [0.  , 0.  , 0.  ]])
     """
@@ -112,7 +132,7 @@ def collide_capsules(
     --------
     >>> import octcollide as oc
     >>> block = oc.Mesh(*oc.shapes.box([-4, -2, -4], [4, 0, 4]))
-    >>> collide_capsules(block, [1, -0.25, 2], [1, 1, 2], 0.5).depth
+    >>> oc.collide_capsules(block, [1, -0.25, 2], [1, 1, 2], 0.5).depth
     0.75
     """
     return PushOut._of(_core.push_out(native(target), (starts, ends), radii, toward))
@@ -125,7 +145,7 @@ def sphere_contacts(target: Target, centers: ArrayLike, radii: ArrayLike) -> Con
     --------
     >>> import octcollide as oc
     >>> triangle = oc.Mesh([[0, 0, 0], [4, 0, 0], [0, 4, 0]])
-    >>> contacts = sphere_contacts(triangle, [[9, 9, 9], [1, 1, 0.25]], 1)
+    >>> contacts = oc.sphere_contacts(triangle, [[9, 9, 9], [1, 1, 0.25]], 1)
     >>> contacts.query, contacts.depth
     (array([1]), array([0.75]))
     """
@@ -141,7 +161,7 @@ def capsule_contacts(
     --------
     >>> import octcollide as oc
     >>> triangle = oc.Mesh([[0, 0, 0], [4, 0, 0], [0, 4, 0]])
-    >>> capsule_contacts(triangle, [1, 1, 0.25], [1, 1, 3], 1).point
+    >>> oc.capsule_contacts(triangle, [1, 1, 0.25], [1, 1, 3], 1).point
     array([[1., 1., 0.]])
     """
     return Contacts._of(_core.contacts(native(target), (starts, ends), radii))

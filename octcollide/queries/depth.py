@@ -21,6 +21,14 @@ class Penetration(Result):
         False if the work ran out first. `depth` is then still a lower bound, but may be short.
     object_a, object_b : int
         The deepest pair, or -1 if they are apart.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> overlap = oc.penetration(cube.at(oc.transform([1.5, 0, 0])), cube)
+    >>> overlap.depth, overlap.converged
+    (0.5, True)
     """
 
     _truth = ".depth"
@@ -43,7 +51,7 @@ def penetration(a: Target, b: Target) -> Penetration:
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
-    >>> penetration(cube.at(oc.transform([[1.75, 0, 0], [2, 0, 0], [3, 0, 0]])), cube).depth
+    >>> oc.penetration(cube.at(oc.transform([[1.75, 0, 0], [2, 0, 0], [3, 0, 0]])), cube).depth
     array([0.25, 0.  , 0.  ])
     """
     first, second = native_pair(a, b)

@@ -31,7 +31,15 @@ class Distance(Result):
     face_a, face_b : int
         The faces that those points lie on, or -1.
     object_a, object_b : int
-        The nearest pair, or the first that collides. -1 past `max_distance`.
+        The nearest pair, or the lowest that collides. -1 past `max_distance`.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> gap = oc.distance(cube, cube.at(oc.transform([4, 4, 3])))
+    >>> gap.distance, gap.point_a, gap.point_b
+    (3.0, array([2., 2., 2.]), array([4., 4., 3.]))
     """
 
     _truth = ".distance"
@@ -47,17 +55,27 @@ class Distance(Result):
 
 @result
 class Intersections(Result):
-    """One row for each pair of faces that meet, by pose, objects and faces.
+    """One row for each pair of faces that meet, by pose, then objects, then faces, `a` before `b`.
 
     Attributes
     ----------
     pose : (K,) int
-        0 if there is no stack of poses.
+        The index into the stack, or 0 without one.
     face_a, face_b, object_a, object_b : (K,) int
     coplanar : (K,) bool
+        Whether one plane holds both faces, which may then share an area.
     segment : (K, 2, 3)
-        What the faces share; if they are coplanar, the longest chord of it. Where they touch at a
-        point its ends are equal.
+        The ends of what the faces share or, if they are coplanar, of its longest chord. The lower
+        end by x, then y, then z comes first. They are right to 1e-13 of the faces' size, and equal
+        where the faces touch at a point.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> rows = oc.intersections(floor, floor.at(oc.transform([[1, 1, 5], [1, 1, 0]])))
+    >>> rows.pose, rows.face_a, rows.coplanar
+    (array([1]), array([0]), array([ True]))
     """
 
     _truth = "len(result.pose)"
@@ -87,7 +105,7 @@ def collides(a: Target, b: Target, *, margin: float = 0.0) -> Flags:
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(0, 1))
-    >>> collides(cube.at(oc.transform([[0.5, 0, 0], [1, 0, 0], [3, 0, 0]])), cube)
+    >>> oc.collides(cube.at(oc.transform([[0.5, 0, 0], [1, 0, 0], [3, 0, 0]])), cube)
     array([ True,  True, False])
     """
     first, second = native_pair(a, b)
@@ -104,7 +122,7 @@ def distance(a: Target, b: Target, *, max_distance: float = inf) -> Distance:
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(0, 1))
-    >>> distance(cube.at(oc.transform([[0.5, 0, 0], [4, 5, 0]])), cube).distance
+    >>> oc.distance(cube.at(oc.transform([[0.5, 0, 0], [4, 5, 0]])), cube).distance
     array([0., 5.])
     """
     first, second = native_pair(a, b)
@@ -121,7 +139,7 @@ def intersections(a: Target, b: Target, *, limit: int | None = None) -> Intersec
     >>> import octcollide as oc
     >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
     >>> blade = oc.Mesh([[1, 1, -1], [3, 1, 1], [1, 1, 1]])
-    >>> intersections(floor, blade).segment
+    >>> oc.intersections(floor, blade).segment
     array([[[1., 1., 0.],
             [2., 1., 0.]]])
     """
@@ -143,10 +161,10 @@ def self_intersections(mesh: Mesh | MeshLike) -> NDArray[np.int64]:
     Examples
     --------
     >>> import octcollide as oc
-    >>> len(self_intersections(oc.Mesh(*oc.shapes.torus())))
+    >>> len(oc.self_intersections(oc.Mesh(*oc.shapes.torus())))
     0
     >>> crossed = [[0, 0, 0], [8, 0, 0], [0, 8, 0], [1, 1, -1], [3, 1, 1], [1, 1, 1]]
-    >>> self_intersections(oc.Mesh(crossed))
+    >>> oc.self_intersections(oc.Mesh(crossed))
     array([[0, 1]])
     """
     own = resolve(mesh, "mesh")

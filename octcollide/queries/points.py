@@ -23,6 +23,14 @@ class ClosestPoints(Result):
         Infinite past `max_distance`.
     point, face, object : (3,), int, int
         NaN and -1 past `max_distance`.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> nearest = oc.closest_points(floor, [[1, 2, 3], [1, 2, 9]], max_distance=5)
+    >>> nearest.distance, nearest.face
+    (array([ 3., inf]), array([ 0, -1]))
     """
 
     _truth = ".distance"
@@ -48,7 +56,7 @@ def closest_points(
     Examples
     --------
     >>> import octcollide as oc
-    >>> closest_points(oc.Mesh(*oc.shapes.box(0, 4)), [[7, 1, 2], [2, 2, 3]]).point
+    >>> oc.closest_points(oc.Mesh(*oc.shapes.box(0, 4)), [[7, 1, 2], [2, 2, 3]]).point
     array([[4., 1., 2.],
            [2., 2., 4.]])
     """
@@ -63,7 +71,7 @@ def contains(target: Target, points: ArrayLike) -> Flags:
     Examples
     --------
     >>> import octcollide as oc
-    >>> contains(oc.Mesh(*oc.shapes.box(0, 4)), [[1, 1, 1], [4, 4, 4], [5, 1, 1]])
+    >>> oc.contains(oc.Mesh(*oc.shapes.box(0, 4)), [[1, 1, 1], [4, 4, 4], [5, 1, 1]])
     array([ True,  True, False])
     """
     return _core.contains(native(target), points)
@@ -75,7 +83,7 @@ def signed_distance(target: Target, points: ArrayLike) -> Numbers:
     Examples
     --------
     >>> import octcollide as oc
-    >>> signed_distance(oc.Mesh(*oc.shapes.box(0, 4)), [[7, 1, 2], [2, 2, 3]])
+    >>> oc.signed_distance(oc.Mesh(*oc.shapes.box(0, 4)), [[7, 1, 2], [2, 2, 3]])
     array([ 3., -1.])
     """
     return _core.signed_distance(native(target), points)["distance"]

@@ -25,9 +25,18 @@ class RayHits(Result):
     distance : float
         From the origin, in world units. Infinite on a miss.
     point, normal : (3,)
-        Where it hits, and the unit normal of that face's front. NaN on a miss.
+        Where it hits, and the unit normal of that face's front, from whichever side it is hit.
+        NaN on a miss.
     face, object : int
         The face of its mesh, and the index in the target's names. -1 on a miss.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> first = oc.raycast(floor, [1, 2, 3], [0, 0, -1])
+    >>> first.hit, first.distance, first.point, first.face
+    (True, 3.0, array([1., 2., 0.]), 0)
     """
 
     _truth = ".hit"
@@ -42,7 +51,7 @@ class RayHits(Result):
 
 @result
 class AllRayHits(Result):
-    """One row for each hit, by ray and then by distance.
+    """One row for each hit, by ray, distance, object and face.
 
     Attributes
     ----------
@@ -50,6 +59,14 @@ class AllRayHits(Result):
         The ray that the row belongs to.
     distance, point, normal, face, object
         As in `RayHits`.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> hits = oc.raycast_all(cube, [[9, 9, 5], [1, 1, 5]], [0, 0, -1])
+    >>> hits.ray, hits.point[:, 2]
+    (array([1, 1]), array([2., 0.]))
     """
 
     _truth = "len(result.ray)"
@@ -81,7 +98,8 @@ def raycast(
     origins, directions : (3,) or (N, 3)
         Directions need not have unit length. A single one serves all rays.
     near, far : float or (N,)
-        The distances between which a hit counts, both inclusive.
+        The distances between which a hit counts, both inclusive and not negative. They are lengths,
+        and not multiples of the direction.
     side : {"double", "front", "back"}
         The sides of the faces that a ray can hit.
 
@@ -89,7 +107,7 @@ def raycast(
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(0, 1))
-    >>> raycast(cube, [[0.5, 0.25, 3], [2, 2, 3]], [0, 0, -1]).distance
+    >>> oc.raycast(cube, [[0.5, 0.25, 3], [2, 2, 3]], [0, 0, -1]).distance
     array([ 2., inf])
     """
     return RayHits._of(_core.raycast(native(target), origins, directions, near, far, side))
@@ -111,7 +129,7 @@ def raycast_all(
     Examples
     --------
     >>> import octcollide as oc
-    >>> raycast_all(oc.Mesh(*oc.shapes.box(0, 1)), [0.5, 0.5, 3], [0, 0, -1]).distance
+    >>> oc.raycast_all(oc.Mesh(*oc.shapes.box(0, 1)), [0.5, 0.5, 3], [0, 0, -1]).distance
     array([2., 3.])
     """
     return AllRayHits._of(_core.raycast_all(native(target), origins, directions, near, far, side))
@@ -131,7 +149,7 @@ def raycast_any(
     Examples
     --------
     >>> import octcollide as oc
-    >>> raycast_any(oc.Mesh(*oc.shapes.box(0, 1)), [0.5, 0.5, 3], [0, 0, -1], far=[1, 2])
+    >>> oc.raycast_any(oc.Mesh(*oc.shapes.box(0, 1)), [0.5, 0.5, 3], [0, 0, -1], far=[1, 2])
     array([False,  True])
     """
     return _core.raycast_any(native(target), origins, directions, near, far, side)

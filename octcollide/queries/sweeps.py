@@ -25,6 +25,14 @@ class SweepHits(Result):
         Where it touches, and the unit vector from there toward the shape. NaN on a miss.
     face, object : int
         -1 on a miss.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> floor = oc.Mesh([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
+    >>> fall = oc.sweep_spheres(floor, [1, 2, 3], 1, [0, 0, -4])
+    >>> fall.hit, fall.time, fall.point
+    (True, 0.5, array([1., 2., 0.]))
     """
 
     _truth = ".hit"
@@ -55,7 +63,7 @@ def sweep_spheres(
     --------
     >>> import octcollide as oc
     >>> block = oc.Mesh(*oc.shapes.box([-4, -2, -4], [4, 0, 4]))
-    >>> sweep_spheres(block, [[2, 2, -1], [-3, 0.5, 1]], 0.5, [[0, -4, 0], [6, 0, 0]]).time
+    >>> oc.sweep_spheres(block, [[2, 2, -1], [-3, 0.5, 1]], 0.5, [[0, -4, 0], [6, 0, 0]]).time
     array([0.375,   inf])
     """
     return SweepHits._of(_core.sweep(native(target), (centers,), radii, moves))
@@ -70,7 +78,7 @@ def sweep_capsules(
     --------
     >>> import octcollide as oc
     >>> block = oc.Mesh(*oc.shapes.box([-4, -2, -4], [4, 0, 4]))
-    >>> sweep_capsules(block, [2, 1.5, -1], [2, 3, -1], 0.5, [0, -4, 0]).time
+    >>> oc.sweep_capsules(block, [2, 1.5, -1], [2, 3, -1], 0.5, [0, -4, 0]).time
     0.25
     """
     return SweepHits._of(_core.sweep(native(target), (starts, ends), radii, moves))

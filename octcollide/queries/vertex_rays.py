@@ -23,7 +23,7 @@ class VertexRayHits(Result):
     count : int or (N,)
         Per pose, whatever the limit on rows.
     pose : (K,) int
-        0 if there is no stack of poses.
+        The index into the stack, or 0 without one.
     source : (K,) int
         0 for a ray of `a`, 1 for a ray of `b`.
     vertex, origin, direction : (K,) int, (K, 3), (K, 3)
@@ -31,6 +31,15 @@ class VertexRayHits(Result):
     distance, point, face : (K,), (K, 3), (K,) int
         Of the first hit on the other mesh.
     object_a, object_b : (K,) int
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> peg = oc.Mesh(*oc.shapes.box([1.75, 0.75, 0.75], [4, 1.25, 1.25]))
+    >>> hits = oc.vertex_ray_hits(peg, cube)
+    >>> hits.vertex[hits.source == 0]  # the peg's corners that are in the cube
+    array([0, 1, 2, 3])
     """
 
     _truth = ".count"
@@ -67,11 +76,12 @@ def vertex_ray_collides(
     a, b : Mesh, Body, SceneObject or Scene
         At one pose or at a stack of them. Between scenes, each pair of objects is tried.
     center : {"mean", "origin"}
-        The mean of the mesh's vertices, or the translation of its matrix.
+        The mean of all the mesh's vertices, or the translation of its matrix. A vertex at the
+        centre casts no ray.
     stride : int
         Every n-th vertex casts a ray, from the first.
     overshoot : float
-        A hit counts if it is nearer than the centre plus this length.
+        A hit counts if it is nearer than the centre plus this length, which may be negative.
     side : {"double", "front", "back"}
         The sides of the faces that a ray can hit. ``center="origin", side="front"`` is the method
         as it is usually written for three.js.
@@ -80,7 +90,7 @@ def vertex_ray_collides(
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(-1, 1))
-    >>> vertex_ray_collides(cube.at(oc.transform([[1.5, 0.2, 0.1], [3, 0, 0]])), cube)
+    >>> oc.vertex_ray_collides(cube.at(oc.transform([[1.5, 0.2, 0.1], [3, 0, 0]])), cube)
     array([ True, False])
     """
     first, second = native_pair(a, b)
@@ -99,13 +109,13 @@ def vertex_ray_hits(
 ) -> VertexRayHits:
     """Count and list the rays that make `vertex_ray_collides` true.
 
-    `limit` is the most rows for each pose. ``limit=0`` gives the counts alone, and is quickest.
+    `limit` keeps the first so many rows of each pose, and ``limit=0`` gives the counts alone.
 
     Examples
     --------
     >>> import octcollide as oc
     >>> cube = oc.Mesh(*oc.shapes.box(-1, 1))
-    >>> hits = vertex_ray_hits(cube.at(oc.transform([1.5, 0.2, 0.1])), cube)
+    >>> hits = oc.vertex_ray_hits(cube.at(oc.transform([1.5, 0.2, 0.1])), cube)
     >>> sorted(set(hits.source.tolist()))
     [0, 1]
     """

@@ -102,10 +102,11 @@ def show(
     *items : Target, result or Report
         Stacks of poses play on a time slider.
     octree : True or int, optional
-        Draw the boxes of each mesh's octree: all of them, or those of one level.
+        Draw the boxes of each mesh's octree: all of them, or those of one level, where the tree is
+        that deep.
     spheres, capsules : tuple, optional
-        ``(centers, radii)`` and ``(starts, ends, radii)``, as the probes take them. Points of shape
-        (poses, N, 3) move.
+        ``(centers, radii)`` and ``(starts, ends, radii)``, as the probes take them. Points are
+        (3,), (N, 3) or, to move, (poses, N, 3).
     colors : list, optional
         For each item a Matplotlib colour, or None for the usual. A target may have a list of one
         for each pose.
@@ -113,14 +114,14 @@ def show(
         The axis that points up. For glTF and three.js it is ``"y"``.
     pose : int, optional
         The pose that a picture shows, and the slider starts at. By default it is a report's worst,
-        or the first at which a result has something to draw.
+        or the first at which a result has something to draw, or 0.
 
     Examples
     --------
     >>> import octcollide as oc
     >>> ring = oc.Mesh(*oc.shapes.torus())
     >>> other = ring.at(oc.transform([[1, 0, 0], [1.5, 0, 0]]))
-    >>> show(ring, other, oc.intersections(ring, other))
+    >>> oc.show(ring, other, oc.intersections(ring, other))
     <View of 2 parts at 2 poses: display it in a notebook, or save it as .html or .png>
     """
     require("matplotlib")
