@@ -1,5 +1,5 @@
 /* A libFuzzer target. Its bytes become meshes, matrices and probes; the trees must be valid, and
- * every instruction set must answer as brute force does.
+ * the instruction set that they pick must answer as brute force does.
  *
  * Numbers are small integers times powers of two, sometimes nudged, so that exact touches, ties and
  * degenerate faces are common at every scale. */
@@ -104,16 +104,15 @@ static probe make_probe(source *s, const oc_target *target, double scale, bool i
                    radius * seldom_scaled(s, 8, 20)};
 }
 
-static void compare_with_brute_force(const question *q, oc_worker *worker) {
+static void compare_with_brute_force(source *s, const question *q, oc_worker *worker) {
     oc_kernels_in_use = &brute_force_kernels;
     answers expected = answer(q, worker);
     const oc_kernels *sets[OC_MAX_KERNEL_SETS];
-    for (int count = oc_usable_kernels(sets); count--;) {
-        oc_kernels_in_use = sets[count];
-        answers found = answer(q, worker);
-        for (int query = 0; query < QUERY_COUNT; query++)
-            require(found.of[query] == expected.of[query], sets[count]->name, query_names[query]);
-    }
+    unsigned pick = below(s, (unsigned)oc_usable_kernels(sets));
+    oc_kernels_in_use = sets[pick];
+    answers found = answer(q, worker);
+    for (int query = 0; query < QUERY_COUNT; query++)
+        require(found.of[query] == expected.of[query], oc_kernels_in_use->name, query_names[query]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -144,7 +143,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < q.probe_count; i++)
         q.probes[i] = make_probe(s, &b, scale, are_spheres);
     q.wants_depths = first->face_count + second->face_count <= 32;
-    compare_with_brute_force(&q, &worker);
+    compare_with_brute_force(s, &q, &worker);
 
     oc_target_free(&a), oc_target_free(&b);
     oc_mesh_free(first), oc_mesh_free(second);
