@@ -29,12 +29,11 @@ static bool list_chord(oc_pair_visitor *self, uint32_t slot, uint32_t other_slot
     return chord;
 }
 
-/* Within a face the order is shuffled, which keeps the cuts balanced, and is the same on every run.
- */
+/* Within a face the order is shuffled, which keeps the cuts balanced. */
 static int compare_chords(const void *first, const void *second) {
     const oc_chord *a = first, *b = second;
     return a->slot != b->slot ? OC_COMPARE(a->slot, b->slot)
-                              : OC_COMPARE(a->by_face * 0x9e3779b1u, b->by_face * 0x9e3779b1u);
+                              : OC_COMPARE(oc_face_lot(a->by_face), oc_face_lot(b->by_face));
 }
 
 void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const oc_body *other,

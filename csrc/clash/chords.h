@@ -10,6 +10,11 @@ typedef struct {
     oc_segment line;
 } oc_chord;
 
+/* A face's place in an order that is as good as random, yet the same on every run. */
+OC_INLINE uint32_t oc_face_lot(uint32_t face_number) {
+    return face_number * 0x9e3779b1u;
+}
+
 /* Replaces the list with the chords of the faces in one leaf that have a bit in `wanted`, by slot.
  */
 void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const oc_body *other,

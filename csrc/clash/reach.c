@@ -99,7 +99,7 @@ static double bound_by_face(const direction *d, const oc_polygon *piece, uint32_
 }
 
 static uint32_t lot_of(oc_spot spot) {
-    return oc_face_number(spot.body->mesh, spot.slot) * 0x9e3779b1u;
+    return oc_face_lot(oc_face_number(spot.body->mesh, spot.slot));
 }
 
 /* Keeps one spot on each of the faces that draw the lowest lots. One direction finds them all. */
