@@ -129,6 +129,8 @@ def test_an_interrupted_check_leaves_no_file(targets, scratch):
 def client():
     distributed = require_module("distributed")
     with (
+        # Else Dask gives up for good on a worker that is restarting 15 s after it was killed.
+        require_module("dask").config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
