@@ -1,5 +1,6 @@
 #include "solid/shells.h"
 
+#include "octree/walk.h"
 #include "solid/caps.h"
 #include "solid/sets.h"
 #include "solid/twins.h"
@@ -8,6 +9,7 @@
 #define WELD_REACH 1e-7      /* of the diagonal */
 #define SOLID_HOLE_AREA 0.05 /* of the area */
 #define CROSSINGS_PER_FACE 64
+#define RAYS_PER_SAMPLE 7 /* of the faces that coincide where a ray starts */
 
 /* All is done in the caller's order of faces, so that nothing depends on the tree. */
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
 
     double area;
     oc_caps caps;
-    int64_t crossings;
+    int64_t rays, crossings;
     bool was_inside_out;
 } analysis;
 
@@ -165,17 +167,44 @@ static bool close_solid(analysis *a) {
     return closure->caps && oc_closure_measure_fans(closure, a->worker);
 }
 
+typedef struct {
+    oc_visitor base;
+    oc_ray ray;
+    int64_t count;
+} layer_count;
+
+static bool count_layer(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    layer_count *layers = (layer_count *)self;
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_crossing crossing;
+    layers->count += oc_ray_crosses(&layers->ray, &t, OC_SIDE_DOUBLE, &crossing) && crossing.t <= 1;
+    return true;
+}
+
+/* A ray that starts on a stack of coincident faces has to test them all, though it may cross none.
+ */
+static int64_t layers_between(const oc_body *body, oc_vec from, oc_vec to, oc_worker *worker) {
+    layer_count layers = {{count_layer, 2, worker}, oc_ray_along(from, oc_sub(to, from)), 0};
+    if (!oc_equal(from, to)) oc_walk_ray(body, &layers.ray, 0, &layers.base);
+    return layers.count;
+}
+
 /* Just in front of a face that is inside out, the winding number is -1. Among very many overlapping
  * shells the rays would take quadratic time, so past a generous budget the last verdict stands for
  * the rest. */
 static bool is_inside_out(analysis *a, const oc_body *body, uint32_t face) {
     if (a->crossings / CROSSINGS_PER_FACE > (int64_t)a->mesh->face_count) return a->was_inside_out;
     oc_triangle t = triangle_of(a, face);
+    oc_vec normal = oc_triangle_normal(&t), center = oc_triangle_centroid(&t);
+    if (oc_magnitude(normal) == 0) return false; /* it has no sides */
     double step = 0x1p-24 * sqrt(area_of(a, face)) + 0x1p-48 * oc_magnitude(t.a);
     if (a->shells->closure.is_reversed[face]) step = -step;
-    oc_vec in_front = oc_along(oc_triangle_centroid(&t), oc_triangle_normal(&t), step);
+    oc_vec in_front = oc_along(center, normal, step);
     oc_winding winding = oc_winding_at(body, &a->shells->closure, in_front, 0.75, a->worker);
     a->crossings += winding.crossings;
+    if (++a->rays % RAYS_PER_SAMPLE == 0)
+        a->crossings += RAYS_PER_SAMPLE *
+                        layers_between(body, oc_along(center, normal, -step), in_front, a->worker);
     return a->was_inside_out = winding.number < -0.75;
 }
 
