@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     import trimesh
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
     from octcollide.interop import MeshLike
     from octcollide.matrices import Floats
@@ -30,6 +30,8 @@ __all__ = ["Scene", "SceneObject"]
 
 # Raise this when the pickled state changes, and keep reading every earlier version.
 _PICKLE_VERSION = 1
+
+_BLOCK_ROWS = 2**16
 
 Value = TypeVar("Value")
 
@@ -366,15 +368,8 @@ class Scene:
         _refuse_stacks(zip(parts.names, parts.matrices, strict=True), "merged")
         if len(parts.meshes) == 1 and np.array_equal(parts.matrices[0], IDENTITY):
             return parts.meshes[0]
-        signs = np.linalg.slogdet(np.reshape(parts.matrices, (-1, 4, 4))[:, :3, :3]).sign
-        vertices, faces, offset = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
-        for mesh, matrix, sign in zip(parts.meshes, parts.matrices, signs, strict=True):
-            faces.append((mesh.faces if sign > 0 else mesh.faces[:, [0, 2, 1]]) + offset)
-            vertices.append(_core.place(mesh.vertices, matrix))
-            offset += len(vertices[-1])
         return Mesh(
-            np.concatenate(vertices),
-            np.concatenate(faces),
+            *_merged_arrays(parts),
             solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
             split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
         )
@@ -553,6 +548,27 @@ def _as_mesh(mesh: object) -> Mesh | None:
 
 def _as_matrix(matrix: ArrayLike | None) -> Floats:
     return IDENTITY if matrix is None else _core.checked_matrix(matrix, "matrix")
+
+
+def _merged_arrays(parts: Parts) -> tuple[Floats, NDArray[np.int64]]:
+    vertices = np.empty((sum(len(mesh.vertices) for mesh in parts.meshes), 3))
+    faces = np.empty((sum(mesh._face_count for mesh in parts.meshes), 3), np.int64)
+    signs = np.linalg.slogdet(np.reshape(parts.matrices, (-1, 4, 4))[:, :3, :3]).sign
+    vertex_count = face_count = 0
+    for mesh, matrix, sign in zip(parts.meshes, parts.matrices, signs, strict=True):
+        for block in _blocks(mesh.faces):
+            wound = block if sign > 0 else block[:, [0, 2, 1]]
+            faces[face_count : face_count + len(block)] = wound + vertex_count
+            face_count += len(block)
+        for block in _blocks(mesh.vertices):
+            vertices[vertex_count : vertex_count + len(block)] = _core.place(block, matrix)
+            vertex_count += len(block)
+    return vertices, faces
+
+
+def _blocks(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Cut an array into blocks, since Ctrl-C has to wait for each NumPy operation to end."""
+    return (rows[first : first + _BLOCK_ROWS] for first in range(0, len(rows), _BLOCK_ROWS))
 
 
 def _refuse_stacks(named_matrices: Iterable[tuple[str, Floats]], method: str) -> None:

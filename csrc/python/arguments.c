@@ -1,6 +1,6 @@
 #include "python/arguments.h"
 
-#define CHECKED_AT_ONCE (1 << 20) /* numbers, between two looks for Ctrl-C */
+#define NUMBERS_AT_ONCE (1 << 20) /* between two looks for Ctrl-C */
 
 const char *const oc_side_names[] = {"double", "front", "back", NULL};
 
@@ -94,7 +94,13 @@ static bool is_plain_floats(PyObject *value) {
 static PyArrayObject *copy_of_floats(PyArrayObject *array) {
     PyArrayObject *copy =
         (PyArrayObject *)PyArray_SimpleNew(PyArray_NDIM(array), PyArray_DIMS(array), NPY_DOUBLE);
-    if (copy) memcpy(PyArray_DATA(copy), PyArray_DATA(array), (size_t)PyArray_NBYTES(array));
+    npy_intp count = copy ? PyArray_SIZE(copy) : 0;
+    for (npy_intp i = 0; copy && i < count; i += NUMBERS_AT_ONCE) {
+        memcpy((double *)PyArray_DATA(copy) + i, (const double *)PyArray_DATA(array) + i,
+               (size_t)(count - i < NUMBERS_AT_ONCE ? count - i : NUMBERS_AT_ONCE) *
+                   sizeof(double));
+        if (i && PyErr_CheckSignals() < 0) Py_CLEAR(copy);
+    }
     return copy;
 }
 
@@ -120,7 +126,7 @@ bool oc_check_coordinates(const double *numbers, npy_intp row_count, int width, 
     npy_intp count = (row_count < 0 ? 1 : row_count) * width;
     for (npy_intp i = 0; i < count;) {
         if (i && PyErr_CheckSignals() < 0) return false;
-        npy_intp end = count - i < CHECKED_AT_ONCE ? count : i + CHECKED_AT_ONCE;
+        npy_intp end = count - i < NUMBERS_AT_ONCE ? count : i + NUMBERS_AT_ONCE;
         while (i < end && fabs(numbers[i]) <= OC_COORDINATE_LIMIT)
             i++;
         if (i == end) continue;
