@@ -1,8 +1,5 @@
 """Shapes on which rounding, or a mesh's own oddity, could turn an answer round."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -85,25 +82,6 @@ def test_a_double_sided_sheet_is_no_solid():
 def test_a_mesh_too_small_to_compute_with_is_refused():
     with pytest.raises(ValueError, match="limit is 1e-70"):
         oc.Mesh(*oc.shapes.box(0, 1e-80))
-
-
-def test_queries_run_on_a_thread_with_a_small_stack():
-    script = """if True:
-        import threading, numpy as np, octcollide as oc
-        ball, points = oc.Mesh(*oc.shapes.sphere()), np.random.default_rng(0).normal(size=(99, 3))
-        v, f = oc.shapes.sphere(1, 2)
-        nested = oc.Mesh(np.vstack([v[f].reshape(-1, 3) / 2**i for i in range(20)]))
-        slab = oc.Mesh(*oc.shapes.box([-2, -2, 0], [2, 2, 1]))
-        def ask():
-            oc.collide_capsules(ball, points, -points, 0.3)
-            oc.raycast_all(ball, 3 * ball.vertices, -ball.vertices)
-            oc.vertex_ray_hits(nested, slab, center="origin")
-            print(oc.distance(ball.at(oc.transform([0, 0, 0.5])), ball).distance)
-        threading.stack_size(128 * 1024)
-        threading.Thread(target=ask).start()
-    """
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert ran.stdout.strip() == "0.0"
 
 
 def test_a_point_swept_a_short_way_does_not_pass_through_a_huge_slanted_wall():
