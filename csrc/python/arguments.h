@@ -63,7 +63,8 @@ OC_INLINE oc_vec oc_point_at(const oc_input *input, size_t item) {
 
 OC_INLINE oc_vec oc_direction_at(const oc_input *input, size_t item) {
     oc_vec direction = oc_point_at(input, item);
-    return oc_magnitude(direction) > 0 ? direction : oc_xyz(1, 0, 0);
+    if (direction.x == 0 && direction.y == 0 && direction.z == 0) direction.x = 1;
+    return direction;
 }
 
 /* How many items the inputs so far make. Start with zeros: one item, with no leading axis. */

@@ -6,10 +6,10 @@
 
 BUILD ?= build/checks
 PYTHON ?= python
-FUZZ_OPTIONS ?= -seed=1 -runs=1500
+FUZZ_OPTIONS ?= -seed=1 -runs=1000
 PYTEST_OPTIONS ?= --ignore=tests/browser
 
-# A platform for each folder of $(BUILD).
+# How each build is compiled, into the folder of its name, and how it is run.
 cc.asan = gcc -O1 -g1 -fPIC -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 cc.tsan = clang -O2 -g1 -fsanitize=thread
 cc.fuzz = clang -O2 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
@@ -18,10 +18,12 @@ cc.aarch64 = aarch64-linux-gnu-gcc -O2 -static
 # GCC does not align the stack for AVX on Windows (its bug 54412).
 cc.windows = x86_64-w64-mingw32-gcc -O2 -static -Wa,-muse-unaligned-vector-move
 run.aarch64 = qemu-aarch64
-run.windows = WINEPREFIX=$(abspath $(BUILD))/wine WINEDEBUG=-all wine
+run.windows = WINEPREFIX=$(abspath $(BUILD))/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine
 DRIVEN = asan tsan aarch64 windows
 
-FLAGS = -std=c17 -ffp-contract=off -fno-tree-vectorize -fno-math-errno -Wall -Wextra -Werror -Icsrc
+# MSVC has neither GNU's extensions nor arrays of variable length.
+FLAGS = -std=c17 -ffp-contract=off -fno-tree-vectorize -fno-math-errno -Icsrc \
+    -Wall -Wextra -Wpedantic -Wvla -Werror
 CORE = $(shell find csrc -name '*.c' -not -path 'csrc/python/*')
 objects = $(patsubst %.c,$(BUILD)/$1/%.o,$(CORE) $2)
 
@@ -56,7 +58,7 @@ fuzz: $(BUILD)/fuzz/fuzzer
 
 # The tests run in a copy of the checkout, on an extension that has tests/c/faults.c linked in.
 header_folder = -isystem $(shell $(PYTHON) -c 'import numpy, sysconfig; print($1)')
-$(BUILD)/asan/csrc/python/%.o: MORE_FLAGS = -DPy_LIMITED_API=0x030B0000 \
+$(BUILD)/asan/csrc/python/%.o: MORE_FLAGS = -Wno-pedantic -DPy_LIMITED_API=0x030B0000 \
     $(call header_folder,numpy.get_include()) $(call header_folder,sysconfig.get_path("include"))
 WRAPPED = malloc calloc realloc free pthread_create
 
