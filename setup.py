@@ -29,8 +29,9 @@ UNIX_FLAGS = [
 # 32-bit x86 defaults to the x87 unit, whose longer registers would round differently.
 X86_32_FLAGS = ["-msse2", "-mfpmath=sse"]
 # /fp:precise never fuses from Visual Studio 2022 on. Earlier ones fuse only where the instruction
-# set allows, so /GL- stops the linker from moving float64 code into the AVX2 kernels.
-MSVC_FLAGS = ["/std:c17", "/O2", "/fp:precise", "/GL-"]
+# set allows, so /GL- stops the linker from moving float64 code into the AVX2 kernels. Without
+# _UCRT_NOISY_NAN, Windows SDK 10.0.26100 defines NAN as a call, which cannot initialise a constant.
+MSVC_FLAGS = ["/std:c17", "/O2", "/fp:precise", "/GL-", "/D_UCRT_NOISY_NAN"]
 
 # The one file that may use more than the baseline instruction set. Without its flags it still
 # compiles, and is never chosen.

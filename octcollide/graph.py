@@ -19,9 +19,8 @@ import os
 import threading
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
 
-import numpy as np
-
 from octcollide import _core
+from octcollide.matrices import IDENTITY
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
@@ -35,8 +34,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
     )
-
-IDENTITY: Floats = _core.checked_matrix(np.eye(4), "matrix")
 
 _serials = itertools.count()
 

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 
 from octcollide import _core, names
-from octcollide.graph import IDENTITY, Row
-from octcollide.mesh import Mesh, Split
-from octcollide.mesh import MeshLike as MeshLike
-from octcollide.mesh import is_mesh_like as is_mesh_like
+from octcollide.graph import Row
+from octcollide.matrices import IDENTITY
+from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
 from octcollide.units import trimesh_name
 
 if TYPE_CHECKING:

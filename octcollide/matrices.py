@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from octcollide import _core
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 __all__ = ["transform"]
 
 Floats: TypeAlias = NDArray[np.float64]
+
+IDENTITY: Floats = _core.checked_matrix(np.eye(4), "matrix")
 
 # Lets through a rotation that was typed or printed with two decimals.
 _ORTHONORMAL_TOLERANCE = 0.02

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard
 import numpy as np
 
 from octcollide import _core
+from octcollide.matrices import IDENTITY
 
 if TYPE_CHECKING:
     import trimesh
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from octcollide.view.drawing import Axis
 
 Split = Literal["adaptive", "regular"]
-
-_IDENTITY = _core.checked_matrix(np.eye(4), "matrix")
 
 
 class MeshLike(Protocol):
@@ -93,7 +92,7 @@ class Mesh:
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
         self._declared_solid: bool | None = None if solid is None else bool(solid)
         self._core = _core.Mesh(vertices, faces, self._declared_solid, split)
-        self._native = _core.Target((self._core,), (_IDENTITY,))
+        self._native = _core.Target((self._core,), (IDENTITY,))
         self._split = split
         self._faces: NDArray[np.int64] | None = None
 
@@ -114,7 +113,7 @@ class Mesh:
     @property
     def bounds(self) -> NDArray[np.float64]:
         """The lowest and the highest corner of the faces, as (2, 3). NaN if there are none."""
-        return self._core.placed_bounds(_IDENTITY)
+        return self._core.placed_bounds(IDENTITY)
 
     @property
     def closed(self) -> bool:

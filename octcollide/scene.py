@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from octcollide import _core, interop
-from octcollide.graph import IDENTITY, Node, Parts, Row, lock, rows_of, subtrees
-from octcollide.mesh import Body, Mesh
+from octcollide.graph import Node, Parts, Row, lock, rows_of, subtrees
+from octcollide.matrices import IDENTITY
+from octcollide.mesh import Body, Mesh, is_mesh_like
 from octcollide.names import NameList, match, suggestion
 from octcollide.units import canonical
 from octcollide.wording import counted
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     import trimesh
     from numpy.typing import ArrayLike, NDArray
 
-    from octcollide.interop import MeshLike
     from octcollide.matrices import Floats
+    from octcollide.mesh import MeshLike
     from octcollide.view import View
     from octcollide.view.drawing import Axis
 
@@ -533,7 +534,7 @@ def _as_mesh(mesh: object) -> Mesh | None:
         return mesh
     if interop.is_trimesh_scene(mesh):
         return Scene._from_trimesh(mesh).merged()
-    if interop.is_mesh_like(mesh):
+    if is_mesh_like(mesh):
         return Mesh(mesh)
     hint = ""
     if isinstance(mesh, Body | SceneObject):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from octcollide import _core
-from octcollide.graph import IDENTITY, lock
+from octcollide.graph import lock
+from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh
 from octcollide.scene import Scene, SceneObject
 from octcollide.targets import Target, require_disjoint, resolve

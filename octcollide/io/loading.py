@@ -10,11 +10,12 @@ import numpy as np
 
 from octcollide import interop
 from octcollide.errors import LoadError
-from octcollide.graph import IDENTITY, Row
+from octcollide.graph import Row
 from octcollide.io import archives, formats, hierarchy, limits
 from octcollide.io.errors import cannot_load
 from octcollide.io.file import NAMELESS, File, PathName, read_file
 from octcollide.io.model import Model
+from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
 from octcollide.scene import Scene
 from octcollide.units import canonical, factor

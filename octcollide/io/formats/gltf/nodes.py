@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.graph import IDENTITY
 from octcollide.io import hierarchy, limits
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.gltf.document import Document
 from octcollide.io.formats.gltf.meshes import read_mesh
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model
-from octcollide.matrices import transform
+from octcollide.matrices import IDENTITY, transform
 
 if TYPE_CHECKING:
     from octcollide.io.file import File
