@@ -18,7 +18,9 @@ cc.aarch64 = aarch64-linux-gnu-gcc -O2 -static
 # GCC does not align the stack for AVX on Windows (its bug 54412).
 cc.windows = x86_64-w64-mingw32-gcc -O2 -static -Wa,-muse-unaligned-vector-move
 run.aarch64 = qemu-aarch64
-run.windows = WINEPREFIX=$(abspath $(BUILD))/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine
+# Wine's server lingers, and writes to its folder, after the program has ended.
+run.windows = WINEPREFIX=$(abspath $(BUILD))/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= \
+    sh -c 'wine "$$0"; status=$$?; wineserver -w; exit $$status'
 DRIVEN = asan tsan aarch64 windows
 
 # MSVC has neither GNU's extensions nor arrays of variable length.
@@ -35,7 +37,7 @@ $(BUILD)/$1/csrc/octree/kernels/avx2.o: MORE_FLAGS = $(if $(filter aarch64,$1),,
 $(BUILD)/$1/driver.exe: $(call objects,$1,tests/c/answers.c tests/c/driver.c)
 	@$(cc.$1) $$^ -lm -o $$@
 $(BUILD)/$1/hash: $(BUILD)/$1/driver.exe
-	@$(run.$1) $$< > $$@
+	@$$(run.$1) $$< > $$@
 endef
 $(foreach name,$(DRIVEN) fuzz,$(eval $(call platform,$(name))))
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
