@@ -1,4 +1,4 @@
-"""The package's own exceptions."""
+"""Errors about what users have stored: files and pickles."""
 
 
 class LoadError(ValueError):
@@ -14,3 +14,11 @@ class LoadError(ValueError):
     ...     print(error)
     Cannot load the file object: it is empty. Copy or export it again.
     """
+
+
+def refuse_newer_pickle(opened: object, version: int, newest_known: int) -> None:
+    if version > newest_known:
+        raise ValueError(
+            f"This {type(opened).__name__} was pickled in format {version}, and this release reads "
+            f"up to format {newest_known}. Upgrade octcollide to open it."
+        )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from octcollide import _core, interop
+from octcollide.errors import refuse_newer_pickle
 from octcollide.graph import Node, Parts, Row, lock, rows_of, subtrees
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, is_mesh_like
@@ -446,11 +447,7 @@ class Scene:
         return {"version": _PICKLE_VERSION, "units": self._units, "objects": objects}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] > _PICKLE_VERSION:
-            raise ValueError(
-                f"This Scene was pickled in format {state['version']}, and this release reads up "
-                f"to format {_PICKLE_VERSION}. Upgrade octcollide to open it."
-            )
+        refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
         Scene.__init__(self, state["units"])
         self._fill(
             Row(name, parent, mesh, _as_matrix(matrix))

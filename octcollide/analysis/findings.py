@@ -22,6 +22,7 @@ from octcollide.analysis.records import (
     runs,
     worst_first,
 )
+from octcollide.errors import refuse_newer_pickle
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -316,11 +317,7 @@ class Findings(Sequence[Finding]):
         return {"version": _PICKLE_VERSION, "setup": setup, "columns": columns}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] > _PICKLE_VERSION:
-            raise ValueError(
-                f"This {type(self).__name__} was pickled in format {state['version']}, and this "
-                f"release reads up to format {_PICKLE_VERSION}. Upgrade octcollide to open it."
-            )
+        refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
         records = np.zeros(len(state["columns"]["pose"]), RECORD)
         for field in FIELDS:
             records[field] = state["columns"][field]
