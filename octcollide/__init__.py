@@ -1,4 +1,15 @@
-"""Fast, exact collision analysis of triangle meshes."""
+"""Fast, exact collision analysis of triangle meshes.
+
+Start from `Mesh(vertices, faces)`, `load_mesh(path)` for one body, or `load_scene(path)` for an
+assembly. `mesh.at(matrix)` places a mesh, at one pose or at a stack of them. Then ask:
+
+- of an assembly: `check`, which gives a `Report`;
+- of two things: `collides`, `distance`, `penetration`, `intersections`;
+- of rays and points: `raycast`, `closest_points`, `contains`, `signed_distance`;
+- of balls and characters: `collide_spheres`, `collide_capsules`, `sweep_spheres`, `sweep_capsules`.
+
+`show` draws things and results. The help of each name has an example.
+"""
 
 from octcollide import _extension as _extension
 from octcollide import shapes

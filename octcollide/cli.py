@@ -18,7 +18,6 @@ from octcollide.runtime import __version__
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from octcollide.analysis import Report
     from octcollide.scene import Scene
 
 _PASSED, _FAILED, _BAD_INPUT, _INTERNAL_ERROR = 0, 1, 2, 3
@@ -154,7 +153,7 @@ def _check(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         report.save(path)
     _show(str(verdict))
-    _warn(_lone_part(scene, other), unit_doubt, _changed_options(report, baseline))
+    _warn(_lone_part(scene, other), unit_doubt)
     return _PASSED if verdict.ok else _FAILED
 
 
@@ -180,28 +179,6 @@ def _missing_units(stated: StatedUnits) -> str | None:
         f"{label} is in {units}, but no unit is known for {silent[0]}{rest}, so all were taken to "
         f"be in {units}. If that is wrong, name the missing unit with --units."
     )
-
-
-def _changed_options(report: Report, baseline: Report | None) -> str | None:
-    """Say so if findings may have changed because the options did, and not the parts."""
-    if baseline is None or baseline.units != report.units:
-        return None
-    if _options(baseline) == _options(report):
-        return None
-    return (
-        f"The baseline was made with {_options(baseline)}, and this check with {_options(report)}"
-        ". That alone can change the findings."
-    )
-
-
-def _options(report: Report) -> str:
-    tolerance, clearance = report.tolerance, report.clearance
-    given = []
-    if tolerance is not None:
-        given.append(f"--tolerance {tolerance if isinstance(tolerance, str) else f'{tolerance:g}'}")
-    if clearance:
-        given.append(f"--clearance {clearance:g}")
-    return " ".join(given) or "no --tolerance or --clearance"
 
 
 def _info(arguments: argparse.Namespace) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypeAlias, Union
 
+from octcollide.graph import lock
 from octcollide.interop import is_trimesh_scene
 from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene import Scene, SceneObject
@@ -61,7 +62,8 @@ def native_pair(a: Target, b: Target) -> tuple[_core.Target, _core.Target]:
     first, second = resolve(a, "a"), resolve(b, "b")
     if isinstance(first, _LONE) or isinstance(second, _LONE):
         return first._native, second._native
-    parts_a, parts_b = first._parts, second._parts
+    with lock:  # so that both are of one moment
+        parts_a, parts_b = first._parts, second._parts
     require_disjoint(parts_a, parts_b)
     return parts_a.native(), parts_b.native()
 

@@ -176,18 +176,19 @@ def test_with_a_baseline_only_new_or_worse_failures_count(before, now, status):
 
 
 @pytest.mark.parametrize(
-    ("options", "warning"),
+    ("options", "rules"),
     [
         ("--tolerance 0.50", None),
-        ("", "with --tolerance 0.5, and this check with no --tolerance"),
-        ("--tolerance auto --clearance 1", "this check with --tolerance auto --clearance 1"),
+        ("", "the default tolerance"),
+        ("--tolerance auto --clearance 1", 'a tolerance of "auto" with a clearance of 1'),
     ],
 )
-def test_a_baseline_made_with_other_options_gets_a_warning(options, warning, capsys):
+def test_a_baseline_made_with_other_options_is_pointed_out(options, rules, capsys):
     run("check clash.obj --tolerance 0.5 -o old.json")
     run(f"check clash.obj --baseline old.json {options}")
-    expected = f"octcollide: warning: .*{warning}.*\n" if warning else ""
-    assert re.fullmatch(expected, capsys.readouterr().err)
+    told = " ".join(capsys.readouterr().out.split())
+    found = re.findall(r"had a tolerance of 0\.5, and this has (.*)\. That alone", told)
+    assert found == ([rules] if rules else [])
 
 
 def test_a_baseline_is_read_before_it_is_replaced():

@@ -42,7 +42,11 @@ OC_INLINE unsigned oc_lowest_bit(unsigned bits) {
 /* Returns the counter's value and raises it by `amount`, as one step among threads. */
 OC_INLINE int64_t oc_atomic_add(int64_t *counter, int64_t amount) {
 #if defined(_WIN32)
-    return _InterlockedExchangeAdd64(counter, amount);
+    /* 32-bit x86 has no other intrinsic for 64 bits. */
+    int64_t guess = 0, found;
+    while ((found = _InterlockedCompareExchange64(counter, guess + amount, guess)) != guess)
+        guess = found;
+    return found;
 #else
     return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
 #endif

@@ -1,5 +1,5 @@
 /* Every allocation of the core. Sizes are a count and an item size, so that none can overflow.
- * NULL means failure, also for a count of zero. */
+ * NULL always means failure: a count of zero still gives a block. */
 #pragma once
 
 #include <stddef.h>

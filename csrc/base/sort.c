@@ -85,3 +85,8 @@ bool oc_list_sort(oc_list *list, size_t first, size_t item_size, oc_comparison *
         sort_run(&(sorting){list->items, item_size, compare, worker, 0}, first, list->count);
     return worker->status == OC_OK;
 }
+
+void oc_shortlist_finish(const oc_shortlist *s, oc_worker *worker) {
+    oc_list_sort(s->list, s->first, s->item_size, s->compare, worker);
+    if (s->list->count - s->first > s->limit) s->list->count = s->first + s->limit;
+}

@@ -102,7 +102,7 @@ PyObject *oc_run_batch(const oc_query *query, const void *context, oc_batch_size
     oc_table_free(&b.row_table);
     oc_rows_free(&b.rows);
     if (!result && query->rows && PyErr_ExceptionMatches(PyExc_MemoryError))
-        oc_raise(PyExc_MemoryError, "the result has too many rows for memory: %s",
+        oc_raise(PyExc_MemoryError, "out of memory. If the result has too many rows, %s",
                  query->if_too_many_rows);
     return result;
 }

@@ -3,7 +3,36 @@
 #include "octree/kernels/kernels.h"
 #include "python/arguments.h"
 
+#if !defined(_WIN32)
+#include <pthread.h>
+#endif
+
 static int thread_count = 1;
+
+/* Python handles signals on this thread alone, and no other may look for them: as Python exits, it
+ * ends a thread that asks for the GIL, whose helpers would go on using its stack. */
+static unsigned long main_thread;
+
+static void become_main_thread(void) {
+    main_thread = PyThread_get_thread_ident();
+}
+
+static int become_main_thread_when_pending(void *none) {
+    (void)none;
+    become_main_thread();
+    return 0;
+}
+
+/* The import may be on any thread, but pending calls run on the main one. In a child, the main
+ * thread is the one that forked. Either request fails only for want of room, and then the importing
+ * thread is the best guess. */
+void oc_find_main_thread(void) {
+    become_main_thread();
+    Py_AddPendingCall(become_main_thread_when_pending, NULL);
+#if !defined(_WIN32)
+    pthread_atfork(NULL, NULL, become_main_thread);
+#endif
+}
 
 /* A signal's handler leaves its exception set, for oc_call_end to pass on. */
 static bool has_signal_raised(void *context) {
@@ -15,7 +44,8 @@ static bool has_signal_raised(void *context) {
 }
 
 oc_worker *oc_call_begin(oc_call *call) {
-    call->worker = oc_worker_start(thread_count, has_signal_raised, call);
+    bool is_main = PyThread_get_thread_ident() == main_thread;
+    call->worker = oc_worker_start(thread_count, is_main ? has_signal_raised : NULL, call);
     call->thread = PyEval_SaveThread();
     return &call->worker;
 }

@@ -10,6 +10,9 @@ typedef struct {
     PyThreadState *thread;
 } oc_call;
 
+/* Call once, at import. Only calls on Python's main thread look for Ctrl-C. */
+void oc_find_main_thread(void);
+
 /* Releases the GIL. Until oc_call_end no Python object may be touched, and `call` may not move. */
 oc_worker *oc_call_begin(oc_call *call);
 

@@ -13,6 +13,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                              oc_capsule_functions, oc_point_functions,  oc_vertex_ray_functions,
                              oc_pair_functions,    oc_clash_functions};
     import_array();
+    oc_find_main_thread();
     PyObject *module = PyModule_Create(&definition);
     bool is_ready = module && oc_add_mesh_type(module) && oc_add_target_type(module);
     for (size_t i = 0; is_ready && i < sizeof tables / sizeof *tables; i++)

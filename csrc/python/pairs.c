@@ -79,7 +79,7 @@ static PyObject *intersections(PyObject *module, PyObject *const *arguments, Py_
 }
 
 static void answer_self_intersections(const void *mesh, const oc_job *job) {
-    oc_list_all_self_intersections(mesh, job->rows, job->worker);
+    oc_list_self_intersections(mesh, job->rows, job->worker);
 }
 
 static PyObject *self_intersections(PyObject *module, PyObject *object) {

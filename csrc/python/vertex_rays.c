@@ -1,5 +1,6 @@
 #include "python/queries.h"
 
+#include "python/call.h"
 #include "query/vertex_rays.h"
 
 typedef struct {
@@ -20,8 +21,9 @@ static bool read_query(oc_vertex_ray_query *query, PyObject *const *arguments,
         return false;
     query->aims_at_origin = center == 1;
     query->side = (oc_side)side;
-    oc_vertex_rays_prepare(query, poses->count);
-    return true;
+    oc_call call;
+    oc_vertex_rays_prepare(query, poses->count, oc_call_begin(&call));
+    return oc_call_end(&call);
 }
 
 static void answer_collides(const void *context, const oc_job *job) {

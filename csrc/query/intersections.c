@@ -5,21 +5,17 @@
 #include "octree/pair_walk.h"
 #include "octree/portions.h"
 
-/* The rows of one pose, from `first` on. */
-typedef struct {
-    oc_list *list;
-    size_t first, pose, limit;
-} pose_rows;
-
 typedef struct {
     oc_pair_visitor base;
     const oc_body *a, *b;
-    pose_rows rows;
+    size_t pose;
+    oc_shortlist rows;
 } face_listing;
 
 typedef struct {
     oc_body_pair_visitor base;
-    pose_rows rows;
+    size_t pose;
+    oc_shortlist rows;
     bool is_only_pair;
 } body_listing;
 
@@ -31,16 +27,6 @@ static int compare_intersections(const void *first, const void *second) {
                                   : OC_COMPARE(s->b.face, t->b.face);
 }
 
-static void keep_first_rows(const pose_rows *r, oc_worker *worker) {
-    oc_list_sort(r->list, r->first, sizeof(oc_intersection), compare_intersections, worker);
-    if (r->list->count - r->first > r->limit) r->list->count = r->first + r->limit;
-}
-
-/* Memory stays in proportion to the limit. */
-static void shed_rows(const pose_rows *r, oc_worker *worker) {
-    if ((r->list->count - r->first) / 4 > r->limit) keep_first_rows(r, worker);
-}
-
 static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     const face_listing *f = (face_listing *)self;
     oc_triangle s = oc_body_triangle(f->a, slot_a), t = oc_body_triangle(f->b, slot_b);
@@ -48,9 +34,9 @@ static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slo
     if (!oc_find_meeting(&s, &t, &meeting)) return true;
     oc_intersection *row = OC_APPEND(self->worker, f->rows.list, oc_intersection);
     if (!row) return false;
-    *row = (oc_intersection){(int64_t)f->rows.pose, oc_body_face(f->a, slot_a),
+    *row = (oc_intersection){(int64_t)f->pose, oc_body_face(f->a, slot_a),
                              oc_body_face(f->b, slot_b), meeting};
-    shed_rows(&f->rows, self->worker);
+    oc_shortlist_trim(&f->rows, self->worker);
     return true;
 }
 
@@ -67,19 +53,21 @@ static void list_portion(const void *whole, oc_child start, oc_list *rows, oc_wo
 
 static bool list_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
     const body_listing *l = (body_listing *)self;
-    face_listing f = {{list_if_meeting, 0, NULL}, a, b, l->rows};
+    face_listing f = {{list_if_meeting, 0, NULL}, a, b, l->pose, l->rows};
     const oc_tree *larger = &(is_b_larger(&f) ? b : a)->mesh->tree;
     bool goes_on = oc_walk_in_portions(larger, l->is_only_pair, list_portion, &f, l->rows.list,
                                        sizeof(oc_intersection), self->worker);
-    shed_rows(&l->rows, self->worker);
+    oc_shortlist_trim(&l->rows, self->worker);
     return goes_on;
 }
 
 void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker) {
-    body_listing l = {
-        {list_bodies, 0, worker}, {rows, rows->count, pose, limit}, oc_are_lone_objects(a, b)};
-    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) keep_first_rows(&l.rows, worker);
+    body_listing l = {{list_bodies, 0, worker},
+                      pose,
+                      {rows, rows->count, limit, sizeof(oc_intersection), compare_intersections},
+                      oc_are_lone_objects(a, b)};
+    if (limit && oc_walk_body_pairs(a, b, pose, &l.base)) oc_shortlist_finish(&l.rows, worker);
 }
 
 typedef struct {
@@ -99,8 +87,8 @@ static bool list_if_unjoined(oc_pair_visitor *self, uint32_t first, uint32_t sec
     return row;
 }
 
-void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *rows,
-                                oc_worker *worker) {
+/* The pairs whose first face, by slot, is in a leaf of `node`. */
+static void list_node(const oc_mesh *mesh, uint32_t node, oc_list *rows, oc_worker *worker) {
     oc_body body;
     oc_body_place(&body, mesh, &OC_IDENTITY, 0);
     self_listing l = {{list_if_unjoined, 0, worker}, mesh, rows};
@@ -111,7 +99,7 @@ void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *row
 
 static void list_nodes(const void *mesh, oc_chunk chunk, oc_worker *worker) {
     for (size_t node = chunk.begin; node < chunk.end && oc_worker_step(worker, 4); node++)
-        oc_list_self_intersections(mesh, (uint32_t)node, chunk.rows, worker);
+        list_node(mesh, (uint32_t)node, chunk.rows, worker);
 }
 
 static int compare_face_pairs(const void *first, const void *second) {
@@ -119,7 +107,7 @@ static int compare_face_pairs(const void *first, const void *second) {
     return p->low != q->low ? OC_COMPARE(p->low, q->low) : OC_COMPARE(p->high, q->high);
 }
 
-void oc_list_all_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker) {
+void oc_list_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker) {
     size_t first = rows->count;
     if (oc_parallel_append(worker, oc_node_count(&mesh->tree), list_nodes, mesh, rows,
                            sizeof(oc_face_pair)))

@@ -19,10 +19,6 @@ typedef struct {
     int64_t low, high;
 } oc_face_pair;
 
-/* Appends an oc_face_pair for each two faces that meet other than where they are joined, and of
- * which the first, by slot, is in a leaf of `node`. Over all nodes that is each pair once. */
-void oc_list_self_intersections(const oc_mesh *mesh, uint32_t node, oc_list *rows,
-                                oc_worker *worker);
-
-/* The same over all nodes, in ascending order. */
-void oc_list_all_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker);
+/* Appends an oc_face_pair for each two faces that meet other than where they are joined, in
+ * ascending order. */
+void oc_list_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker);

@@ -15,8 +15,7 @@ typedef struct {
     const oc_vertex_ray_query *query;
     size_t pose;
     bool stops_at_first, keeps_rows;
-    oc_list *rows;
-    size_t first_row, limit;
+    oc_shortlist rows;
     int64_t count; /* threads add to it */
 } tally;
 
@@ -163,23 +162,19 @@ static int compare_hits(const void *first, const void *second) {
     return by_caster ? by_caster : by_struck ? by_struck : OC_COMPARE(a->vertex, b->vertex);
 }
 
-static void keep_first_rows(const tally *t) {
-    oc_list_sort(t->rows, t->first_row, sizeof(oc_vertex_ray_hit), compare_hits, t->base.worker);
-    if (t->rows->count - t->first_row > t->limit) t->rows->count = t->first_row + t->limit;
-}
-
 static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
     tally *t = (tally *)self;
     bool is_only_pair = oc_are_lone_objects(t->query->a, t->query->b);
     for (int source = 0; source < 2; source++) {
         volley v = volley_of(t, a, b, source);
         v.vertices = oc_vertex_tree_of(v.caster->mesh, self->worker);
-        if (!v.vertices || !oc_walk_in_portions(v.vertices, is_only_pair, shoot_portion, &v,
-                                                t->rows, sizeof(oc_vertex_ray_hit), self->worker))
+        if (!v.vertices ||
+            !oc_walk_in_portions(v.vertices, is_only_pair, shoot_portion, &v, t->rows.list,
+                                 sizeof(oc_vertex_ray_hit), self->worker))
             return false;
     }
     /* Rows beyond the limit must not pile up from one pair of bodies to the next. */
-    if (!is_only_pair && (t->rows->count - t->first_row) / 4 > t->limit) keep_first_rows(t);
+    if (!is_only_pair) oc_shortlist_trim(&t->rows, self->worker);
     return true;
 }
 
@@ -202,7 +197,7 @@ static bool stop_if_hit(oc_body_pair_visitor *self, const oc_body *a, const oc_b
 
 /* How far a centre stands outside its body's bounds, at most. */
 static double farthest_center(const oc_vertex_ray_query *query, const oc_target *target,
-                              size_t pose_count) {
+                              size_t pose_count, oc_worker *worker) {
     double farthest = 0;
     for (size_t i = 0; i < target->object_count; i++) {
         const oc_object *object = &target->objects[i];
@@ -211,6 +206,7 @@ static double farthest_center(const oc_vertex_ray_query *query, const oc_target 
         oc_vec outside = oc_sub(center, oc_upper(oc_lower(center, bounds.high), bounds.low));
         if (object->mesh->vertex_count == 0 || oc_magnitude(outside) == 0) continue;
         for (size_t pose = 0; pose < (object->moves ? pose_count : 1); pose++) {
+            if (!oc_worker_step(worker, 1)) return 0;
             oc_matrix matrix = oc_object_matrix(object, pose);
             farthest =
                 oc_max(farthest, oc_length(oc_apply_to_size(&matrix.linear, oc_abs(outside))));
@@ -219,9 +215,9 @@ static double farthest_center(const oc_vertex_ray_query *query, const oc_target 
     return farthest;
 }
 
-void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count) {
-    double farthest = oc_max(farthest_center(query, query->a, pose_count),
-                             farthest_center(query, query->b, pose_count));
+void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count, oc_worker *worker) {
+    double farthest = oc_max(farthest_center(query, query->a, pose_count, worker),
+                             farthest_center(query, query->b, pose_count, worker));
     query->reach = (farthest + oc_max(query->overshoot, 0)) * OC_CROSSING_MARGIN;
 }
 
@@ -237,11 +233,9 @@ int64_t oc_vertex_ray_hits(const oc_vertex_ray_query *query, size_t pose, size_t
                query,
                pose,
                .keeps_rows = limit > 0,
-               .rows = rows,
-               .first_row = rows->count,
-               .limit = limit};
+               .rows = {rows, rows->count, limit, sizeof(oc_vertex_ray_hit), compare_hits}};
     oc_walk_body_pairs(query->a, query->b, pose, &t.base);
     if (worker->status != OC_OK) return 0;
-    keep_first_rows(&t);
+    oc_shortlist_finish(&t.rows, worker);
     return t.count;
 }

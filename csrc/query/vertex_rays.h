@@ -22,7 +22,7 @@ typedef struct {
 } oc_vertex_ray_hit;
 
 /* Works out how far any ray can reach out of its body's bounds, at any of the poses. */
-void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count);
+void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count, oc_worker *worker);
 
 bool oc_vertex_rays_collide(const oc_vertex_ray_query *query, size_t pose, oc_worker *worker);
 

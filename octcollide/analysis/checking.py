@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,8 @@ from octcollide.analysis.lengths import read_length, read_tolerance
 from octcollide.analysis.progress import Meter, Progress
 from octcollide.analysis.records import RECORD, Integers, Setup, worst_first
 from octcollide.analysis.report import Report
+from octcollide.mesh import Body, Mesh
+from octcollide.targets import resolve
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -73,6 +76,13 @@ def check(
     from octcollide.analysis.sharing import runner_for  # Its imports are slow to load.
 
     meter, run, rules = Meter(progress), runner_for(executor), read_rules(ignore)
+    scene = resolve(scene, "scene")
+    if other is None and isinstance(scene, Mesh | Body):
+        warnings.warn(
+            "One mesh has no pair of parts to check, so the report passes. load_scene(path) keeps "
+            "a file's parts apart, and self_intersections(mesh) tests a mesh against itself.",
+            stacklevel=2,
+        )
     assembly = Assembly(scene, other, with_groups=bool(rules))
     job = Job(
         assembly,

@@ -9,7 +9,16 @@ import numpy as np
 
 from octcollide.analysis import layout, summary
 from octcollide.analysis.findings import Findings
-from octcollide.analysis.records import NEAR, OVERLAP, STILL, Integers, Mask, Records, look_up
+from octcollide.analysis.records import (
+    NEAR,
+    OVERLAP,
+    STILL,
+    TOUCH,
+    Integers,
+    Mask,
+    Records,
+    look_up,
+)
 from octcollide.units import factor
 
 if TYPE_CHECKING:
@@ -31,7 +40,8 @@ class Comparison:
         Those that have no earlier counterpart.
     worse : Findings
         Those of a graver kind than before; or a clash that is deeper, or a near pair that is
-        closer, by more than both the tolerance and 1%.
+        closer, by more than both the tolerance and 1%. If both tolerances are "auto", a touch that
+        has become an overlap counts only if it is deeper.
     unchanged : Findings
         Those that are no worse.
     resolved : Findings
@@ -87,7 +97,8 @@ def compare(later: Findings, earlier: Findings) -> Comparison:
     is_same_pose = by_pose & (limits["pose"] == known["pose"])
     greatest_depths = _greatest_of_its_pair(then["depth"], keys_then)[before[is_known]]
     limits["depth"] = np.where(is_same_pose, limits["depth"], greatest_depths)
-    is_worse[is_known] = _is_worse(known, limits, scale)
+    by_facets = later._setup.tolerance == earlier._setup.tolerance == "auto"
+    is_worse[is_known] = _is_worse(known, limits, scale, by_facets)
 
     is_resolved = after < 0
     lasts = ~is_resolved
@@ -148,12 +159,15 @@ def _greatest_of_its_pair(depths: Floats, keys: Integers) -> Floats:
     return greatest[pair_of_row]
 
 
-def _is_worse(now: Records, then: Records, scale: float) -> Mask:
+def _is_worse(now: Records, then: Records, scale: float, by_facets: bool) -> Mask:
     depth, gap = then["depth"] * scale, then["distance"] * scale
     is_deeper = now["depth"] - depth > np.maximum(now["tolerance"], _ACCURACY * depth)
     is_deeper |= np.isnan(now["depth"]) & ~np.isnan(depth)
     is_closer = gap - now["distance"] > np.maximum(now["tolerance"], _ACCURACY * gap)
     is_graver = now["kind"] < then["kind"]
+    if by_facets:
+        # A deepest point can slide along a ridge by rounding alone, to facets that forgive less.
+        is_graver &= (now["kind"] != OVERLAP) | (then["kind"] != TOUCH)
     is_clash, is_near = now["kind"] <= OVERLAP, now["kind"] == NEAR
     worse: Mask = is_graver | (is_clash & is_deeper) | (is_near & is_closer)
     return worse

@@ -16,12 +16,13 @@ from octcollide.analysis.records import (
     Setup,
     worst_of_each_pair,
 )
+from octcollide.units import factor
 from octcollide.wording import counted
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
 Group: TypeAlias = tuple[Records, Setup]
 
-_MOST_SURFACES_NAMED = 4
+_MOST_PARTS_NAMED = 4
 
 
 def of_report(records: Records, setup: Setup) -> Summary:
@@ -55,7 +56,38 @@ def of_changes(*, new: Group, worse: Group, unchanged: Group, resolved: Group) -
     for key in "new", "worse", "resolved":
         if counts[key]:
             blocks += [f"{key.capitalize()}:", *_listing(*failing[key])]
+    later, earlier = new[1], resolved[1]
+    blocks += filter(None, [_changed_rules(later, earlier), _missing_parts(later, earlier)])
     return Summary(f"{outcome} against the earlier report: {tally}.", blocks)
+
+
+def _changed_rules(later: Setup, earlier: Setup) -> str:
+    scale = factor(earlier.units, later.units) if earlier.units and later.units else 1.0
+    then, now = _options(earlier, scale, later.units), _options(later, 1.0, later.units)
+    if then == now:
+        return ""
+    return f"The earlier report had {then}, and this has {now}. That alone can change the findings."
+
+
+def _options(setup: Setup, scale: float, units: str | None) -> str:
+    def told(value: float | str) -> str:
+        return f'"{value}"' if isinstance(value, str) else tables.length(value * scale, units, 6)
+
+    tolerance = "the default tolerance"
+    if setup.tolerance is not None:
+        tolerance = f"a tolerance of {told(setup.tolerance)}"
+    return tolerance + (f" with a clearance of {told(setup.clearance)}" if setup.clearance else "")
+
+
+def _missing_parts(later: Setup, earlier: Setup) -> str:
+    present = set(later.names)
+    missing = [earlier.labels[name] for name in earlier.names if name not in present]
+    if not missing:
+        return ""
+    return (
+        f"Gone or renamed, so that any findings count as resolved: {len(missing):,} of the earlier "
+        f"{counted(len(earlier.names), 'part')} ({_some_of(missing)})."
+    )
 
 
 def _verdict(pairs: Records, setup: Setup) -> str:
@@ -163,10 +195,9 @@ def _surfaces(setup: Setup) -> str:
     count = len(setup.surfaces)
     if not count:
         return ""
-    labels = [setup.labels[setup.names[part]] for part in setup.surfaces[:_MOST_SURFACES_NAMED]]
-    more = [f"{count - len(labels):,} more"] if count > len(labels) else []
+    labels = [setup.labels[setup.names[part]] for part in setup.surfaces]
     what = "a mere surface" if count == 1 else "mere surfaces"
-    return f"Treated as {what}, with no inside: {_joined(labels + more)}."
+    return f"Treated as {what}, with no inside: {_some_of(labels)}."
 
 
 def _shortfall(records: Records, setup: Setup) -> str:
@@ -174,6 +205,11 @@ def _shortfall(records: Records, setup: Setup) -> str:
     if not count:
         return ""
     return f"The search for depth was cut short for {counted(count, 'pair')}, which may be deeper."
+
+
+def _some_of(labels: list[str]) -> str:
+    rest = len(labels) - _MOST_PARTS_NAMED
+    return _joined(labels[:_MOST_PARTS_NAMED] + ([f"{rest:,} more"] if rest > 0 else []))
 
 
 def _joined(phrases: list[str]) -> str:

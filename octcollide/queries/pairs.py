@@ -172,4 +172,4 @@ def self_intersections(mesh: Mesh | MeshLike) -> NDArray[np.int64]:
         remedy = ".mesh" if isinstance(own, Body) else "an object's .mesh, or a scene's .merged()"
         raise TypeError(f"mesh must be a Mesh, not a {type(own).__name__}: pass {remedy}.")
     rows = _core.self_intersections(own._core)
-    return np.column_stack([rows["low"], rows["high"]])[np.lexsort([rows["high"], rows["low"]])]
+    return np.column_stack([rows["low"], rows["high"]])

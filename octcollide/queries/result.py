@@ -25,7 +25,7 @@ def result(cls: type[_Class]) -> type[_Class]:
 
 @result
 class Result:
-    """Named arrays, with a short `repr` and no truth value."""
+    """Named arrays, with a short `repr`. It has no truth value, and is no array itself."""
 
     _truth: ClassVar[str]  # what to test instead of the result itself
 
@@ -38,6 +38,11 @@ class Result:
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"{type(self).__name__} has no truth value: use {self._truth}.")
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        # NumPy would take it for one object, so that np.argmin(result) gave 0.
+        fields = ", ".join(f".{field.name}" for field in dataclasses.fields(self))
+        raise TypeError(f"{type(self).__name__} is not an array: use one of {fields}.")
 
     def __repr__(self) -> str:
         lines = [f"{type(self).__name__}("]

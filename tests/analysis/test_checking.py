@@ -97,6 +97,7 @@ def test_any_target_can_be_checked(row, cube):
     assert len(oc.check(scene.to_trimesh()).clashes) == 3
 
 
+@pytest.mark.filterwarnings("ignore:One mesh has no pair")
 def test_nothing_to_test_passes(row, cube):
     empty = oc.Mesh(np.empty((0, 3)))
     for targets in [row({})], [cube], [cube, row({})], [cube, empty]:
@@ -152,3 +153,9 @@ def test_sets_that_do_not_go_together_are_refused(row):
     scene = row({"a": 0, "b": 0})
     with pytest.raises(ValueError, match="'a' is in both targets"):
         oc.check(scene["a"], scene)
+
+
+def test_a_lone_mesh_passes_with_a_warning_that_names_the_other_loader(cube):
+    for lone in cube, cube.at(oc.transform([1, 0, 0])), cube.to_trimesh():
+        with pytest.warns(UserWarning, match="load_scene"):
+            assert oc.check(lone).ok

@@ -103,3 +103,32 @@ def test_a_longer_motion_is_held_to_the_greatest_depth_of_any_kind(cube):
     same, deeper = (report(buried_by_little, oc.transform([x, 4, 4]), away) for x in (8.5, 8.25))
     assert filled(same.compare(earlier)) == "unchanged"
     assert deeper.compare(earlier).worse.pose.tolist() == [1]
+
+
+def test_rules_are_compared_in_one_unit(row):
+    in_cm = oc.check(row({"a": 0}, "cm"), tolerance=0.07)
+    assert "tolerance" not in str(oc.check(row({"a": 0}), tolerance=0.7).compare(in_cm))
+    other = " ".join(str(oc.check(row({"a": 0}), tolerance=0.07).compare(in_cm)).split())
+    assert "had a tolerance of 0.7 mm, and this has a tolerance of 0.07 mm" in other
+
+
+def test_parts_that_are_gone_are_named(row):
+    earlier = oc.check(row({"a": 0, "b": 1.75, "c": 10}))
+    assert "Gone" not in str(oc.check(row({"a": 0, "b": 5, "c": 10, "d": 20})).compare(earlier))
+    told = " ".join(str(oc.check(row({"a": 0, "d": 20})).compare(earlier)).split())
+    assert "2 of the earlier 3 parts (b and c)" in told
+
+
+def test_under_auto_other_facets_at_the_same_depth_are_no_worse():
+    """A corner of a lying shaft is sunk into a plate. Its facets are coarse at first, then fine."""
+    plate = oc.Mesh(*oc.shapes.box([1, -3, -3], [3, 3, 3]))
+
+    def report(sides, depth, tolerance="auto"):
+        shaft = oc.Mesh(*oc.shapes.cylinder(1, 2, sides))
+        return oc.check(shaft.at(oc.transform([depth, 0, 0])), plate, tolerance=tolerance)
+
+    coarse, fine = report(12, 0.02), report(96, 0.02)
+    assert (coarse[0].kind, fine[0].kind) == ("touch", "overlap")
+    assert filled(fine.compare(coarse)) == "unchanged"
+    assert filled(report(96, 0.021).compare(coarse)) == "worse"
+    assert filled(report(12, 0.02, None).compare(coarse)) == "worse"

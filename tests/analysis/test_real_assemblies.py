@@ -79,3 +79,13 @@ def test_auto_keeps_every_deep_overlap_of_the_satellite(assembly):
     deep = {pair for pair, row in satellite.expected.items() if row["depth_mm"] > 0.1}
     assert len(deep) == 13
     assert deep <= clashing(satellite.auto)
+
+
+def test_moving_a_whole_assembly_makes_nothing_worse(data):
+    scene = oc.load_scene(data / "assemblies" / FILES["cycloidal"])
+    baseline = oc.check(scene, tolerance="auto")
+    tops = [scene[name] for name in scene if scene[name].parent is None]
+    for move in oc.transform([100, 0, 0]), oc.transform(quaternion_xyzw=[1, 2, 3, 4]):
+        for top in tops:
+            top.matrix = move @ top.matrix
+        assert oc.check(scene, tolerance="auto").compare(baseline).ok

@@ -72,7 +72,7 @@ $(BUILD)/asan/_core.abi3.so: $(call objects,asan,$(wildcard csrc/python/*.c) tes
 COPY = $(abspath $(BUILD))/asan/checkout
 sanitized-tests: $(BUILD)/asan/_core.abi3.so
 	@rm -rf $(COPY) && mkdir $(COPY)
-	@cp -r README.md pyproject.toml docs notebooks octcollide tests $(COPY)
+	@cp -r README.md pyproject.toml csrc docs notebooks octcollide tests $(COPY)
 	@rm -f $(COPY)/octcollide/_core*.so && cp $< $(COPY)/octcollide
 	cd $(COPY) && PYTHONPATH=$(COPY) PYTHONMALLOC=malloc \
 	    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \

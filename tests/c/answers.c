@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "clash/findings.h"
+#include "clash/near_pairs.h"
+#include "clash/penetration.h"
 #include "query/collides.h"
 #include "query/distance.h"
 #include "query/intersections.h"
@@ -13,14 +15,15 @@
 #include "query/vertex_rays.h"
 
 const char *const query_names[QUERY_COUNT] = {
-    "collides", "distance",       "intersections", "self-intersections", "vertex rays", "findings",
-    "rays",     "closest points", "contains",      "contacts",           "pushes",      "sweeps"};
+    "collides",   "distance", "intersections", "self-intersections", "vertex rays",
+    "near pairs", "findings", "rays",          "closest points",     "contains",
+    "contacts",   "pushes",   "sweeps"};
 
 /* The sign of a NaN is the processor's choice. */
 static void mix(uint64_t *hash, double value) {
     uint64_t bits = 1;
     if (!isnan(value)) memcpy(&bits, &value, sizeof bits);
-    *hash = (*hash ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15u + 1;
+    *hash = fold(*hash, bits);
 }
 
 static void mix_place(uint64_t *hash, oc_vec p, oc_face_id id) {
@@ -51,25 +54,18 @@ static void ask_exact_pairs(const question *q, answers *a, oc_worker *worker) {
     oc_list_free(&rows);
 }
 
-/* The rows come in no set order, so their hashes are added up. */
-static void ask_self_intersections(const oc_mesh *mesh, size_t node, answers *a,
-                                   oc_worker *worker) {
+static void ask_self_intersections(const oc_mesh *mesh, uint64_t *hash, oc_worker *worker) {
     oc_list rows = {0};
-    if (mesh->face_count)
-        oc_list_self_intersections(mesh, (uint32_t)((node + 1) % oc_node_count(&mesh->tree)), &rows,
-                                   worker);
-    EACH_ROW(oc_face_pair, row, rows) {
-        uint64_t hash = 0;
-        mix(&hash, (double)row->low), mix(&hash, (double)row->high);
-        a->of[SELF_INTERSECTIONS] += hash;
-    }
+    if (mesh->face_count) oc_list_self_intersections(mesh, &rows, worker);
+    EACH_ROW(oc_face_pair, row, rows)
+    mix(hash, (double)row->low), mix(hash, (double)row->high);
     oc_list_free(&rows);
 }
 
 static void ask_vertex_rays(const question *q, uint64_t *hash, oc_worker *worker) {
     oc_vertex_ray_query query = {q->a, q->b, q->aims_at_origin, .stride = 1,
                                  .overshoot = q->overshoot};
-    oc_vertex_rays_prepare(&query, q->pose + 1);
+    oc_vertex_rays_prepare(&query, q->pose + 1, worker);
     oc_list rows = {0};
     mix(hash, oc_vertex_rays_collide(&query, q->pose, worker));
     mix(hash, (double)oc_vertex_ray_hits(&query, q->pose, 0, &rows, worker));
@@ -87,6 +83,21 @@ static void ask_finding(const question *q, uint64_t *hash, oc_worker *worker) {
         oc_judge_pair(&(oc_check_rules){-1, true, q->margin}, &first, &second, worker);
     mix_place(hash, oc_xyz(found.depth, found.distance, found.faceting),
               (oc_face_id){found.kind, found.inner});
+    if (q->pose > 0) return;
+    oc_penetration deepest = oc_targets_penetration(q->a, q->b, q->pose, worker);
+    mix(hash, deepest.depth);
+    mix_place(hash, deepest.point, (oc_face_id){deepest.object_a, deepest.object_b});
+}
+
+static void ask_near_pairs(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_near_pair_query query = {q->a, q->b, .rules = {-1, true, q->margin}};
+    oc_near_pairs_prepare(&query);
+    oc_list rows = {0};
+    oc_list_near_pairs(&query, -1, &rows, worker);
+    oc_list_near_pairs(&query, (int64_t)q->pose, &rows, worker);
+    EACH_ROW(oc_near_pair, row, rows)
+    mix(hash, (double)row->a), mix(hash, (double)row->b);
+    oc_list_free(&rows);
 }
 
 static void ask_rays(const question *q, uint64_t *hash, oc_worker *worker) {
@@ -146,8 +157,10 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
 answers answer(const question *q, oc_worker *worker) {
     answers a = {{0}};
     ask_exact_pairs(q, &a, worker);
-    ask_self_intersections(q->b->objects[0].mesh, q->pose, &a, worker);
+    if (q->pose == 0)
+        ask_self_intersections(q->b->objects[0].mesh, &a.of[SELF_INTERSECTIONS], worker);
     ask_vertex_rays(q, &a.of[VERTEX_RAYS], worker);
+    ask_near_pairs(q, &a.of[NEAR_PAIRS], worker);
     if (q->wants_depths) ask_finding(q, &a.of[FINDINGS], worker);
     if (q->probe_count == 0) return a;
     ask_rays(q, &a.of[RAYS], worker);

@@ -10,6 +10,7 @@ enum {
     INTERSECTIONS,
     SELF_INTERSECTIONS,
     VERTEX_RAYS,
+    NEAR_PAIRS,
     FINDINGS,
     RAYS,
     CLOSEST_POINTS,
@@ -40,6 +41,10 @@ typedef struct {
 typedef struct {
     uint64_t of[QUERY_COUNT];
 } answers;
+
+static inline uint64_t fold(uint64_t hash, uint64_t more) {
+    return (hash ^ more ^ more >> 32) * 0x9e3779b97f4a7c15u + 1;
+}
 
 answers answer(const question *q, oc_worker *worker);
 

@@ -1,6 +1,7 @@
 /* Runs the core without Python, and prints one hash of its answers. It fails if the hash differs
  * among the instruction sets or thread counts; the Makefile compares it among compilers and
- * platforms. Each way in which threads share work is taken, for ThreadSanitizer to watch. */
+ * platforms. Threads share builds, poses and single walks, and are cancelled, for the sanitizers to
+ * watch. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -90,8 +91,22 @@ static void ask_at_poses(const void *context, oc_chunk chunk, oc_worker *worker)
         t->by_pose[pose] = ask_at_pose(t, pose, worker);
 }
 
-static uint64_t fold(uint64_t hash, uint64_t more) {
-    return (hash ^ more ^ more >> 32) * 0x9e3779b97f4a7c15u + 1;
+static bool interrupt_at_once(void *none) {
+    (void)none;
+    return true;
+}
+
+/* Goes through the poses again and again, so that helpers are in the middle of each query. */
+static void ask_until_cancelled(const void *context, oc_chunk chunk, oc_worker *worker) {
+    const trial *t = context;
+    for (size_t pose = chunk.begin; oc_worker_step(worker, 1); pose++)
+        ask_at_pose(t, pose % t->pose_count, worker);
+}
+
+static void cancel_midway(const trial *t) {
+    oc_worker worker = oc_worker_start(t->threads, interrupt_at_once, NULL);
+    oc_parallel_for(&worker, t->pose_count, 1, ask_until_cancelled, t, NULL);
+    require(worker.status == OC_CANCELLED, "an interrupted trial", "not cancelled");
 }
 
 static void run_trial(void *opaque) {
@@ -116,6 +131,7 @@ static void run_trial(void *opaque) {
         for (int query = 0; query < QUERY_COUNT; query++)
             t->hash = fold(t->hash, by_pose[pose].of[query]);
     t->by_pose = NULL;
+    cancel_midway(t);
     oc_target_free(&t->moving), oc_target_free(&t->still);
 }
 

@@ -179,6 +179,11 @@ def test_result_has_no_truth_value_and_says_which_field_has(result):
         bool(result)
 
 
+def test_numpy_refuses_a_result_and_names_its_fields(result):
+    with pytest.raises(TypeError, match=".*".join(rf"\.{name}\b" for name in fields_of(result))):
+        np.argmin(result)
+
+
 def test_result_prints_briefly(result):
     assert repr(result).startswith(type(result).__name__)
     assert len(repr(result)) < 3000

@@ -1,19 +1,46 @@
 """Ctrl-C stops each kind of long call, and the next call works."""
 
 import io
+import multiprocessing
 import signal
 import threading
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from safety import children
+from safety import children, faults
 
 import octcollide as oc
 
+needs_timer = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
 
-def interrupt_endless_calls():
-    """Each call would take minutes: every probe meets the boxes of hundreds or thousands of faces.
+
+def is_stopped_midway(call):
+    """Send signals, and raise once two in a row are handled at one instruction: inside one C call.
+
+    A call that never looks for signals has only one handled there, as it returns.
+    """
+    last_place = None
+
+    def handle(number, frame):
+        nonlocal last_place
+        if last_place == (frame, frame.f_lasti):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
+        last_place = frame, frame.f_lasti
+
+    signal.signal(signal.SIGALRM, handle)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.03, 0.03)
+        call()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    except KeyboardInterrupt:
+        return True
+    return False
+
+
+def interrupt_long_calls():
+    """Each call would take long: every probe meets the boxes of hundreds or thousands of faces.
 
     The signal comes from a Python thread, which can run only if the call has released the GIL.
     """
@@ -56,36 +83,49 @@ def interrupt_endless_calls():
         with pytest.raises(KeyboardInterrupt):  # noqa: PT012
             timer.start()
             call()
+        # That would also pass if the call ran to its end, and Python raised only then.
+        blocks = faults.live_blocks()
+        assert not hasattr(signal, "setitimer") or is_stopped_midway(call)
+        assert faults.live_blocks() == blocks
         assert oc.raycast(pile, [1, 1, 1], [0, 0, -1]).distance == 1
 
 
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_ctrl_c_stops_every_query(threads):
-    children.run(interrupt_endless_calls, OCTCOLLIDE_THREADS=threads)
+    children.run(interrupt_long_calls, OCTCOLLIDE_THREADS=threads)
 
 
-def is_stopped_midway(call):
-    """Send signals, and raise once two in a row are handled at one instruction: inside one C call.
+def stop_a_query():
+    pile = oc.Mesh(np.eye(3), np.tile([0, 1, 2], (20_000, 1)))
+    assert is_stopped_midway(lambda: oc.closest_points(pile, np.zeros((30_000, 3))))
 
-    A call that never looks for signals has only one handled there, as it returns.
+
+@needs_timer
+def test_ctrl_c_works_if_another_thread_made_the_import():
+    code = """
+        import threading
+        importer = threading.Thread(target=__import__, args=["octcollide"])
+        importer.start()
+        importer.join()
+        from safety.test_interrupts import stop_a_query
+        stop_a_query()
+        print("stopped")
     """
-    last_place = None
+    assert children.printed_by(code) == ["stopped"]
 
-    def handle(number, frame):
-        nonlocal last_place
-        if last_place == (frame, frame.f_lasti):
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            raise KeyboardInterrupt
-        last_place = frame, frame.f_lasti
 
-    signal.signal(signal.SIGALRM, handle)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.03, 0.03)
-        call()
-        signal.setitimer(signal.ITIMER_REAL, 0)
-    except KeyboardInterrupt:
-        return True
-    return False
+def stop_a_query_in_the_child_of_a_thread():
+    child = multiprocessing.get_context("fork").Process(target=stop_a_query)
+    forker = threading.Thread(target=child.start)
+    forker.start()
+    forker.join()
+    child.join()
+    assert child.exitcode == 0
+
+
+@needs_timer
+def test_ctrl_c_works_in_a_child_that_another_thread_forked():
+    children.run(stop_a_query_in_the_child_of_a_thread)
 
 
 # Each of these takes a soup, and gives a call and a test of what that returns.
@@ -147,7 +187,7 @@ def interrupt_finite_calls():
         assert is_right(call()), prepare.__name__
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+@needs_timer
 def test_ctrl_c_stops_builds_and_leaves_nothing_half_made():
     children.run(interrupt_finite_calls, OCTCOLLIDE_THREADS="2")
 

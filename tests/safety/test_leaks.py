@@ -15,8 +15,9 @@ import octcollide as oc
 from octcollide import _core, shapes
 
 SHARED = [_core.Mesh, _core.Target, np.ndarray, *map(np.dtype, [float, np.int64, bool])]
-# The interpreter's own use moves the counts of these a little.
-CONSTANTS = [None, True, False, ValueError, TypeError]
+# The interpreter's own use moves the counts of these a little. From 3.12 on they are immortal, so
+# Python never counts them down, and what an extension for 3.11 counts up means nothing.
+CONSTANTS = [None, True, False, ValueError, TypeError] if sys.version_info < (3, 12) else []
 REFUSALS = ValueError, TypeError, SystemError  # the last for a private argument that is no tuple
 
 
@@ -54,7 +55,7 @@ def assert_no_leak(calls, rounds):
         tracemalloc.stop()
     assert gained < rounds / 2
     assert references(watched) == before
-    assert abs(np.subtract(references(CONSTANTS), constants)).max() < rounds / 2
+    assert (abs(np.subtract(references(CONSTANTS), constants)) < rounds / 2).all()
     assert faults.live_blocks() == blocks
 
 

@@ -5,6 +5,7 @@ import itertools
 import pickle
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -216,3 +217,36 @@ def change_a_scene():
 
 def test_threads_may_add_move_and_remove_objects_during_queries():
     children.run(change_a_scene, OCTCOLLIDE_THREADS="2")
+
+
+def move_a_pair_together():
+    cube, scene = oc.Mesh(*oc.shapes.box(0, 1)), oc.Scene()
+    cart = scene.add("cart")
+    rear = scene.add("rear", cube, parent=cart)
+    front = scene.add("front", cube, oc.transform([3, 0, 0]), parent=cart)
+    places = itertools.cycle(oc.transform([[0, 0, 0], [3, 0, 0]]))
+
+    def move():
+        cart.matrix = next(places)
+
+    with meanwhile(move):
+        sys.setprofile(lambda *_: time.sleep(1e-5))  # gives way at each call and return
+        verdicts = [oc.collides(rear, front) for _ in range(30)]
+        sys.setprofile(None)
+    assert not any(verdicts)
+
+
+def test_both_targets_of_a_query_are_seen_at_one_moment():
+    children.run(move_a_pair_together, OCTCOLLIDE_THREADS="1")
+
+
+def leave_busy_daemons():
+    ball = oc.Mesh(*oc.shapes.sphere(1, 5))
+    points = np.random.default_rng(0).normal(size=(200_000, 3)) * 0.1
+    for _ in range(8):  # more stacks than glibc keeps once their threads have ended
+        threading.Thread(target=oc.closest_points, args=(ball, points), daemon=True).start()
+    time.sleep(0.3)
+
+
+def test_python_may_exit_while_daemon_threads_are_in_a_query():
+    children.run(leave_busy_daemons, OCTCOLLIDE_THREADS="2")
