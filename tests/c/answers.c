@@ -157,7 +157,7 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
 answers answer(const question *q, oc_worker *worker) {
     answers a = {{0}};
     ask_exact_pairs(q, &a, worker);
-    if (q->pose == 0)
+    if (q->wants_self_intersections)
         ask_self_intersections(q->b->objects[0].mesh, &a.of[SELF_INTERSECTIONS], worker);
     ask_vertex_rays(q, &a.of[VERTEX_RAYS], worker);
     ask_near_pairs(q, &a.of[NEAR_PAIRS], worker);

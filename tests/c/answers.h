@@ -33,7 +33,7 @@ typedef struct {
     const oc_target *a, *b; /* `b` stands still, and is what the probes are tried on */
     size_t pose;
     double margin, overshoot;
-    bool aims_at_origin, wants_depths;
+    bool aims_at_origin, wants_depths, wants_self_intersections;
     size_t probe_count;
     probe probes[OC_FLIGHT_SIZE];
 } question;

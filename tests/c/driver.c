@@ -74,6 +74,7 @@ static answers ask_at_pose(const trial *t, size_t pose, oc_worker *worker) {
     question q = {.a = &t->moving, .b = &t->still, .pose = pose, .margin = 0.1};
     q.aims_at_origin = pose % 4 == 3;
     q.wants_depths = t->pose_count > 1;
+    q.wants_self_intersections = q.wants_depths && pose == 0;
     q.probe_count = OC_FLIGHT_SIZE;
     uint64_t state = pose;
     for (probe *p = q.probes; p < q.probes + q.probe_count; p++) {

@@ -142,6 +142,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     bool are_spheres = one_in(s, 2);
     for (size_t i = 0; i < q.probe_count; i++)
         q.probes[i] = make_probe(s, &b, scale, are_spheres);
+    q.wants_self_intersections = true;
     q.wants_depths = first->face_count + second->face_count <= 32;
     compare_with_brute_force(s, &q, &worker);
 
