@@ -19,6 +19,11 @@ OC_INLINE quad_box load_box(const oc_bounds *bounds) {
     return (quad_box){oc_quad_load(bounds->low), oc_quad_load(bounds->high)};
 }
 
+OC_INLINE void store_box(oc_bounds *bounds, quad_box box) {
+    oc_quad_store(bounds->low, box.low);
+    oc_quad_store(bounds->high, box.high);
+}
+
 OC_INLINE quad_box merged(quad_box a, quad_box b) {
     return (quad_box){oc_quad_min(a.low, b.low), oc_quad_max(a.high, b.high)};
 }
@@ -47,19 +52,19 @@ oc_run oc_run_of(const oc_item *items, uint32_t first, uint32_t end) {
         odd = merged(odd, load_box(&items[i + 1]));
     }
     oc_run run = {.first = first, .end = end};
-    oc_quad_store(run.bounds.low, merged(even, odd).low);
-    oc_quad_store(run.bounds.high, merged(even, odd).high);
+    store_box(&run.bounds, merged(even, odd));
     return run;
 }
 
-/* Every item is swapped, since a branch would be mispredicted half the time. */
+/* Every item is swapped, since a branch would be mispredicted half the time. Items move as
+ * quads: GCC copies a struct float by float, and reading that back whole stalls the processor. */
 static uint32_t partition(oc_item *items, const oc_run *run, int axis, float plane) {
     oc_item *boundary = items + run->first, *end = items + run->end;
     for (oc_item *next = boundary; next < end; next++) {
         bool is_low = next->low[axis] + next->high[axis] < plane;
-        oc_item item = *next;
-        *next = *boundary;
-        *boundary = item;
+        quad_box item = load_box(next);
+        store_box(next, load_box(boundary));
+        store_box(boundary, item);
         boundary += is_low;
     }
     return (uint32_t)(boundary - items);
