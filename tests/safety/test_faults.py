@@ -17,7 +17,8 @@ NAMES = list(good_calls())
 @pytest.fixture(autouse=True)
 def _one_thread():
     oc.set_threads(1)
-    gc.collect()  # or earlier tests' meshes could be freed in the middle of a count
+    if faults.ARE_BUILT_IN:
+        gc.collect()  # or earlier tests' meshes could be freed in the middle of a count
     yield
     oc.set_threads(None)
 
