@@ -1,5 +1,6 @@
 """Ctrl-C stops each kind of long call, and the next call works."""
 
+import gc
 import io
 import multiprocessing
 import signal
@@ -36,6 +37,8 @@ def is_stopped_midway(call):
         signal.setitimer(signal.ITIMER_REAL, 0)
     except KeyboardInterrupt:
         return True
+    finally:
+        last_place = None  # or the handler would keep the frame, and all that it refers to
     return False
 
 
@@ -84,15 +87,21 @@ def interrupt_long_calls():
             timer.start()
             call()
         # That would also pass if the call ran to its end, and Python raised only then.
-        blocks = faults.live_blocks()
         assert not hasattr(signal, "setitimer") or is_stopped_midway(call)
-        assert faults.live_blocks() == blocks
         assert oc.raycast(pile, [1, 1, 1], [0, 0, -1]).distance == 1
+
+
+def interrupt_long_calls_without_a_leak():
+    """Blocks are counted once the meshes are gone, since a mesh keeps what a call has finished."""
+    blocks = faults.live_blocks()
+    interrupt_long_calls()
+    gc.collect()
+    assert faults.live_blocks() == blocks
 
 
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_ctrl_c_stops_every_query(threads):
-    children.run(interrupt_long_calls, OCTCOLLIDE_THREADS=threads)
+    children.run(interrupt_long_calls_without_a_leak, OCTCOLLIDE_THREADS=threads)
 
 
 def stop_a_query():
