@@ -19,7 +19,6 @@ from octcollide.analysis.records import (
     Records,
     look_up,
 )
-from octcollide.units import factor
 
 if TYPE_CHECKING:
     from octcollide.matrices import Floats
@@ -91,7 +90,7 @@ def compare(later: Findings, earlier: Findings) -> Comparison:
 
     is_known = before >= 0
     is_worse = np.zeros(len(now), bool)
-    scale = factor(earlier.units, later.units) if earlier.units and later.units else 1.0
+    scale = earlier._setup.scale_to(later._setup)
     known, limits = now[is_known], then[before[is_known]]
     # A pair's worst finding is of its gravest kind, and another of its findings may be deeper.
     is_same_pose = by_pose & (limits["pose"] == known["pose"])

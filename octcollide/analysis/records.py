@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octcollide.analysis.labels import short_names
+from octcollide.units import factor
 
 Records: TypeAlias = NDArray[np.void]
 Integers: TypeAlias = NDArray[np.int64]
@@ -67,6 +68,10 @@ class Setup:
 
     def pair_labels(self, record: np.void) -> tuple[str, str]:
         return self.labels[self.names[record["a"]]], self.labels[self.names[record["b"]]]
+
+    def scale_to(self, other: Setup) -> float:
+        """Give what turns our lengths into those of `other`: 1 unless both state a unit."""
+        return factor(self.units, other.units) if self.units and other.units else 1.0
 
     def fails(self, records: Records) -> Mask:
         """Tell which findings keep a report from passing."""

@@ -16,7 +16,6 @@ from octcollide.analysis.records import (
     Setup,
     worst_of_each_pair,
 )
-from octcollide.units import factor
 from octcollide.wording import counted
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
@@ -62,14 +61,16 @@ def of_changes(*, new: Group, worse: Group, unchanged: Group, resolved: Group) -
 
 
 def _changed_rules(later: Setup, earlier: Setup) -> str:
-    scale = factor(earlier.units, later.units) if earlier.units and later.units else 1.0
-    then, now = _options(earlier, scale, later.units), _options(later, 1.0, later.units)
+    then, now = _options(earlier, later), _options(later, later)
     if then == now:
         return ""
     return f"The earlier report had {then}, and this has {now}. That alone can change the findings."
 
 
-def _options(setup: Setup, scale: float, units: str | None) -> str:
+def _options(setup: Setup, reader: Setup) -> str:
+    """Tell a setup's tolerance and clearance in the units of `reader`."""
+    scale, units = setup.scale_to(reader), reader.units
+
     def told(value: float | str) -> str:
         return f'"{value}"' if isinstance(value, str) else tables.length(value * scale, units, 6)
 
