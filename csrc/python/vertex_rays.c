@@ -8,6 +8,18 @@ typedef struct {
     size_t limit;
 } vertex_rays;
 
+/* One pose takes less time than handing over the GIL. A stack may take long enough for Ctrl-C. */
+static bool prepare(oc_vertex_ray_query *query, size_t pose_count) {
+    if (pose_count <= 1) {
+        oc_worker worker = oc_worker_start(1, NULL, NULL);
+        oc_vertex_rays_prepare(query, pose_count, &worker);
+        return true;
+    }
+    oc_call call;
+    oc_vertex_rays_prepare(query, pose_count, oc_call_begin(&call));
+    return oc_call_end(&call);
+}
+
 /* (a, b, center, stride, overshoot, side) */
 static bool read_query(oc_vertex_ray_query *query, PyObject *const *arguments,
                        oc_batch_size *poses) {
@@ -21,9 +33,7 @@ static bool read_query(oc_vertex_ray_query *query, PyObject *const *arguments,
         return false;
     query->aims_at_origin = center == 1;
     query->side = (oc_side)side;
-    oc_call call;
-    oc_vertex_rays_prepare(query, poses->count, oc_call_begin(&call));
-    return oc_call_end(&call);
+    return prepare(query, poses->count);
 }
 
 static void answer_collides(const void *context, const oc_job *job) {

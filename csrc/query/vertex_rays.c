@@ -14,9 +14,9 @@ typedef struct {
     oc_body_pair_visitor base;
     const oc_vertex_ray_query *query;
     size_t pose;
-    bool stops_at_first, keeps_rows;
-    oc_shortlist rows;
-    int64_t count; /* threads add to it */
+    bool stops_at_first;
+    oc_shortlist rows; /* with a limit of 0, hits are only counted */
+    int64_t count;     /* threads add to it */
 } tally;
 
 /* The rays of one body against another. */
@@ -69,7 +69,7 @@ static bool strike(oc_visitor *self, const oc_body *body, uint32_t slot) {
         return true;
     found.id = oc_body_face(body, slot);
     oc_keep_first_crossing(&s->first, &found, &s->walk.ray, self);
-    return s->volley->tally->keeps_rows;
+    return s->volley->tally->rows.limit > 0;
 }
 
 static bool add_row(const magazine *m, const shot *s) {
@@ -101,7 +101,7 @@ static bool shoot(magazine *m) {
     int64_t hits = 0;
     for (const shot *s = m->shots; s < m->shots + m->count; s++) {
         if (s->first.id.face < 0) continue;
-        if (t->keeps_rows && !add_row(m, s)) return false;
+        if (t->rows.limit > 0 && !add_row(m, s)) return false;
         hits++;
     }
     m->count = 0;
@@ -232,7 +232,6 @@ int64_t oc_vertex_ray_hits(const oc_vertex_ray_query *query, size_t pose, size_t
     tally t = {{count_hits, query->reach, worker},
                query,
                pose,
-               .keeps_rows = limit > 0,
                .rows = {rows, rows->count, limit, sizeof(oc_vertex_ray_hit), compare_hits}};
     oc_walk_body_pairs(query->a, query->b, pose, &t.base);
     if (worker->status != OC_OK) return 0;
