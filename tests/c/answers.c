@@ -56,7 +56,7 @@ static void ask_exact_pairs(const question *q, answers *a, oc_worker *worker) {
 
 static void ask_self_intersections(const oc_mesh *mesh, uint64_t *hash, oc_worker *worker) {
     oc_list rows = {0};
-    if (mesh->face_count) oc_list_self_intersections(mesh, &rows, worker);
+    oc_list_self_intersections(mesh, &rows, worker);
     EACH_ROW(oc_face_pair, row, rows)
     mix(hash, (double)row->low), mix(hash, (double)row->high);
     oc_list_free(&rows);

@@ -9,8 +9,6 @@
 
 enum { MOST_VERTICES = 40, MOST_FACES = 80, MOST_OBJECTS = OC_FEW_BODIES + 4 };
 
-#define COORDINATE_LIMIT 1e40 /* as the binding enforces */
-
 /* When the input runs out, it goes on with bytes that depend on all of it. */
 typedef struct {
     const uint8_t *next, *end;
@@ -85,7 +83,7 @@ static void make_matrix(source *s, const oc_mesh *mesh, oc_vec place, double sca
     }
     m.translation = oc_along(place, vector(s, roughness), scale * seldom_scaled(s, 4, 8));
     bool is_taken = !oc_is_singular(&m.linear) &&
-                    oc_placed_magnitude(&m, mesh->vertex_bounds) <= COORDINATE_LIMIT;
+                    oc_placed_magnitude(&m, mesh->vertex_bounds) <= OC_COORDINATE_LIMIT;
     oc_matrix_write(is_taken ? &m : &OC_IDENTITY, numbers);
 }
 
