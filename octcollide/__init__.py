@@ -48,7 +48,7 @@ from octcollide.queries.sweeps import SweepHits, sweep_capsules, sweep_spheres
 from octcollide.queries.vertex_rays import VertexRayHits, vertex_ray_collides, vertex_ray_hits
 from octcollide.runtime import __version__, info, set_threads
 from octcollide.scene import Scene, SceneObject
-from octcollide.targets import Target
+from octcollide.scene.targets import Target
 from octcollide.view import View, show
 
 __all__ = [

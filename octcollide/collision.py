@@ -9,10 +9,10 @@ import numpy as np
 
 from octcollide import _core
 from octcollide.groups import Group, Pair, are_in_order, colliding_pairs, nearest_pair
-from octcollide.interop import is_trimesh_scene
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene import Scene
+from octcollide.scene.conversion import is_trimesh_scene
 from octcollide.witnesses import Contact, Separation, contacts_between
 
 if TYPE_CHECKING:

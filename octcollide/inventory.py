@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from octcollide._base.wording import counted
 from octcollide.analysis import layout
-from octcollide.wording import counted
 
 if TYPE_CHECKING:
     from octcollide.mesh import Mesh

@@ -11,8 +11,8 @@ ROOT = Path(__file__).parents[1]
 
 # Each part uses only its own line and those above it.
 PYTHON_LAYERS = [
-    "_core _extension errors matrices names paths runtime units wording",
-    "mesh graph interop scene targets",
+    "_base _core _extension errors matrices runtime",
+    "mesh scene",
     "shapes samples",
     "queries",
     "io",
@@ -25,7 +25,7 @@ PYTHON_LAYERS = [
 C_LAYERS = ["base", "geometry", "octree", "solid", "query", "clash", "python"]
 
 # `.show()`, `.plot()` and saving a page reach the pictures, but only once they are called.
-MAY_REACH_VIEW = {"mesh", "scene", "analysis.report", "analysis.page"}
+MAY_REACH_VIEW = {"mesh", "scene.objects", "analysis.report", "analysis.page"}
 
 
 def name_of(path):

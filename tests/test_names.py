@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from octcollide.names import NameList, match, unique
+from octcollide._base.names import NameList, match, unique
 
 NAMES = ["bolt", "bolt*", "bolt 1", "Bolt 2", "nut[3]", "nut3", "a.b", "axb", "two\nlines"]
 

@@ -1,7 +1,7 @@
 import pytest
 import trimesh
 
-from octcollide import units
+from octcollide._base import units
 
 KNOWN = ["angstrom", "nm", "um", "mm", "cm", "dm", "m", "km"]
 KNOWN += ["microinch", "mil", "in", "ft", "yd", "mi"]

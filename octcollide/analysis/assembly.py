@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from octcollide import _core
-from octcollide.graph import lock
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh
 from octcollide.scene import Scene, SceneObject
-from octcollide.targets import Target, require_disjoint, resolve
+from octcollide.scene.graph import lock
+from octcollide.scene.targets import Target, require_disjoint, resolve
 
 if TYPE_CHECKING:
     from octcollide.matrices import Floats

@@ -16,7 +16,7 @@ from octcollide.analysis.progress import Meter, Progress
 from octcollide.analysis.records import RECORD, Integers, Setup, worst_first
 from octcollide.analysis.report import Report
 from octcollide.mesh import Body, Mesh
-from octcollide.targets import resolve
+from octcollide.scene.targets import resolve
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from octcollide.scene import SceneObject
-    from octcollide.targets import Target
+    from octcollide.scene.targets import Target
 
 
 def check(

@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from octcollide._base.paths import as_path, replacing, require_writable
 from octcollide.analysis import csv_format, json_format, page
 from octcollide.errors import LoadError
-from octcollide.paths import as_path, replacing, require_writable
 
 if TYPE_CHECKING:
     from octcollide.analysis.records import Records, Setup

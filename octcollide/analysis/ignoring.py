@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from octcollide._base.names import match
 from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import Integers, Mask, look_up
-from octcollide.names import match
 from octcollide.scene import SceneObject
 
 if TYPE_CHECKING:

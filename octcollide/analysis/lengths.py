@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from octcollide._base.units import factor
 from octcollide.analysis.records import Tolerance
-from octcollide.units import factor
 
 _LONGEST = 1e40
 _NUMBER_AND_UNIT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,*]*)\s*")

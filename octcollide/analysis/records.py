@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from octcollide._base.units import factor
 from octcollide.analysis.labels import short_names
-from octcollide.units import factor
 
 Records: TypeAlias = NDArray[np.void]
 Integers: TypeAlias = NDArray[np.int64]

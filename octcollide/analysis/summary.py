@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from octcollide._base.wording import counted
 from octcollide.analysis import tables
 from octcollide.analysis.layout import Block, Summary
 from octcollide.analysis.records import (
@@ -16,7 +17,6 @@ from octcollide.analysis.records import (
     Setup,
     worst_of_each_pair,
 )
-from octcollide.wording import counted
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
 Group: TypeAlias = tuple[Records, Setup]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from octcollide import _core
-from octcollide.graph import Row
 from octcollide.io import limits
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 from octcollide.matrices import IDENTITY
+from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -8,17 +8,16 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
 
-from octcollide import interop
+from octcollide._base.units import canonical, factor
 from octcollide.errors import LoadError
-from octcollide.graph import Row
 from octcollide.io import archives, formats, hierarchy, limits
 from octcollide.io.errors import cannot_load
 from octcollide.io.file import NAMELESS, File, PathName, read_file
 from octcollide.io.model import Model
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
-from octcollide.scene import Scene
-from octcollide.units import canonical, factor
+from octcollide.scene import Scene, conversion
+from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -94,7 +93,7 @@ def load_with_units(
         try:
             scale = _scale(model, units)
             flattened = hierarchy.flatten_singular(model.rows)
-            converted = interop.convert(flattened, scale=scale, solid=solid, split=split)
+            converted = conversion.convert(flattened, scale=scale, solid=solid, split=split)
         except ValueError as error:
             raise cannot_load(label, error) from None
         start = len(rows)
@@ -103,7 +102,7 @@ def load_with_units(
             for row in converted
         ]
     stated = [(label, _known_units(model)) for label, model in models]
-    return Scene._from_rows(interop.numbered(rows), units or common_units(stated)), stated
+    return Scene._from_rows(conversion.numbered(rows), units or common_units(stated)), stated
 
 
 def load_mesh(
@@ -153,7 +152,7 @@ def _read(source: Any, name: str, file_type: str | None) -> list[tuple[str, Mode
     """Give the models in a source, each with what to call it in a message."""
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         models = _read_files(read_file(source, file_type))
-    elif interop.is_trimesh_scene(source):
+    elif conversion.is_trimesh_scene(source):
         models = [(name, Model.of_scene(source))]
     elif is_mesh_like(source):
         models = [(name, Model.of_rows([Row(_name_of(source), None, source, IDENTITY)]))]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from octcollide.interop import read_graph
 from octcollide.io.polygons import check_corners
+from octcollide.scene.conversion import read_graph
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import trimesh
     from numpy.typing import NDArray
 
-    from octcollide.graph import Row
     from octcollide.mesh import MeshLike
+    from octcollide.scene.graph import Row
 
 
 class Surface(NamedTuple):

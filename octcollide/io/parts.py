@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from octcollide.graph import Row
 from octcollide.io.model import Model
 from octcollide.matrices import IDENTITY
+from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

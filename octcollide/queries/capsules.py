@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from octcollide import _core
 from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
-from octcollide.targets import Target, native
+from octcollide.scene.targets import Target, native
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from octcollide import _core
 from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
-from octcollide.targets import Target, native_pair
+from octcollide.scene.targets import Target, native_pair
 
 
 @result

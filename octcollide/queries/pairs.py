@@ -10,7 +10,7 @@ import numpy as np
 from octcollide import _core
 from octcollide.mesh import Body, Mesh
 from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
-from octcollide.targets import Target, native_pair, resolve
+from octcollide.scene.targets import Target, native_pair, resolve
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

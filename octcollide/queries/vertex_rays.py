@@ -7,7 +7,7 @@ from typing import Literal
 from octcollide import _core
 from octcollide.queries.rays import Side
 from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
-from octcollide.targets import Target, native_pair
+from octcollide.scene.targets import Target, native_pair
 
 Center = Literal["mean", "origin"]
 

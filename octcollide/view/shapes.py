@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from octcollide.matrices import Floats
-    from octcollide.targets import Target
+    from octcollide.scene.targets import Target
 
 # A box's corners, as choices of its low or high bound, and its edges, as pairs of those.
 _CORNERS = np.array(list(itertools.product([0, 1], repeat=3)))

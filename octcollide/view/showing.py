@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from octcollide import paths
+from octcollide._base import paths
+from octcollide._base.wording import counted
 from octcollide.analysis.report import Report
 from octcollide.queries.pairs import Intersections
 from octcollide.queries.result import Result
-from octcollide.targets import is_target
+from octcollide.scene.targets import is_target
 from octcollide.view import palette, reports, results, shapes, still, widget
 from octcollide.view.drawing import Axis, Drawing
 from octcollide.view.extra import require
-from octcollide.wording import counted
 
 if TYPE_CHECKING:
     import os
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from octcollide.matrices import Floats
-    from octcollide.targets import Target
+    from octcollide.scene.targets import Target
 
 
 class View:

@@ -7,13 +7,13 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from octcollide._base.units import canonical
 from octcollide.io import hierarchy, markup
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.collada_meshes import read_geometry
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface
 from octcollide.matrices import IDENTITY, transform
-from octcollide.units import canonical
 
 if TYPE_CHECKING:
     from octcollide.io.file import File

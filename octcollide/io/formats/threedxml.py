@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.graph import Row
 from octcollide.io import hierarchy, markup, polygons
 from octcollide.io.errors import ContentError
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface
 from octcollide.io.package import Package
 from octcollide.matrices import IDENTITY
+from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

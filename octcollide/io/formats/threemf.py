@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from octcollide._base.units import canonical
 from octcollide.io import hierarchy, markup
 from octcollide.io.errors import ContentError
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface
 from octcollide.io.package import Package, normal
 from octcollide.matrices import IDENTITY
-from octcollide.units import canonical
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from octcollide import _core, interop
+from octcollide import _core
+from octcollide._base.names import NameList, match, suggestion
+from octcollide._base.units import canonical
+from octcollide._base.wording import counted
 from octcollide.errors import refuse_newer_pickle
-from octcollide.graph import Node, Parts, Row, lock, rows_of, subtrees
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, is_mesh_like
-from octcollide.names import NameList, match, suggestion
-from octcollide.units import canonical
-from octcollide.wording import counted
+from octcollide.scene import conversion
+from octcollide.scene.graph import Node, Parts, Row, lock, rows_of, subtrees
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -407,7 +408,7 @@ class Scene:
         """
         rows = self._rows()
         _refuse_stacks(((row.name, row.matrix) for row in rows), "to_trimesh")
-        return interop.write_graph(rows, self._units)
+        return conversion.write_graph(rows, self._units)
 
     if not TYPE_CHECKING:  # A type checker that saw this would allow any attribute.
 
@@ -471,7 +472,7 @@ class Scene:
 
     @staticmethod
     def _from_trimesh(scene: trimesh.Scene) -> Scene:
-        return Scene._from_rows(interop.numbered(interop.convert(interop.read_graph(scene))))
+        return Scene._from_rows(conversion.numbered(conversion.convert(conversion.read_graph(scene))))
 
     def _rows(self) -> list[Row[Mesh]]:
         with lock:
@@ -529,7 +530,7 @@ def _as_list(one_or_many: object) -> list[Any]:
 def _as_mesh(mesh: object) -> Mesh | None:
     if mesh is None or isinstance(mesh, Mesh):
         return mesh
-    if interop.is_trimesh_scene(mesh):
+    if conversion.is_trimesh_scene(mesh):
         return Scene._from_trimesh(mesh).merged()
     if is_mesh_like(mesh):
         return Mesh(mesh)

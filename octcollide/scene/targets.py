@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypeAlias, Union
 
-from octcollide.graph import lock
-from octcollide.interop import is_trimesh_scene
 from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
-from octcollide.scene import Scene, SceneObject
+from octcollide.scene.conversion import is_trimesh_scene
+from octcollide.scene.graph import lock
+from octcollide.scene.objects import Scene, SceneObject
 
 if TYPE_CHECKING:
     import trimesh
 
     from octcollide import _core
-    from octcollide.graph import Parts
+    from octcollide.scene.graph import Parts
 
 Target: TypeAlias = Union[Mesh, Body, SceneObject, Scene, MeshLike, "trimesh.Scene"]
 """The type of what a query takes: a `Mesh`, a `Body`, a `SceneObject` or a `Scene`.

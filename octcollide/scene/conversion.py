@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
-from octcollide import _core, names
-from octcollide.graph import Row
+from octcollide import _core
+from octcollide._base import names
+from octcollide._base.units import trimesh_name
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
-from octcollide.units import trimesh_name
+from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Mapping
