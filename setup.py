@@ -35,7 +35,7 @@ MSVC_FLAGS = ["/std:c17", "/O2", "/fp:precise", "/GL-", "/D_UCRT_NOISY_NAN"]
 
 # The one file that may use more than the baseline instruction set. Without its flags it still
 # compiles, and is never chosen.
-AVX2_SOURCE = "csrc/octree/kernels/avx2.c"
+AVX2_SOURCE = "csrc/traversal/kernels/avx2.c"
 
 
 def files(pattern: str) -> list[str]:

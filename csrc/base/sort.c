@@ -31,11 +31,14 @@ static void swap(const sorting *s, size_t i, size_t j) {
         memmove(a + at, b + at, sizeof held);
         memcpy(b + at, held, sizeof held);
     }
-    for (; at < s->item_size; at++)
-        held[0] = a[at], a[at] = b[at], b[at] = held[0];
+    for (; at < s->item_size; at++) {
+        held[0] = a[at];
+        a[at] = b[at];
+        b[at] = held[0];
+    }
 }
 
-/* The median of three items drawn by lot, so that no pattern in the input makes the parts uneven.
+/* The median of three pseudo-random items, so that no pattern in the input makes the parts uneven.
  */
 static size_t choose_pivot(sorting *s, size_t first, size_t end) {
     size_t drawn[3];
@@ -70,10 +73,13 @@ static size_t partition(sorting *s, size_t first, size_t end) {
 static void sort_run(sorting *s, size_t first, size_t end) {
     while (end - first > SHORT_RUN && s->worker->status == OC_OK) {
         size_t pivot = partition(s, first, end);
-        if (pivot - first < end - pivot)
-            sort_run(s, first, pivot), first = pivot + 1;
-        else
-            sort_run(s, pivot + 1, end), end = pivot;
+        if (pivot - first < end - pivot) {
+            sort_run(s, first, pivot);
+            first = pivot + 1;
+        } else {
+            sort_run(s, pivot + 1, end);
+            end = pivot;
+        }
     }
     if (oc_worker_step(s->worker, (int64_t)(end - first)))
         qsort(item_at(s, first), end - first, s->item_size, s->compare);

@@ -2,8 +2,8 @@
  */
 #include "clash/faceting.h"
 
-#include "clash/reach.h"
-#include "clash/tolerance.h"
+#include "depth/surface_depth.h"
+#include "depth/tolerance.h"
 #include "geometry/nearest.h"
 #include "query/points.h"
 #include "solid/shells.h"
@@ -95,7 +95,8 @@ static void find_near_faces(near_faces *n, const oc_body *body, oc_vec p, double
                             oc_worker *worker) {
     double least = oc_closest_on_body(body, (oc_point_query){p, INFINITY}, worker).distance;
     n->base = (oc_visitor){keep_near_face, least + slack + oc_arithmetic_noise(body, body), worker};
-    n->p = p, n->count = 0;
+    n->p = p;
+    n->count = 0;
     if (least < INFINITY) oc_walk_near(body, (oc_segment){p, p}, &n->base);
 }
 
@@ -113,8 +114,11 @@ double oc_faceting_at(const oc_body *a, const oc_body *b, oc_vec p, double slack
         for (int j = 0; j < of_b.count; j++) {
             double facing = -oc_dot(of_a.faces[i].outward, of_b.faces[j].outward);
             if (!have_outsides) facing = fabs(facing);
-            if (facing > best + CLEARLY_SQUARER)
-                best = facing, best_a = &of_a.faces[i], best_b = &of_b.faces[j];
+            if (facing > best + CLEARLY_SQUARER) {
+                best = facing;
+                best_a = &of_a.faces[i];
+                best_b = &of_b.faces[j];
+            }
         }
     }
     return SAFETY * (sag_of(a, best_a->slot, worker) + sag_of(b, best_b->slot, worker));

@@ -1,7 +1,7 @@
 /* How far two meshes depart from the curved surfaces that they stand for. */
 #pragma once
 
-#include "octree/body.h"
+#include "scene/body.h"
 
 /* An estimate, from the face of each that is nearest to `p`. Faces up to `slack` farther are taken
  * instead if they face each other more squarely, as those of a shaft and its bore do at their ends.

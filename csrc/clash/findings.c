@@ -1,10 +1,10 @@
 #include "clash/findings.h"
 
 #include "clash/faceting.h"
-#include "clash/interior.h"
-#include "clash/penetration.h"
-#include "clash/reach.h"
-#include "clash/tolerance.h"
+#include "depth/interior.h"
+#include "depth/penetration.h"
+#include "depth/surface_depth.h"
+#include "depth/tolerance.h"
 #include "query/distance.h"
 #include "solid/shells.h"
 
@@ -20,23 +20,22 @@ double oc_pair_tolerance(const oc_check_rules *rules, const oc_body *a, const oc
 
 /* No tolerance forgives a depth of over half a part's thickness. A mere surface has none to judge
  * by, and is at most half as deep as the solid is thick, even if it goes right through. */
-static bool is_skin_deep(const oc_finding *f, const oc_body *a, const oc_body *b,
-                         oc_worker *worker) {
+static bool is_shallow(const oc_finding *f, const oc_body *a, const oc_body *b, oc_worker *worker) {
     double by_storage = oc_max(oc_storage_rounding(a), oc_storage_rounding(b));
     if (f->depth <= oc_min(by_storage, oc_min(oc_size_tolerance(a), oc_size_tolerance(b))))
         return true;
     bool is_a_solid = oc_solid_of(a->mesh, worker), is_b_solid = oc_solid_of(b->mesh, worker);
     double radius = f->depth * (is_a_solid && is_b_solid ? 1 : 1.05);
-    return (!is_a_solid || oc_has_room_for_ball(a, f->point, radius, worker)) &&
-           (!is_b_solid || oc_has_room_for_ball(b, f->point, radius, worker));
+    return (!is_a_solid || oc_ball_fits(a, f->point, radius, worker)) &&
+           (!is_b_solid || oc_ball_fits(b, f->point, radius, worker));
 }
 
 /* The second test is for a cavity of the outer part that the inner one covers. */
 static bool lies_within(const oc_body *inner, const oc_body *outer, double tolerance,
                         oc_worker *worker) {
-    return !oc_reaches_beyond(inner, outer, OC_OUTSIDE, tolerance, worker) &&
+    return !oc_extends_beyond(inner, outer, OC_OUTSIDE, tolerance, worker) &&
            !(oc_solid_of(inner->mesh, worker) &&
-             oc_reaches_beyond(outer, inner, OC_INSIDE, tolerance, worker));
+             oc_extends_beyond(outer, inner, OC_INSIDE, tolerance, worker));
 }
 
 static void name_clash(oc_finding *f, const oc_body *a, const oc_body *b, double allowed,
@@ -64,7 +63,7 @@ static void judge_depth(oc_finding *f, const oc_check_rules *rules, const oc_bod
                         const oc_body *b, oc_worker *worker) {
     double with_faceting = oc_max(f->tolerance, f->faceting);
     double allowed = rules->forgives_faceting ? with_faceting : f->tolerance;
-    bool is_slight = f->depth <= with_faceting && is_skin_deep(f, a, b, worker);
+    bool is_slight = f->depth <= with_faceting && is_shallow(f, a, b, worker);
     if (is_slight && f->depth <= allowed)
         f->kind = OC_TOUCH;
     else if (isnan(f->depth))
@@ -79,7 +78,7 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
                          oc_worker *worker) {
     oc_finding f = oc_no_finding;
     f.tolerance = oc_pair_tolerance(rules, a, b);
-    oc_separation gap = oc_bodies_distance(a, b, oc_max(f.tolerance, rules->clearance), worker);
+    oc_closest_pair gap = oc_bodies_distance(a, b, oc_max(f.tolerance, rules->clearance), worker);
     if (worker->status != OC_OK || (gap.distance > f.tolerance && gap.distance >= rules->clearance))
         return f;
 
@@ -87,7 +86,9 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
     f.point = oc_midpoint(gap.point_a, gap.point_b);
     if (gap.distance == 0) {
         oc_penetration deepest = oc_bodies_penetration(a, b, worker);
-        f.depth = deepest.depth, f.point = deepest.point, f.converged = deepest.converged;
+        f.depth = deepest.depth;
+        f.point = deepest.point;
+        f.converged = deepest.converged;
     }
     if (worker->status != OC_OK) return f;
     f.faceting = oc_faceting_at(a, b, f.point, isnan(f.depth) ? 0 : f.depth / 4, worker);

@@ -1,7 +1,7 @@
 /* What a clash report says of one pair of bodies. */
 #pragma once
 
-#include "octree/body.h"
+#include "scene/body.h"
 
 typedef struct {
     double tolerance; /* negative for that of rounding, which depends on the pair */

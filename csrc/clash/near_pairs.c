@@ -1,8 +1,8 @@
 #include "clash/near_pairs.h"
 
 #include "base/sort.h"
-#include "clash/tolerance.h"
-#include "octree/walk.h"
+#include "depth/tolerance.h"
+#include "traversal/one_tree.h"
 
 typedef struct {
     oc_visitor base;
@@ -10,36 +10,36 @@ typedef struct {
     int64_t pose;
     double rounding; /* the most of any body */
     oc_list *rows;
-    const oc_body *seeker;
-    bool seeker_is_of_a, is_among_its_own;
+    const oc_body *body;
+    bool body_is_of_a, is_among_its_own;
 } listing;
 
 static bool list_if_near(oc_visitor *self, const oc_body *partner, uint32_t slot) {
     (void)slot;
     const listing *l = (listing *)self;
-    if (!partner->mesh->face_count || (l->is_among_its_own && partner->object <= l->seeker->object))
+    if (!partner->mesh->face_count || (l->is_among_its_own && partner->object <= l->body->object))
         return true;
     const oc_check_rules *rules = &l->query->rules;
-    double reach = oc_max(rules->clearance, oc_pair_tolerance(rules, l->seeker, partner));
-    if (oc_box_gap(l->seeker->bounds, partner->bounds) > reach * (1 + 0x1p-40)) return true;
-    int64_t own = l->seeker->object, other = partner->object;
-    bool is_first = l->query->is_one_set ? own < other : l->seeker_is_of_a;
+    double max_distance = oc_max(rules->clearance, oc_pair_tolerance(rules, l->body, partner));
+    if (oc_aabb_gap(l->body->bounds, partner->bounds) > max_distance * (1 + 0x1p-40)) return true;
+    int64_t own = l->body->object, other = partner->object;
+    bool is_first = l->query->is_one_set ? own < other : l->body_is_of_a;
     oc_near_pair *row = OC_APPEND(self->worker, l->rows, oc_near_pair);
     if (row) *row = (oc_near_pair){l->pose, is_first ? own : other, is_first ? other : own};
     return row;
 }
 
-static void pair_up(listing *l, const oc_group *seekers, const oc_group *partners,
-                    bool seeker_is_of_a) {
+static void pair_up(listing *l, const oc_group *bodies, const oc_group *partners,
+                    bool body_is_of_a) {
     const oc_check_rules *rules = &l->query->rules;
-    l->seeker_is_of_a = seeker_is_of_a;
-    l->is_among_its_own = l->query->is_one_set && seekers == partners;
-    for (size_t i = 0; i < seekers->count && oc_worker_step(l->base.worker, 4); i++) {
-        l->seeker = &seekers->bodies[i];
-        double tolerance = rules->tolerance < 0 ? oc_max(oc_size_tolerance(l->seeker), l->rounding)
+    l->body_is_of_a = body_is_of_a;
+    l->is_among_its_own = l->query->is_one_set && bodies == partners;
+    for (size_t i = 0; i < bodies->count && oc_worker_step(l->base.worker, 4); i++) {
+        l->body = &bodies->bodies[i];
+        double tolerance = rules->tolerance < 0 ? oc_max(oc_size_tolerance(l->body), l->rounding)
                                                 : rules->tolerance;
         l->base.limit = oc_max(rules->clearance, tolerance);
-        if (l->seeker->mesh->face_count) oc_walk_bodies_near(partners, l->seeker->bounds, &l->base);
+        if (l->body->mesh->face_count) oc_walk_bodies_near(partners, l->body->bounds, &l->base);
     }
 }
 
@@ -58,17 +58,17 @@ void oc_near_pairs_prepare(oc_near_pair_query *query) {
 
 static void pair_up_movers(listing *l) {
     const oc_near_pair_query *q = l->query;
-    oc_stage a, own_b, *b = q->is_one_set ? &a : &own_b;
-    bool is_a_set = oc_stage_set(&a, q->a, (size_t)l->pose, l->base.worker);
-    bool is_b_set = q->is_one_set || oc_stage_set(b, q->b, (size_t)l->pose, l->base.worker);
+    oc_posed_target a, own_b, *b = q->is_one_set ? &a : &own_b;
+    bool is_a_set = oc_pose_target(&a, q->a, (size_t)l->pose, l->base.worker);
+    bool is_b_set = q->is_one_set || oc_pose_target(b, q->b, (size_t)l->pose, l->base.worker);
     if (is_a_set && is_b_set) {
         l->rounding = oc_max(l->rounding, most_rounding(&a.moving, &b->moving));
         pair_up(l, &a.moving, b->still, true);
         pair_up(l, &a.moving, &b->moving, true);
         if (!q->is_one_set) pair_up(l, &b->moving, a.still, false);
     }
-    oc_stage_free(&a);
-    if (!q->is_one_set) oc_stage_free(b);
+    oc_posed_target_free(&a);
+    if (!q->is_one_set) oc_posed_target_free(b);
 }
 
 static int compare_pairs(const void *first, const void *second) {

@@ -1,8 +1,8 @@
-/* The broad phase of a clash report: the pairs whose bounds are near enough to matter. */
+/* The pairs that a clash report must judge: those that are near enough to matter. */
 #pragma once
 
 #include "clash/findings.h"
-#include "octree/target.h"
+#include "scene/target.h"
 
 typedef struct {
     int64_t pose, a, b;

@@ -12,8 +12,8 @@ static void push_from_face(const oc_triangle *t, oc_vec normal, const oc_capsule
     contact->depth = oc_max(goes_back ? to_back : to_front, 0);
 }
 
-/* A way off a degenerate triangle that the axis runs right through: across both. */
-static oc_vec way_off_a_line(const oc_triangle *t, oc_segment axis) {
+/* A direction off a degenerate triangle that the axis runs right through: across both. */
+static oc_vec direction_off_line(const oc_triangle *t, oc_segment axis) {
     oc_vec line = oc_equal(t->a, t->b) ? oc_sub(t->c, t->a) : oc_sub(t->b, t->a);
     oc_vec along = oc_sub(axis.end, axis.start), across = oc_cross(line, along);
     if (oc_magnitude(line) == 0) line = along;
@@ -33,7 +33,7 @@ void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin
     obstacle->rounding = 0x1p-49 * (oc_magnitude(a) + size);
 }
 
-bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double reach,
+bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double max_distance,
                      oc_exit exit, oc_contact *contact) {
     const oc_triangle *t = &obstacle->triangle;
     oc_vec normal = obstacle->normal;
@@ -44,7 +44,7 @@ bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, doubl
     double resolution = oc_capsule_resolution(shape) + obstacle->rounding;
     if (nearest.distance <= obstacle->rounding + 0x1p-49 * oc_magnitude(shape->axis.end))
         nearest.distance = 0;
-    if (!(nearest.distance <= reach)) return false;
+    if (!(nearest.distance <= max_distance)) return false;
     oc_vec sideways = oc_along(nearest.offset, normal, -oc_dot(nearest.offset, normal));
     contact->is_on_face = oc_magnitude(normal) > 0 && oc_magnitude(sideways) <= resolution;
     contact->distance = nearest.distance;
@@ -54,7 +54,7 @@ bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, doubl
     } else {
         contact->normal = nearest.distance > resolution
                               ? oc_divide(nearest.offset, nearest.distance)
-                              : way_off_a_line(t, shape->axis);
+                              : direction_off_line(t, shape->axis);
         contact->depth = shape->radius - nearest.distance;
     }
     return true;

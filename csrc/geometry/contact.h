@@ -42,6 +42,6 @@ typedef struct {
 
 void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin);
 
-/* Finds the contact if the triangle is within `reach` of the axis. */
-bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double reach,
+/* Finds the contact if the triangle is within `max_distance` of the axis. */
+bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double max_distance,
                      oc_exit exit, oc_contact *contact);

@@ -43,15 +43,17 @@ oc_linear oc_inverse(const oc_linear *m) {
                         oc_scale(oc_cross(x, y), scale)}};
 }
 
-double oc_placed_magnitude(const oc_matrix *m, oc_box box) {
-    oc_vec turned = oc_apply_to_size(&m->linear, oc_box_extent(box));
+double oc_placed_magnitude(const oc_matrix *m, oc_aabb box) {
+    oc_vec turned = oc_apply_to_size(&m->linear, oc_aabb_extent(box));
     return oc_magnitude(oc_add(turned, oc_abs(m->translation)));
 }
 
-oc_box oc_place_box(const oc_matrix *m, oc_box box) {
-    oc_box placed = oc_box_around(oc_place(m, oc_box_center(box)),
-                                  oc_apply_to_size(&m->linear, oc_box_half_size(box)));
-    return oc_box_grown(placed, 32 * OC_ROUNDING * oc_placed_magnitude(m, box));
+/* The placed centre has 5 roundings, the half size 4 and the corners 1; a placed point has 4 of its
+ * own. That makes 14, under 32. */
+oc_aabb oc_place_aabb(const oc_matrix *m, oc_aabb box) {
+    oc_aabb placed = oc_aabb_around(oc_place(m, oc_aabb_center(box)),
+                                    oc_apply_to_size(&m->linear, oc_aabb_half_size(box)));
+    return oc_aabb_grown(placed, 32 * OC_ROUNDING * oc_placed_magnitude(m, box));
 }
 
 /* The columns' lengths, times a lower bound on the least singular value of the matrix of unit

@@ -1,7 +1,7 @@
 /* Affine maps on column vectors. */
 #pragma once
 
-#include "geometry/vector.h"
+#include "geometry/aabb.h"
 
 typedef struct {
     oc_vec row[3];
@@ -54,10 +54,10 @@ bool oc_is_singular(const oc_linear *m);
 oc_linear oc_inverse(const oc_linear *m);
 
 /* A bound on the magnitude of every number in the placing of any point of `box`. */
-double oc_placed_magnitude(const oc_matrix *m, oc_box box);
+double oc_placed_magnitude(const oc_matrix *m, oc_aabb box);
 
 /* A box that holds the placing of every point of `box`, rounding included. */
-oc_box oc_place_box(const oc_matrix *m, oc_box box);
+oc_aabb oc_place_aabb(const oc_matrix *m, oc_aabb box);
 
 /* Factors per axis such that no vector grows more by them than by `m`. They are tight unless `m`
  * shears, which lets distances be bounded in a stretched mesh's own axes. */

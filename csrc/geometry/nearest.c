@@ -117,7 +117,9 @@ static void try_corners(const oc_triangle *s, const oc_triangle *t, double *gap,
     for (int i = 0; i < 3; i++) {
         double height = oc_dot(oc_sub(t->corner[i], s->a), normal);
         if (!(fabs(height) < *gap) || !oc_is_over_face(s, normal, t->corner[i])) continue;
-        *gap = fabs(height), *on_s = foot(t->corner[i], normal, height).point, *on_t = t->corner[i];
+        *gap = fabs(height);
+        *on_s = foot(t->corner[i], normal, height).point;
+        *on_t = t->corner[i];
     }
 }
 

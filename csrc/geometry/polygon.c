@@ -47,14 +47,14 @@ void oc_polygon_halve(const oc_polygon *p, oc_polygon parts[2]) {
     }
 }
 
-oc_plane oc_polygon_waist(const oc_polygon *p) {
-    oc_plane waist = {p->corner[0], oc_splat(0)};
+oc_plane oc_polygon_bisector(const oc_polygon *p) {
+    oc_plane bisector = {p->corner[0], oc_splat(0)};
     for (int i = 0; i < p->count; i++) {
         for (int j = 0; j < i; j++) {
             oc_vec chord = oc_sub(p->corner[i], p->corner[j]);
-            if (oc_dot(chord, chord) > oc_dot(waist.normal, waist.normal))
-                waist = (oc_plane){oc_midpoint(p->corner[i], p->corner[j]), chord};
+            if (oc_dot(chord, chord) > oc_dot(bisector.normal, bisector.normal))
+                bisector = (oc_plane){oc_midpoint(p->corner[i], p->corner[j]), chord};
         }
     }
-    return (oc_plane){waist.point, oc_unit(waist.normal)};
+    return (oc_plane){bisector.point, oc_unit(bisector.normal)};
 }

@@ -34,4 +34,4 @@ bool oc_polygon_cut(const oc_polygon *p, oc_plane plane, double slack, oc_polygo
 void oc_polygon_halve(const oc_polygon *p, oc_polygon parts[2]);
 
 /* The plane across the middle of its greatest length. */
-oc_plane oc_polygon_waist(const oc_polygon *p);
+oc_plane oc_polygon_bisector(const oc_polygon *p);

@@ -44,7 +44,9 @@ int oc_turn(oc_vec a, oc_vec b, oc_vec c, int axis) {
     if (fabs(left - right) > 4 * OC_ROUNDING * (fabs(left) + fabs(right)) + OC_UNDERFLOW)
         return oc_sign(left - right);
     oc_arrow up = {oc_splat(0), oc_with_axis(oc_splat(0), axis, 1)};
-    a = oc_with_axis(a, axis, 0), b = oc_with_axis(b, axis, 0), c = oc_with_axis(c, axis, 0);
+    a = oc_with_axis(a, axis, 0);
+    b = oc_with_axis(b, axis, 0);
+    c = oc_with_axis(c, axis, 0);
     return oc_volume_sign_exact((oc_arrow){a, b}, (oc_arrow){a, c}, up);
 }
 

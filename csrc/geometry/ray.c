@@ -69,7 +69,7 @@ bool oc_ray_crosses(const oc_ray *ray, const oc_triangle *triangle, oc_side side
     bool from_front = descent > 0;
     crossing->t = height / fabs(descent);
     crossing->from_front = from_front;
-    crossing->on_rim = false;
+    crossing->on_edge = false;
     return (inside > 0) & (height > 0) & (side != (from_front ? OC_SIDE_BACK : OC_SIDE_FRONT));
 }
 

@@ -19,7 +19,7 @@ typedef enum { OC_SIDE_DOUBLE, OC_SIDE_FRONT, OC_SIDE_BACK } oc_side;
 typedef struct {
     double t;
     bool from_front;
-    bool on_rim; /* on an edge or a corner */
+    bool on_edge; /* on an edge or a corner */
 } oc_crossing;
 
 OC_INLINE oc_ray oc_ray_along(oc_vec origin, oc_vec direction) {

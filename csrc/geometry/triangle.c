@@ -18,7 +18,8 @@ oc_vec oc_triangle_normal(const oc_triangle *t) {
     if (!(squared > 0x1p-28 * whole + OC_UNDERFLOW)) return sliver_normal(t);
     oc_vec normal = oc_divide(cross.value, sqrt(squared));
     if (squared < 0x1p-8 * whole) {
-        /* What was lost may roll a thin face, but must not pitch it: that would move its ends. */
+        /* The error may turn a thin face about its long axis, but no other way: that would move its
+         * ends. */
         oc_vec along = oc_sub(t->b, t->a);
         normal = oc_along(normal, along, -oc_dot(normal, along) / oc_dot(along, along));
     }
@@ -36,7 +37,7 @@ double oc_solid_angle(const oc_triangle *t, oc_vec p) {
 }
 
 /* Along the 13 axes of Akenine-Moller, "Fast 3D Triangle-Box Overlap Testing", 2001. */
-bool oc_triangle_meets_box(const oc_triangle *t, oc_vec center, oc_vec half_size) {
+bool oc_triangle_intersects_box(const oc_triangle *t, oc_vec center, oc_vec half_size) {
     oc_vec a = oc_sub(t->a, center), b = oc_sub(t->b, center), c = oc_sub(t->c, center);
     oc_vec edges[3] = {oc_sub(b, a), oc_sub(c, b), oc_sub(a, c)};
     for (int i = 0; i < 13; i++) {

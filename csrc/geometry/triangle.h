@@ -1,7 +1,7 @@
 /* One triangle, as a closed set. It may be degenerate: a segment or a point. */
 #pragma once
 
-#include "geometry/vector.h"
+#include "geometry/aabb.h"
 
 /* Its front is the side from which the corners run anticlockwise. */
 typedef union {
@@ -23,8 +23,8 @@ OC_INLINE oc_segment oc_triangle_edge(const oc_triangle *t, int corner) {
     return (oc_segment){t->corner[corner], t->corner[oc_next_corner(corner)]};
 }
 
-OC_INLINE oc_box oc_triangle_box(const oc_triangle *t) {
-    return oc_box_with(oc_box_of(t->a, t->b), t->c);
+OC_INLINE oc_aabb oc_triangle_aabb(const oc_triangle *t) {
+    return oc_aabb_with(oc_aabb_of(t->a, t->b), t->c);
 }
 
 OC_INLINE oc_vec oc_triangle_centroid(const oc_triangle *t) {
@@ -43,4 +43,4 @@ oc_vec oc_triangle_normal(const oc_triangle *t);
 double oc_solid_angle(const oc_triangle *t, oc_vec p);
 
 /* Where they barely touch, rounding decides. */
-bool oc_triangle_meets_box(const oc_triangle *t, oc_vec center, oc_vec half_size);
+bool oc_triangle_intersects_box(const oc_triangle *t, oc_vec center, oc_vec half_size);

@@ -1,4 +1,4 @@
-/* Points, directions and boxes in float64. Nothing here is fused, so every platform agrees. */
+/* Points and directions in float64. Nothing here is fused, so every platform agrees. */
 #pragma once
 
 #include <math.h>
@@ -17,10 +17,6 @@
 typedef struct {
     double x, y, z;
 } oc_vec;
-
-typedef struct {
-    oc_vec low, high;
-} oc_box;
 
 OC_INLINE double oc_min(double a, double b) {
     return a < b ? a : b;
@@ -134,59 +130,4 @@ OC_INLINE bool oc_equal(oc_vec a, oc_vec b) {
 /* Order by x, then y, then z. */
 OC_INLINE bool oc_precedes(oc_vec a, oc_vec b) {
     return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
-}
-
-OC_INLINE oc_box oc_box_empty(void) {
-    return (oc_box){oc_splat(INFINITY), oc_splat(-INFINITY)};
-}
-
-OC_INLINE oc_box oc_box_of(oc_vec a, oc_vec b) {
-    return (oc_box){oc_lower(a, b), oc_upper(a, b)};
-}
-
-OC_INLINE oc_box oc_box_around(oc_vec center, oc_vec half_size) {
-    return (oc_box){oc_sub(center, half_size), oc_add(center, half_size)};
-}
-
-OC_INLINE oc_box oc_box_with(oc_box box, oc_vec point) {
-    return (oc_box){oc_lower(box.low, point), oc_upper(box.high, point)};
-}
-
-OC_INLINE oc_box oc_box_union(oc_box a, oc_box b) {
-    return (oc_box){oc_lower(a.low, b.low), oc_upper(a.high, b.high)};
-}
-
-OC_INLINE oc_box oc_box_grown(oc_box box, double margin) {
-    return (oc_box){oc_sub(box.low, oc_splat(margin)), oc_add(box.high, oc_splat(margin))};
-}
-
-OC_INLINE oc_vec oc_box_center(oc_box box) {
-    return oc_midpoint(box.low, box.high);
-}
-
-OC_INLINE oc_vec oc_box_half_size(oc_box box) {
-    return oc_scale(oc_sub(box.high, box.low), 0.5);
-}
-
-OC_INLINE double oc_box_diagonal(oc_box box) {
-    return oc_length(oc_sub(box.high, box.low));
-}
-
-/* The largest magnitude that a point of the box has on each axis. */
-OC_INLINE oc_vec oc_box_extent(oc_box box) {
-    return oc_upper(oc_abs(box.low), oc_abs(box.high));
-}
-
-/* The distance between two boxes. */
-OC_INLINE double oc_box_gap(oc_box a, oc_box b) {
-    return oc_length(oc_upper(oc_upper(oc_sub(a.low, b.high), oc_sub(b.low, a.high)), oc_splat(0)));
-}
-
-OC_INLINE bool oc_boxes_meet(oc_box a, oc_box b) {
-    return (a.low.x <= b.high.x) & (a.low.y <= b.high.y) & (a.low.z <= b.high.z) &
-           (b.low.x <= a.high.x) & (b.low.y <= a.high.y) & (b.low.z <= a.high.z);
-}
-
-OC_INLINE bool oc_box_holds(oc_box box, oc_vec p) {
-    return oc_boxes_meet(box, (oc_box){p, p});
 }

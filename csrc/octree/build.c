@@ -62,9 +62,12 @@ static unsigned pick_runs(draft *d, uint32_t leaf_size, bool by_area, oc_run *pi
         if (oc_run_size(&d->runs[i]) <= leaf_size) continue;
         float size = by_area ? oc_run_area(&d->runs[i]) : (float)oc_run_size(&d->runs[i]);
         unsigned place = count++;
-        for (; place > 0 && sizes[place - 1] < size; place--)
-            picked[place] = picked[place - 1], sizes[place] = sizes[place - 1];
-        picked[place] = &d->runs[i], sizes[place] = size;
+        for (; place > 0 && sizes[place - 1] < size; place--) {
+            picked[place] = picked[place - 1];
+            sizes[place] = sizes[place - 1];
+        }
+        picked[place] = &d->runs[i];
+        sizes[place] = size;
     }
     while (by_area && count > 1 && sizes[count - 1] < 0.6f * sizes[0])
         count--;
@@ -108,7 +111,10 @@ static void cut_drafts(const void *context, oc_chunk chunk, oc_worker *worker) {
 
 static bool add_draft(builder *b, oc_run run, oc_worker *worker) {
     draft *d = OC_APPEND(worker, &b->drafts, draft);
-    if (d) d->runs[0] = run, d->count = 1;
+    if (d) {
+        d->runs[0] = run;
+        d->count = 1;
+    }
     return d;
 }
 
@@ -193,7 +199,7 @@ bool oc_tree_build(oc_tree *tree, const oc_tree_plan *plan, oc_worker *worker) {
     return is_built;
 }
 
-oc_bounds oc_bounds_in_frame(const oc_tree *tree, oc_box box) {
+oc_bounds oc_bounds_in_frame(const oc_tree *tree, oc_aabb box) {
     oc_vec low = oc_to_frame(tree, box.low), high = oc_to_frame(tree, box.high);
     return (oc_bounds){{(float)low.x, (float)low.y, (float)low.z, 0},
                        {(float)high.x, (float)high.y, (float)high.z, 0}};

@@ -18,4 +18,4 @@ typedef struct {
 bool oc_tree_build(oc_tree *tree, const oc_tree_plan *plan, oc_worker *worker);
 
 /* `box` in the tree's frame. Unless it is a point, the frame's axes must be the world's. */
-oc_bounds oc_bounds_in_frame(const oc_tree *tree, oc_box box);
+oc_bounds oc_bounds_in_frame(const oc_tree *tree, oc_aabb box);

@@ -60,8 +60,8 @@ static void widen(extent *e, const oc_tree *tree, const oc_node *node, unsigned 
     e->high = v_max(e->high, v_select(is_real, v_max3(a, b, c), e->high));
 }
 
-oc_vec oc_turn_slab(const oc_tree *tree, oc_child child, oc_vec way) {
-    oc_vec unit = oc_magnitude(way) > 0 ? oc_unit(way) : oc_xyz(1, 0, 0);
+oc_vec oc_turn_slab(const oc_tree *tree, oc_child child, oc_vec direction) {
+    oc_vec unit = oc_magnitude(direction) > 0 ? oc_unit(direction) : oc_xyz(1, 0, 0);
     for (int axis = 0; axis < 3; axis++)
         tree->slabs[child.node].normal[axis][child.lane] =
             (float)(oc_on_axis(unit, axis) * (1 - 0x1p-23));
@@ -70,7 +70,7 @@ oc_vec oc_turn_slab(const oc_tree *tree, oc_child child, oc_vec way) {
 
 void oc_bound_slab(const oc_tree *tree, oc_child child, double low, double high) {
     double magnitude =
-        oc_magnitude(oc_box_extent(oc_child_box(&tree->nodes[child.node], child.lane)));
+        oc_magnitude(oc_aabb_extent(oc_child_aabb(&tree->nodes[child.node], child.lane)));
     double margin = 2 * OC_FLOAT_ERROR * magnitude + OC_FLOAT_FLOOR;
     tree->slabs[child.node].low[child.lane] = (float)(low - margin);
     tree->slabs[child.node].high[child.lane] = (float)(high + margin);

@@ -168,7 +168,10 @@ uint32_t oc_cut_by_area(oc_item *items, const oc_run *run, unsigned leaf_size) {
     for (int axis = 0; axis < 3; axis++) {
         uint32_t spare = s.stride == 1 ? leaf_size - 1 : 0;
         int bin = cheapest_cut(&by_axis[axis], bin_count, spare, &least_cost);
-        if (bin) best_axis = axis, best_bin = bin;
+        if (bin) {
+            best_axis = axis;
+            best_bin = bin;
+        }
     }
     if (best_axis < 0) return run->first;
     float fraction = (float)best_bin / ((float)bin_count * 0.999f);

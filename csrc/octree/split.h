@@ -8,7 +8,7 @@ typedef struct {
     float low[4], high[4];
 } oc_bounds;
 
-/* An item is its box. Its number rides in the fourth floats, in halves that they hold exactly. */
+/* An item is its box. Its number is kept in the fourth floats, in halves that they hold exactly. */
 typedef oc_bounds oc_item;
 
 OC_INLINE void oc_item_set_number(oc_item *item, uint32_t number) {

@@ -19,14 +19,14 @@ static oc_vec typical_point(size_t count, oc_item_point *point, const void *cont
     return sorted[SAMPLE_SIZE / 2];
 }
 
-oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds,
+oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_aabb bounds,
                       const oc_linear *axes) {
     if (count == 0) return (oc_tree){.axes = *axes, .scale = 1};
     oc_vec origin = typical_point(count, point, context);
-    double reach = oc_magnitude(
+    double extent = oc_magnitude(
         oc_apply_to_size(axes, oc_upper(oc_sub(bounds.high, origin), oc_sub(origin, bounds.low))));
     int exponent = 0;
-    if (reach > 0 && reach < INFINITY) frexp(oc_max(reach, 0x1p-300), &exponent);
+    if (extent > 0 && extent < INFINITY) frexp(oc_max(extent, 0x1p-300), &exponent);
     return (oc_tree){.origin = origin, .axes = *axes, .scale = ldexp(1, -exponent)};
 }
 

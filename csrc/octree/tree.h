@@ -79,9 +79,9 @@ OC_INLINE oc_slots oc_child_slots(const oc_tree *tree, const oc_node *node, unsi
 }
 
 /* In the tree's frame. */
-OC_INLINE oc_box oc_child_box(const oc_node *node, unsigned lane) {
-    return (oc_box){oc_xyz(node->low[0][lane], node->low[1][lane], node->low[2][lane]),
-                    oc_xyz(node->high[0][lane], node->high[1][lane], node->high[2][lane])};
+OC_INLINE oc_aabb oc_child_aabb(const oc_node *node, unsigned lane) {
+    return (oc_aabb){oc_xyz(node->low[0][lane], node->low[1][lane], node->low[2][lane]),
+                     oc_xyz(node->high[0][lane], node->high[1][lane], node->high[2][lane])};
 }
 
 OC_INLINE oc_vec oc_slab_normal(const oc_slabs *slabs, unsigned lane) {
@@ -111,7 +111,7 @@ typedef oc_vec oc_item_point(const void *context, size_t number);
 
 /* An empty tree, with a frame that holds `bounds`. Float32 is finest about the origin, so that is
  * put where most of the items are. */
-oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_box bounds,
+oc_tree oc_tree_frame(size_t count, oc_item_point *point, const void *context, oc_aabb bounds,
                       const oc_linear *axes);
 
 size_t oc_tree_bytes(const oc_tree *tree);

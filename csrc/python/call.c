@@ -1,7 +1,7 @@
 #include "python/call.h"
 
-#include "octree/kernels/kernels.h"
 #include "python/arguments.h"
+#include "traversal/kernels/kernels.h"
 
 #if !defined(_WIN32)
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "python/queries.h"
 
-#include "query/push.h"
+#include "query/push_out.h"
 #include "query/sweeps.h"
 
 typedef struct {
@@ -35,7 +35,7 @@ static PyObject *release(capsules *c, PyObject *result) {
 
 static void answer_push(const void *context, const oc_job *job) {
     const capsules *c = context;
-    oc_capsule shapes[OC_FLIGHT_SIZE];
+    oc_capsule shapes[OC_STREAM_SIZE];
     for (size_t i = 0; i < job->count; i++)
         shapes[i] = capsule_at(c, job->index + i);
     oc_contact_scope scope = {c->group, c->toward == 0, job->scratch, job->worker};
@@ -53,7 +53,7 @@ static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize
                                        {"resolved", OC_FLAG, offsetof(oc_push, resolved)},
                                        {"point", OC_VECTOR, offsetof(oc_push, point)},
                                        OC_FACE_FIELDS(oc_push, id)}};
-    static const oc_query query = {answer_push, &records, .grain = OC_FLIGHT_SIZE,
+    static const oc_query query = {answer_push, &records, .grain = OC_STREAM_SIZE,
                                    .takes_grains = true};
     capsules c = {0};
     oc_batch_size size = {0};

@@ -1,7 +1,7 @@
 #include "python/queries.h"
 
 #include "clash/near_pairs.h"
-#include "clash/penetration.h"
+#include "depth/penetration.h"
 
 typedef struct {
     const oc_target *a, *b;

@@ -3,7 +3,7 @@
 
 #include "python/api.h"
 
-#include "octree/mesh.h"
+#include "mesh/mesh.h"
 
 /* Copies and checks them. `faces` may be None. On failure it raises, and leaves nothing to free. */
 bool oc_read_mesh_arrays(oc_mesh_arrays *arrays, PyObject *vertices, PyObject *faces);

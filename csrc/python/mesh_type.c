@@ -1,7 +1,7 @@
 #include "python/mesh_type.h"
 
-#include "octree/bounds.h"
-#include "octree/validate.h"
+#include "mesh/bounds.h"
+#include "mesh/validate.h"
 #include "python/arguments.h"
 #include "python/call.h"
 #include "python/matrices.h"
@@ -111,7 +111,7 @@ static PyObject *closed_and_solid(PyObject *self, PyObject *none) {
 static PyObject *placed_bounds(PyObject *self, PyObject *matrix) {
     const oc_mesh *mesh = mesh_of(self);
     oc_matrices m = {0};
-    oc_box bounds = oc_box_empty();
+    oc_aabb bounds = oc_aabb_empty();
     bool is_found = oc_read_matrices(&m, matrix, "matrix", false);
     if (is_found && mesh->face_count) {
         oc_call call;
@@ -125,7 +125,7 @@ static PyObject *placed_bounds(PyObject *self, PyObject *matrix) {
     Py_XDECREF((PyObject *)m.array);
     if (bounds.low.x > bounds.high.x) bounds.low = bounds.high = oc_splat(NAN);
     PyObject *array = is_found ? PyArray_SimpleNew(2, ((npy_intp[]){2, 3}), NPY_DOUBLE) : NULL;
-    if (array) *(oc_box *)PyArray_DATA((PyArrayObject *)array) = bounds;
+    if (array) *(oc_aabb *)PyArray_DATA((PyArrayObject *)array) = bounds;
     return array;
 }
 
@@ -142,12 +142,12 @@ static PyObject *boxes(PyObject *self, PyObject *depth) {
     PyObject *array = PyArray_SimpleNew(3, ((npy_intp[]){(npy_intp)count, 2, 3}), NPY_DOUBLE);
     if (!array) return NULL;
 
-    oc_box *box = PyArray_DATA((PyArrayObject *)array);
+    oc_aabb *box = PyArray_DATA((PyArrayObject *)array);
     oc_call call;
     oc_worker *worker = oc_call_begin(&call);
     for (uint32_t i = first; i < end && oc_worker_step(worker, 64); i++) {
         for (unsigned lane = 0; oc_has_child(&mesh->tree.nodes[i], lane); lane++, box++) {
-            *box = oc_box_empty();
+            *box = oc_aabb_empty();
             oc_widen_bounds(mesh, &mesh->tree.nodes[i], lane, &OC_IDENTITY, box);
         }
     }

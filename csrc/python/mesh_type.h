@@ -3,7 +3,7 @@
 
 #include "python/api.h"
 
-#include "octree/mesh.h"
+#include "mesh/mesh.h"
 
 bool oc_add_mesh_type(PyObject *module);
 

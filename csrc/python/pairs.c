@@ -29,7 +29,7 @@ static PyObject *collides(PyObject *module, PyObject *const *arguments, Py_ssize
 
 static void answer_distance(const void *context, const oc_job *job) {
     const pair *p = context;
-    *(oc_separation *)job->record =
+    *(oc_closest_pair *)job->record =
         oc_targets_distance(p->a, p->b, job->index, p->length, job->worker);
 }
 
@@ -41,11 +41,11 @@ static void answer_distance(const void *context, const oc_job *job) {
 
 static PyObject *distance(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
-    static const oc_layout records = {sizeof(oc_separation),
-                                      {{"distance", OC_NUMBER, offsetof(oc_separation, distance)},
-                                       {"point_a", OC_VECTOR, offsetof(oc_separation, point_a)},
-                                       {"point_b", OC_VECTOR, offsetof(oc_separation, point_b)},
-                                       FACE_PAIR_FIELDS(oc_separation)}};
+    static const oc_layout records = {sizeof(oc_closest_pair),
+                                      {{"distance", OC_NUMBER, offsetof(oc_closest_pair, distance)},
+                                       {"point_a", OC_VECTOR, offsetof(oc_closest_pair, point_a)},
+                                       {"point_b", OC_VECTOR, offsetof(oc_closest_pair, point_b)},
+                                       FACE_PAIR_FIELDS(oc_closest_pair)}};
     static const oc_query query = {answer_distance, &records, .grain = 1};
     pair p;
     oc_batch_size poses;
@@ -66,8 +66,8 @@ static PyObject *intersections(PyObject *module, PyObject *const *arguments, Py_
         sizeof(oc_intersection),
         {{"pose", OC_INDEX, offsetof(oc_intersection, pose)},
          FACE_PAIR_FIELDS(oc_intersection),
-         {"coplanar", OC_FLAG, offsetof(oc_intersection, meeting.is_coplanar)},
-         {"segment", OC_SEGMENT, offsetof(oc_intersection, meeting.chord)}}};
+         {"coplanar", OC_FLAG, offsetof(oc_intersection, intersection.is_coplanar)},
+         {"segment", OC_SEGMENT, offsetof(oc_intersection, intersection.chord)}}};
     static const oc_query query = {answer_intersections, .rows = &rows, .grain = 1,
                                    .if_too_many_rows = "pass a `limit`, or fewer poses"};
     pair p;

@@ -9,7 +9,7 @@ typedef struct {
 } points;
 
 static void find_closest(const points *p, const oc_job *job, oc_closest *closest) {
-    oc_point_query queries[OC_FLIGHT_SIZE];
+    oc_point_query queries[OC_STREAM_SIZE];
     for (size_t i = 0; i < job->count; i++) {
         queries[i].point = oc_point_at(&p->points, job->index + i);
         queries[i].max_distance =
@@ -28,7 +28,7 @@ static PyObject *closest_points(PyObject *module, PyObject *const *arguments, Py
                                       {{"distance", OC_NUMBER, offsetof(oc_closest, distance)},
                                        {"point", OC_VECTOR, offsetof(oc_closest, point)},
                                        OC_FACE_FIELDS(oc_closest, id)}};
-    static const oc_query query = {answer_closest, &records, .grain = OC_FLIGHT_SIZE,
+    static const oc_query query = {answer_closest, &records, .grain = OC_STREAM_SIZE,
                                    .takes_grains = true};
     points p = {0};
     oc_batch_size size = {0};
@@ -81,7 +81,7 @@ static PyObject *contains(PyObject *module, PyObject *const *arguments, Py_ssize
 
 static void answer_signed_distance(const void *context, const oc_job *job) {
     const points *p = context;
-    oc_closest closest[OC_FLIGHT_SIZE];
+    oc_closest closest[OC_STREAM_SIZE];
     find_closest(p, job, closest);
     for (size_t i = 0; i < job->count; i++) {
         bool is_inside =
@@ -93,7 +93,7 @@ static void answer_signed_distance(const void *context, const oc_job *job) {
 static PyObject *signed_distance(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_layout records = {sizeof(double), {{"distance", OC_NUMBER, 0}}};
-    static const oc_query query = {answer_signed_distance, &records, .grain = OC_FLIGHT_SIZE,
+    static const oc_query query = {answer_signed_distance, &records, .grain = OC_STREAM_SIZE,
                                    .takes_grains = true};
     return ask_of_solids(&query, arguments, count);
 }

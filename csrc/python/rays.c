@@ -42,7 +42,7 @@ static PyObject *cast_rays(const oc_query *query, PyObject *const *arguments, Py
 
 static void answer_first(const void *context, const oc_job *job) {
     const rays *r = context;
-    oc_ray_query queries[OC_FLIGHT_SIZE];
+    oc_ray_query queries[OC_STREAM_SIZE];
     oc_raycast(r->group, rays_of(r, job, queries), job->count, job->record, job->worker);
 }
 
@@ -50,20 +50,20 @@ static PyObject *raycast(PyObject *module, PyObject *const *arguments, Py_ssize_
     (void)module;
     static const oc_layout records = {sizeof(oc_ray_hit),
                                       {{"hit", OC_FLAG, offsetof(oc_ray_hit, hit)}, HIT_FIELDS}};
-    static const oc_query query = {answer_first, &records, .grain = OC_FLIGHT_SIZE,
+    static const oc_query query = {answer_first, &records, .grain = OC_STREAM_SIZE,
                                    .takes_grains = true};
     return cast_rays(&query, arguments, count);
 }
 
 static void answer_any(const void *context, const oc_job *job) {
     const rays *r = context;
-    oc_ray_query queries[OC_FLIGHT_SIZE];
+    oc_ray_query queries[OC_STREAM_SIZE];
     oc_raycast_any(r->group, rays_of(r, job, queries), job->count, job->record, job->worker);
 }
 
 static PyObject *raycast_any(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
-    static const oc_query query = {answer_any, &oc_flag_layout, .grain = OC_FLIGHT_SIZE,
+    static const oc_query query = {answer_any, &oc_flag_layout, .grain = OC_STREAM_SIZE,
                                    .takes_grains = true};
     return cast_rays(&query, arguments, count);
 }

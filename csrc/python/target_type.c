@@ -48,7 +48,10 @@ static bool check_poses(const oc_object *object, size_t count, PyObject *names, 
 }
 
 static bool join_stack(target_object *self, size_t count, PyObject *names, Py_ssize_t number) {
-    if (self->first_mover < 0) self->first_mover = number, self->pose_count = count;
+    if (self->first_mover < 0) {
+        self->first_mover = number;
+        self->pose_count = count;
+    }
     if (count == self->pose_count) return true;
     PyObject *first = describe_matrix(names, self->first_mover, -1);
     PyObject *second = first ? describe_matrix(names, number, -1) : NULL;

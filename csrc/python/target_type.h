@@ -3,7 +3,7 @@
 
 #include "python/arguments.h"
 
-#include "octree/target.h"
+#include "scene/target.h"
 
 bool oc_add_target_type(PyObject *module);
 

@@ -31,7 +31,7 @@ static bool read_query(oc_vertex_ray_query *query, PyObject *const *arguments,
         !oc_read_number(&query->overshoot, arguments[4], "overshoot") ||
         !oc_read_choice(&side, arguments[5], "side", oc_side_names))
         return false;
-    query->aims_at_origin = center == 1;
+    query->ends_at_origin = center == 1;
     query->side = (oc_side)side;
     return prepare(query, poses->count);
 }

@@ -1,10 +1,10 @@
 #include "query/collides.h"
 
-#include "geometry/meeting.h"
 #include "geometry/nearest.h"
-#include "octree/body_pairs.h"
-#include "octree/pair_walk.h"
+#include "geometry/triangle_intersection.h"
 #include "solid/shells.h"
+#include "traversal/broad_phase.h"
+#include "traversal/two_trees.h"
 
 typedef struct {
     oc_pair_visitor base;
@@ -14,7 +14,7 @@ typedef struct {
 static bool stop_if_near(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     const face_search *search = (face_search *)self;
     oc_triangle s = oc_body_triangle(search->a, slot_a), t = oc_body_triangle(search->b, slot_b);
-    if (oc_triangles_meet(&s, &t)) return false;
+    if (oc_triangles_intersect(&s, &t)) return false;
     return self->limit == 0 || oc_gap_between_triangles(&s, &t).distance > self->limit;
 }
 
@@ -25,7 +25,7 @@ static bool surfaces_collide(const oc_body *a, const oc_body *b, double margin, 
 
 static bool find_seed_inside(const oc_body *inner, const oc_body *outer, oc_vec *seed,
                              oc_worker *worker) {
-    if (!oc_boxes_meet(inner->bounds, outer->bounds) || !oc_solid_of(outer->mesh, worker))
+    if (!oc_aabbs_overlap(inner->bounds, outer->bounds) || !oc_solid_of(outer->mesh, worker))
         return false;
     const oc_shells *shells = oc_shells_of(inner->mesh, worker);
     for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(worker, 1); i++) {

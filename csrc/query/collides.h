@@ -1,7 +1,7 @@
 /* Whether two things touch or overlap, exactly. */
 #pragma once
 
-#include "octree/target.h"
+#include "scene/target.h"
 
 /* The seed of a piece of either that is inside the other, or NaN. Where the surfaces do not meet,
  * the whole piece is inside. */

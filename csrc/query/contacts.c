@@ -5,12 +5,12 @@
 
 /* `shape` has moved, and has its first start as the origin. */
 typedef struct {
-    oc_near_walk walk;
+    oc_stream_walk walk;
     const oc_contact_scope *scope;
     const oc_contact_search *search;
     int64_t number;
     oc_capsule shape;
-    double reach;
+    double max_distance;
     double tie;            /* contacts that are this much farther than the nearest are kept too */
     double rounding;       /* of the moved shape in the world */
     double least_depth[2]; /* among the nearest contacts with edges, and with faces */
@@ -33,7 +33,7 @@ static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot)
 
     oc_face_contact *added = OC_APPEND(self->worker, g->scope->scratch, oc_face_contact);
     if (!added) return false;
-    if (!oc_find_contact(&obstacle, &g->shape, g->reach, exit_of(g->scope, body, slot),
+    if (!oc_find_contact(&obstacle, &g->shape, g->max_distance, exit_of(g->scope, body, slot),
                          &added->contact)) {
         g->scope->scratch->count--;
         return true;
@@ -41,24 +41,30 @@ static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot)
     added->contact.point = oc_add(added->contact.point, origin);
     added->id = oc_body_face(body, slot);
     added->query = g->number;
-    g->reach = oc_min(g->reach, added->contact.distance + g->tie);
-    self->limit = g->reach + g->rounding;
+    g->max_distance = oc_min(g->max_distance, added->contact.distance + g->tie);
+    self->limit = g->max_distance + g->rounding;
     return true;
 }
 
-OC_INLINE oc_near_walk *start_gathering(gathering *g, const oc_contact_scope *scope,
-                                        const oc_contact_search *search, int64_t number,
-                                        double tie) {
+OC_INLINE oc_stream_walk *start_gathering(gathering *g, const oc_contact_scope *scope,
+                                          const oc_contact_search *search, int64_t number,
+                                          double tie) {
     oc_vec start = search->shape->axis.start, end = search->shape->axis.end, move = search->move;
-    g->scope = scope, g->search = search, g->number = number;
-    g->shape.axis.start = move, g->shape.axis.end = oc_add(oc_sub(end, start), move);
+    g->scope = scope;
+    g->search = search;
+    g->number = number;
+    g->shape.axis.start = move;
+    g->shape.axis.end = oc_add(oc_sub(end, start), move);
     g->shape.radius = search->shape->radius;
-    g->reach = search->reach, g->tie = tie;
+    g->max_distance = search->max_distance;
+    g->tie = tie;
     g->least_depth[0] = g->least_depth[1] = INFINITY;
-    start = oc_add(start, move), end = oc_add(end, move);
+    start = oc_add(start, move);
+    end = oc_add(end, move);
     g->rounding = 16 * OC_ROUNDING * (oc_magnitude(start) + oc_magnitude(end));
-    g->walk.visitor = (oc_visitor){gather_contact, g->reach + g->rounding, scope->worker};
-    g->walk.segment.start = start, g->walk.segment.end = end;
+    g->walk.visitor = (oc_visitor){gather_contact, g->max_distance + g->rounding, scope->worker};
+    g->walk.segment.start = start;
+    g->walk.segment.end = end;
     g->walk.has_ended = false;
     return &g->walk;
 }
@@ -71,9 +77,10 @@ void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t qu
                       oc_worker *worker) {
     size_t first = rows->count;
     oc_contact_scope scope = {group, false, rows, worker};
-    oc_contact_search search = {.shape = shape, .reach = shape->radius, .cleared = OC_NO_FACE};
+    oc_contact_search search = {
+        .shape = shape, .max_distance = shape->radius, .cleared = OC_NO_FACE};
     gathering g;
-    oc_near_walk *walk = start_gathering(&g, &scope, &search, query, INFINITY);
+    oc_stream_walk *walk = start_gathering(&g, &scope, &search, query, INFINITY);
     oc_walk_near_in_group(group, &walk, 1);
     oc_list_sort(rows, first, sizeof(oc_face_contact), compare_faces, worker);
 }
@@ -93,8 +100,8 @@ static bool has_lower_normal(const oc_face_contact *a, const oc_face_contact *b)
 void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
                               size_t count) {
     if (count == 0) return;
-    gathering gatherings[OC_FLIGHT_SIZE];
-    oc_near_walk *walks[OC_FLIGHT_SIZE];
+    gathering gatherings[OC_STREAM_SIZE];
+    oc_stream_walk *walks[OC_STREAM_SIZE];
     for (size_t i = 0; i < count; i++) {
         double tie = oc_capsule_resolution(searches[i]->shape);
         walks[i] = start_gathering(&gatherings[i], scope, searches[i], (int64_t)i, tie);
@@ -107,7 +114,7 @@ void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *
     for (size_t i = 0; i < scope->scratch->count; i++) {
         const oc_contact *c = &found[i].contact;
         gathering *g = &gatherings[found[i].query];
-        if (c->distance <= g->reach)
+        if (c->distance <= g->max_distance)
             g->least_depth[c->is_on_face] = oc_min(g->least_depth[c->is_on_face], c->depth);
     }
     for (size_t i = 0; i < scope->scratch->count; i++) {
@@ -115,7 +122,7 @@ void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *
         const gathering *g = &gatherings[found[i].query];
         const oc_face_contact **nearest = &searches[found[i].query]->nearest;
         bool has_face = g->least_depth[1] < INFINITY;
-        if (c->distance <= g->reach && c->is_on_face == has_face &&
+        if (c->distance <= g->max_distance && c->is_on_face == has_face &&
             c->depth <= g->least_depth[has_face] + g->tie &&
             (!*nearest || has_lower_normal(&found[i], *nearest)))
             *nearest = &found[i];

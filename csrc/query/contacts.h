@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/contact.h"
-#include "octree/walk.h"
+#include "traversal/one_tree.h"
 
 typedef struct {
     oc_contact contact;
@@ -26,12 +26,12 @@ typedef struct {
 typedef struct {
     const oc_capsule *shape;
     oc_vec move;
-    double reach;                   /* from the axis */
-    oc_face_id cleared;             /* a face that is known to be out of reach */
+    double max_distance;            /* from the axis */
+    oc_face_id cleared;             /* a face that is known to be farther than that */
     const oc_face_contact *nearest; /* the answer, in the scope's scratch; NULL if there is none */
 } oc_contact_search;
 
-/* Runs up to OC_FLIGHT_SIZE searches. Among equally near contacts a face comes before an edge, then
+/* Runs up to OC_STREAM_SIZE searches. Among equally near contacts a face comes before an edge, then
  * the smallest push, then the lowest normal: the order of faces does not matter. */
 void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
                               size_t count);

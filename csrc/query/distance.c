@@ -1,14 +1,14 @@
 #include "query/distance.h"
 
 #include "geometry/nearest.h"
-#include "octree/body_pairs.h"
-#include "octree/pair_walk.h"
 #include "query/collides.h"
+#include "traversal/broad_phase.h"
+#include "traversal/two_trees.h"
 
-static const oc_separation out_of_reach = {
+static const oc_closest_pair out_of_range = {
     INFINITY, {NAN, NAN, NAN}, {NAN, NAN, NAN}, {-1, -1}, {-1, -1}};
 
-static bool comes_before(const oc_separation *s, const oc_separation *t) {
+static bool comes_before(const oc_closest_pair *s, const oc_closest_pair *t) {
     if (s->distance != t->distance) return s->distance < t->distance;
     if (s->a.object != t->a.object) return s->a.object < t->a.object;
     if (s->b.object != t->b.object) return s->b.object < t->b.object;
@@ -18,15 +18,15 @@ static bool comes_before(const oc_separation *s, const oc_separation *t) {
 typedef struct {
     oc_pair_visitor base;
     const oc_body *a, *b;
-    oc_separation least;
+    oc_closest_pair least;
 } face_search;
 
 static bool keep_nearest_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     face_search *search = (face_search *)self;
     oc_triangle s = oc_body_triangle(search->a, slot_a), t = oc_body_triangle(search->b, slot_b);
     oc_gap gap = oc_gap_between_triangles(&s, &t);
-    oc_separation found = {gap.distance, gap.on_first, gap.on_second,
-                           oc_body_face(search->a, slot_a), oc_body_face(search->b, slot_b)};
+    oc_closest_pair found = {gap.distance, gap.on_first, gap.on_second,
+                             oc_body_face(search->a, slot_a), oc_body_face(search->b, slot_b)};
     if (gap.distance <= self->limit && comes_before(&found, &search->least)) {
         search->least = found;
         self->limit = gap.distance;
@@ -34,27 +34,27 @@ static bool keep_nearest_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t 
     return true;
 }
 
-oc_separation oc_bodies_distance(const oc_body *a, const oc_body *b, double max_distance,
-                                 oc_worker *worker) {
+oc_closest_pair oc_bodies_distance(const oc_body *a, const oc_body *b, double max_distance,
+                                   oc_worker *worker) {
     /* Looking for contact costs a small part of the search for the least gap, and may spare all of
      * it. */
-    if (oc_boxes_meet(a->bounds, b->bounds) && oc_bodies_collide(a, b, 0, worker))
-        return (oc_separation){0, oc_splat(NAN), oc_splat(NAN), {a->object, -1}, {b->object, -1}};
-    face_search search = {{keep_nearest_faces, max_distance, worker}, a, b, out_of_reach};
+    if (oc_aabbs_overlap(a->bounds, b->bounds) && oc_bodies_collide(a, b, 0, worker))
+        return (oc_closest_pair){0, oc_splat(NAN), oc_splat(NAN), {a->object, -1}, {b->object, -1}};
+    face_search search = {{keep_nearest_faces, max_distance, worker}, a, b, out_of_range};
     oc_walk_nearest_pairs(a, b, &search.base);
     return search.least;
 }
 
 typedef struct {
     oc_body_pair_visitor base;
-    oc_separation least;
+    oc_closest_pair least;
 } body_search;
 
 static bool keep_nearest_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
     body_search *search = (body_search *)self;
-    oc_separation at_best = {.a = {a->object, -1}, .b = {b->object, -1}};
+    oc_closest_pair at_best = {.a = {a->object, -1}, .b = {b->object, -1}};
     if (!comes_before(&at_best, &search->least)) return true;
-    oc_separation found = oc_bodies_distance(a, b, self->limit, self->worker);
+    oc_closest_pair found = oc_bodies_distance(a, b, self->limit, self->worker);
     if (comes_before(&found, &search->least)) {
         search->least = found;
         self->limit = found.distance;
@@ -62,9 +62,9 @@ static bool keep_nearest_bodies(oc_body_pair_visitor *self, const oc_body *a, co
     return true;
 }
 
-oc_separation oc_targets_distance(const oc_target *a, const oc_target *b, size_t pose,
-                                  double max_distance, oc_worker *worker) {
-    body_search search = {{keep_nearest_bodies, max_distance, worker}, out_of_reach};
+oc_closest_pair oc_targets_distance(const oc_target *a, const oc_target *b, size_t pose,
+                                    double max_distance, oc_worker *worker) {
+    body_search search = {{keep_nearest_bodies, max_distance, worker}, out_of_range};
     oc_walk_body_pairs(a, b, pose, &search.base);
     return search.least;
 }

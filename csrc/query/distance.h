@@ -1,7 +1,7 @@
 /* The least distance between two things, and where it is. */
 #pragma once
 
-#include "octree/target.h"
+#include "scene/target.h"
 
 /* Where they collide the distance is 0, and only the objects are set. Past the limit it is
  * infinite. */
@@ -9,10 +9,10 @@ typedef struct {
     double distance;
     oc_vec point_a, point_b;
     oc_face_id a, b;
-} oc_separation;
+} oc_closest_pair;
 
 /* `max_distance` is inclusive. Ties go to the lowest objects, then the lowest faces. */
-oc_separation oc_bodies_distance(const oc_body *a, const oc_body *b, double max_distance,
-                                 oc_worker *worker);
-oc_separation oc_targets_distance(const oc_target *a, const oc_target *b, size_t pose,
-                                  double max_distance, oc_worker *worker);
+oc_closest_pair oc_bodies_distance(const oc_body *a, const oc_body *b, double max_distance,
+                                   oc_worker *worker);
+oc_closest_pair oc_targets_distance(const oc_target *a, const oc_target *b, size_t pose,
+                                    double max_distance, oc_worker *worker);

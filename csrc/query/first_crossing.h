@@ -1,7 +1,7 @@
 /* Which of a ray's crossings comes first: exactly, and among ties the lowest face. */
 #pragma once
 
-#include "octree/walk.h"
+#include "traversal/one_tree.h"
 
 /* A walk's limit is stretched by this, so that no crossing is lost to its own rounding. */
 #define OC_CROSSING_MARGIN (1 + 16 * OC_CROSSING_ERROR)

@@ -1,9 +1,9 @@
 #include "query/intersections.h"
 
 #include "base/sort.h"
-#include "octree/body_pairs.h"
-#include "octree/pair_walk.h"
-#include "octree/portions.h"
+#include "octree/subtrees.h"
+#include "traversal/broad_phase.h"
+#include "traversal/two_trees.h"
 
 typedef struct {
     oc_pair_visitor base;
@@ -27,15 +27,15 @@ static int compare_intersections(const void *first, const void *second) {
                                   : OC_COMPARE(s->b.face, t->b.face);
 }
 
-static bool list_if_meeting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
+static bool list_if_intersecting(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     const face_listing *f = (face_listing *)self;
     oc_triangle s = oc_body_triangle(f->a, slot_a), t = oc_body_triangle(f->b, slot_b);
-    oc_meeting meeting;
-    if (!oc_find_meeting(&s, &t, &meeting)) return true;
+    oc_triangle_intersection intersection;
+    if (!oc_intersect_triangles(&s, &t, &intersection)) return true;
     oc_intersection *row = OC_APPEND(self->worker, f->rows.list, oc_intersection);
     if (!row) return false;
     *row = (oc_intersection){(int64_t)f->pose, oc_body_face(f->a, slot_a),
-                             oc_body_face(f->b, slot_b), meeting};
+                             oc_body_face(f->b, slot_b), intersection};
     oc_shortlist_trim(&f->rows, self->worker);
     return true;
 }
@@ -44,19 +44,21 @@ static bool is_b_larger(const face_listing *f) {
     return f->b->mesh->face_count > f->a->mesh->face_count;
 }
 
-static void list_portion(const void *whole, oc_child start, oc_list *rows, oc_worker *worker) {
+static void list_subtree(const void *whole, oc_child start, oc_list *rows, oc_worker *worker) {
     face_listing f = *(const face_listing *)whole;
-    f.base.worker = worker, f.rows.list = rows, f.rows.first = rows->count;
+    f.base.worker = worker;
+    f.rows.list = rows;
+    f.rows.first = rows->count;
     bool is_of_b = is_b_larger(&f);
     oc_walk_pair_from(f.a, is_of_b ? OC_ROOT : start, f.b, is_of_b ? start : OC_ROOT, &f.base);
 }
 
 static bool list_bodies(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
     const body_listing *l = (body_listing *)self;
-    face_listing f = {{list_if_meeting, 0, NULL}, a, b, l->pose, l->rows};
+    face_listing f = {{list_if_intersecting, 0, NULL}, a, b, l->pose, l->rows};
     const oc_tree *larger = &(is_b_larger(&f) ? b : a)->mesh->tree;
-    bool goes_on = oc_walk_in_portions(larger, l->is_only_pair, list_portion, &f, l->rows.list,
-                                       sizeof(oc_intersection), self->worker);
+    bool goes_on = oc_walk_subtrees(larger, l->is_only_pair, list_subtree, &f, l->rows.list,
+                                    sizeof(oc_intersection), self->worker);
     oc_shortlist_trim(&l->rows, self->worker);
     return goes_on;
 }
@@ -80,7 +82,7 @@ static bool list_if_unjoined(oc_pair_visitor *self, uint32_t first, uint32_t sec
     const self_listing *l = (self_listing *)self;
     if (first >= second) return true;
     oc_triangle s = oc_mesh_triangle(l->mesh, first), t = oc_mesh_triangle(l->mesh, second);
-    if (!oc_triangles_meet_unjoined(&s, &t)) return true;
+    if (!oc_triangles_intersect_unjoined(&s, &t)) return true;
     int64_t a = oc_face_number(l->mesh, first), b = oc_face_number(l->mesh, second);
     oc_face_pair *row = OC_APPEND(self->worker, l->rows, oc_face_pair);
     if (row) *row = a < b ? (oc_face_pair){a, b} : (oc_face_pair){b, a};

@@ -1,13 +1,13 @@
 /* The pairs of faces that meet. */
 #pragma once
 
-#include "geometry/meeting.h"
-#include "octree/target.h"
+#include "geometry/triangle_intersection.h"
+#include "scene/target.h"
 
 typedef struct {
     int64_t pose;
     oc_face_id a, b;
-    oc_meeting meeting;
+    oc_triangle_intersection intersection;
 } oc_intersection;
 
 /* Appends an oc_intersection for the first `limit` pairs: by a's object, b's object, a's face, b's.

@@ -4,7 +4,7 @@
 #include "solid/shells.h"
 
 typedef struct {
-    oc_near_walk walk;
+    oc_stream_walk walk;
     oc_closest *best;
 } search;
 
@@ -22,8 +22,8 @@ static bool keep_closest(oc_visitor *self, const oc_body *body, uint32_t slot) {
     return true;
 }
 
-OC_INLINE oc_near_walk *start_search(search *s, const oc_point_query *query, oc_closest *best,
-                                     oc_worker *worker) {
+OC_INLINE oc_stream_walk *start_search(search *s, const oc_point_query *query, oc_closest *best,
+                                       oc_worker *worker) {
     static const oc_closest miss = {INFINITY, {NAN, NAN, NAN}, {-1, -1}, 0};
     *(s->best = best) = miss;
     s->walk.visitor = (oc_visitor){keep_closest, query->max_distance, worker};
@@ -35,8 +35,8 @@ OC_INLINE oc_near_walk *start_search(search *s, const oc_point_query *query, oc_
 void oc_closest_points(const oc_group *group, const oc_point_query *queries, size_t count,
                        oc_closest *closest, oc_worker *worker) {
     if (count == 0) return;
-    search searches[OC_FLIGHT_SIZE];
-    oc_near_walk *walks[OC_FLIGHT_SIZE];
+    search searches[OC_STREAM_SIZE];
+    oc_stream_walk *walks[OC_STREAM_SIZE];
     for (size_t i = 0; i < count; i++)
         walks[i] = start_search(&searches[i], &queries[i], &closest[i], worker);
     oc_walk_near_in_group(group, walks, count);
@@ -68,5 +68,5 @@ static bool stop_if_inside(oc_visitor *self, const oc_body *body, uint32_t slot)
 
 bool oc_group_contains(const oc_group *group, oc_vec p, oc_worker *worker) {
     enclosure e = {{stop_if_inside, 0, worker}, p};
-    return !oc_walk_bodies_near(group, (oc_box){p, p}, &e.base);
+    return !oc_walk_bodies_near(group, (oc_aabb){p, p}, &e.base);
 }

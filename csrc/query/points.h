@@ -1,7 +1,7 @@
 /* Points against bodies: the nearest point of a surface, and whether they are inside a solid. */
 #pragma once
 
-#include "octree/walk.h"
+#include "traversal/one_tree.h"
 
 typedef struct {
     double distance;
@@ -15,7 +15,7 @@ typedef struct {
     double max_distance; /* inclusive */
 } oc_point_query;
 
-/* Takes up to OC_FLIGHT_SIZE points. */
+/* Takes up to OC_STREAM_SIZE points. */
 void oc_closest_points(const oc_group *group, const oc_point_query *queries, size_t count,
                        oc_closest *closest, oc_worker *worker);
 

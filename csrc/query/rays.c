@@ -4,7 +4,7 @@
 #include "query/first_crossing.h"
 
 typedef struct {
-    oc_ray_walk walk;
+    oc_stream_walk walk;
     const oc_ray_query *query;
     double length; /* of the ray's direction */
     oc_face_crossing first;
@@ -14,7 +14,7 @@ typedef struct {
 /* With its walk, which comparisons need. */
 typedef struct {
     oc_face_crossing found;
-    const oc_ray_walk *walk;
+    const oc_stream_walk *walk;
 } listed_crossing;
 
 OC_INLINE bool crosses(const cast *c, const oc_body *body, uint32_t slot, oc_face_crossing *found) {
@@ -28,7 +28,7 @@ OC_INLINE bool crosses(const cast *c, const oc_body *body, uint32_t slot, oc_fac
 
 OC_INLINE void run(cast *casts, const oc_group *group, const oc_ray_query *queries, size_t count,
                    bool (*visit)(oc_visitor *, const oc_body *, uint32_t), oc_worker *worker) {
-    oc_ray_walk *walks[OC_FLIGHT_SIZE];
+    oc_stream_walk *walks[OC_STREAM_SIZE];
     if (count == 0) return;
     for (size_t i = 0; i < count; i++) {
         cast *c = &casts[i];
@@ -63,9 +63,9 @@ static bool keep_first(oc_visitor *self, const oc_body *body, uint32_t slot) {
 void oc_raycast(const oc_group *group, const oc_ray_query *queries, size_t count, oc_ray_hit *hits,
                 oc_worker *worker) {
     static const oc_ray_hit miss = {false, INFINITY, {NAN, NAN, NAN}, {NAN, NAN, NAN}, {-1, -1}, 0};
-    cast casts[OC_FLIGHT_SIZE];
+    cast casts[OC_STREAM_SIZE];
     run(casts, group, queries, count, keep_first, worker);
-    size_t hitting[OC_FLIGHT_SIZE], hit_count = 0;
+    size_t hitting[OC_STREAM_SIZE], hit_count = 0;
     for (size_t i = 0; i < count; i++) {
         hits[i] = miss;
         hitting[hit_count] = i;
@@ -82,7 +82,7 @@ static bool stop_at_any(oc_visitor *self, const oc_body *body, uint32_t slot) {
 
 void oc_raycast_any(const oc_group *group, const oc_ray_query *queries, size_t count, bool *hits,
                     oc_worker *worker) {
-    cast casts[OC_FLIGHT_SIZE];
+    cast casts[OC_STREAM_SIZE];
     run(casts, group, queries, count, stop_at_any, worker);
     for (size_t i = 0; i < count; i++)
         hits[i] = casts[i].walk.has_ended;
@@ -118,13 +118,13 @@ void oc_raycast_all(const oc_group *group, const oc_ray_query *query, int64_t ra
     if (worker->status != OC_OK) return;
     oc_list_sort(scratch, 0, sizeof(listed_crossing), compare_listed, worker);
 
-    const oc_face_crossing *last_on_rim = NULL;
+    const oc_face_crossing *last_on_edge = NULL;
     double distance = 0;
     for (size_t i = 0; i < scratch->count && oc_worker_step(worker, 4); i++) {
         const oc_face_crossing *found = &((listed_crossing *)scratch->items)[i].found;
-        if (found->crossing.on_rim) {
-            if (last_on_rim && is_same_point(&c.walk.ray, last_on_rim, found)) continue;
-            last_on_rim = found;
+        if (found->crossing.on_edge) {
+            if (last_on_edge && is_same_point(&c.walk.ray, last_on_edge, found)) continue;
+            last_on_edge = found;
         }
         oc_ray_hit *row = OC_APPEND(worker, rows, oc_ray_hit);
         if (!row) return;

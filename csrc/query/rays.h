@@ -1,7 +1,7 @@
 /* Rays against bodies. */
 #pragma once
 
-#include "octree/walk.h"
+#include "traversal/one_tree.h"
 
 typedef struct {
     oc_vec origin, direction; /* of any length but zero */
@@ -17,7 +17,7 @@ typedef struct {
     int64_t ray; /* set in rows only */
 } oc_ray_hit;
 
-/* These take up to OC_FLIGHT_SIZE rays. */
+/* These take up to OC_STREAM_SIZE rays. */
 void oc_raycast(const oc_group *group, const oc_ray_query *queries, size_t count, oc_ray_hit *hits,
                 oc_worker *worker);
 void oc_raycast_any(const oc_group *group, const oc_ray_query *queries, size_t count, bool *hits,

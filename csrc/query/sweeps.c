@@ -31,7 +31,7 @@ static bool is_behind(const oc_sweep *sweep, const oc_contact *contact,
 
 /* A shape that starts sunk into a floor would run into each next triangle of it. Those lie behind
  * the plane of a contact that the shape already has and does not deepen, so they do not count. */
-static bool is_more_of_the_same(sweeping *s, const oc_obstacle *obstacle) {
+static bool is_behind_first_contact(sweeping *s, const oc_obstacle *obstacle) {
     if (!s->has_first_contacts) {
         s->first_contacts->count = 0;
         oc_list_contacts(s->group, &s->shape, 0, s->first_contacts, s->base.worker);
@@ -53,7 +53,7 @@ static bool keep_first_impact(oc_visitor *self, const oc_body *body, uint32_t sl
     if (!oc_find_impact(&obstacle, &s->sweep, self->limit, &found.impact)) return true;
     bool is_first =
         found.impact.time < s->first.impact.time || oc_face_order(found.id, s->first.id) < 0;
-    if (!is_first || is_more_of_the_same(s, &obstacle)) return true;
+    if (!is_first || is_behind_first_contact(s, &obstacle)) return true;
     s->first = found;
     self->limit = found.impact.time;
     return true;
@@ -72,7 +72,7 @@ oc_sweep_hit oc_sweep_capsule(const oc_group *group, const oc_capsule *shape, oc
     oc_vec center = oc_along(start, axis, 0.5), end = oc_add(center, move);
     double rounding = 8 * OC_ROUNDING * (oc_magnitude(center) + oc_magnitude(end));
     oc_vec half_size = oc_along(oc_splat(s.shape.radius + rounding), oc_abs(axis), 0.5);
-    oc_walk_beam_in_group(group, &(oc_beam){center, end, half_size, half_size}, &s.base);
+    oc_walk_swept_box_in_group(group, &(oc_swept_box){center, end, half_size, half_size}, &s.base);
     s.first.impact.point = oc_add(s.first.impact.point, start);
     return s.first;
 }

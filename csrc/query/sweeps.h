@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/sweep.h"
-#include "octree/group.h"
+#include "scene/group.h"
 
 typedef struct {
     bool hit;

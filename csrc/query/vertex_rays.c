@@ -3,11 +3,11 @@
 #include "query/vertex_rays.h"
 
 #include "base/sort.h"
-#include "octree/body_pairs.h"
-#include "octree/pair_walk.h"
-#include "octree/portions.h"
-#include "octree/vertex_tree.h"
+#include "mesh/vertex_tree.h"
+#include "octree/subtrees.h"
 #include "query/first_crossing.h"
+#include "traversal/broad_phase.h"
+#include "traversal/two_trees.h"
 
 /* The search of one pose. */
 typedef struct {
@@ -17,67 +17,67 @@ typedef struct {
     bool stops_at_first;
     oc_shortlist rows; /* with a limit of 0, hits are only counted */
     int64_t count;     /* threads add to it */
-} tally;
+} pose_search;
 
 /* The rays of one body against another. */
 typedef struct {
-    tally *tally;
-    const oc_body *caster, *struck;
+    pose_search *search;
+    const oc_body *source_body, *obstacle;
     int source;
     oc_vec center;
     const oc_tree *vertices;
-} volley;
+} ray_set;
 
 typedef struct {
-    oc_ray_walk walk;
-    const volley *volley;
+    oc_stream_walk walk;
+    const ray_set *ray_set;
     uint32_t vertex;
     double length;
     oc_face_crossing first;
-} shot;
+} vertex_ray;
 
-/* One thread's shots, which wait until there are enough, since they go faster together. */
+/* One thread's rays, which wait until there are enough, since they go faster together. */
 typedef struct {
     oc_visitor base;
-    const volley *volley;
+    const ray_set *ray_set;
     oc_list *rows;
     size_t count;
-    shot shots[OC_FLIGHT_SIZE];
-} magazine;
+    vertex_ray rays[OC_STREAM_SIZE];
+} ray_buffer;
 
 static oc_vec center_in_mesh(const oc_vertex_ray_query *query, const oc_mesh *mesh) {
-    return query->aims_at_origin ? oc_splat(0) : mesh->mean;
+    return query->ends_at_origin ? oc_splat(0) : mesh->mean;
 }
 
-static bool is_short_of_center(const shot *s, const oc_face_crossing *found) {
-    double t = found->crossing.t, overshoot = s->volley->tally->query->overshoot;
+static bool is_short_of_center(const vertex_ray *s, const oc_face_crossing *found) {
+    double t = found->crossing.t, overshoot = s->ray_set->search->query->overshoot;
     if (fabs(t - 1) > 2 * OC_CROSSING_ERROR || fabs(overshoot) > OC_CROSSING_ERROR * s->length)
         return t * s->length < s->length + overshoot;
 
     /* Rounding cannot tell, but the centre's side of the face can. */
     const oc_triangle *face = &found->triangle;
-    int side = oc_side_of_plane(face->a, face->b, face->c, s->volley->center);
+    int side = oc_side_of_plane(face->a, face->b, face->c, s->ray_set->center);
     return side ? side == (found->crossing.from_front ? -1 : 1) : overshoot > 0;
 }
 
-static bool strike(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    shot *s = (shot *)self;
+static bool keep_crossing(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    vertex_ray *s = (vertex_ray *)self;
     oc_face_crossing found = {.triangle = oc_body_triangle(body, slot)};
-    if (!oc_ray_crosses(&s->walk.ray, &found.triangle, s->volley->tally->query->side,
+    if (!oc_ray_crosses(&s->walk.ray, &found.triangle, s->ray_set->search->query->side,
                         &found.crossing) ||
         !is_short_of_center(s, &found))
         return true;
     found.id = oc_body_face(body, slot);
     oc_keep_first_crossing(&s->first, &found, &s->walk.ray, self);
-    return s->volley->tally->rows.limit > 0;
+    return s->ray_set->search->rows.limit > 0;
 }
 
-static bool add_row(const magazine *m, const shot *s) {
-    const volley *v = m->volley;
+static bool add_row(const ray_buffer *m, const vertex_ray *s) {
+    const ray_set *v = m->ray_set;
     oc_vertex_ray_hit *row = OC_APPEND(m->base.worker, m->rows, oc_vertex_ray_hit);
     if (!row) return false;
     double t = s->first.crossing.t;
-    *row = (oc_vertex_ray_hit){.pose = (int64_t)v->tally->pose,
+    *row = (oc_vertex_ray_hit){.pose = (int64_t)v->search->pose,
                                .source = v->source,
                                .vertex = s->vertex,
                                .origin = s->walk.ray.origin,
@@ -85,21 +85,21 @@ static bool add_row(const magazine *m, const shot *s) {
                                .distance = t * s->length + 0.0,
                                .point = oc_along(s->walk.ray.origin, s->walk.ray.direction, t),
                                .face = s->first.id.face,
-                               .object_a = (v->source ? v->struck : v->caster)->object,
-                               .object_b = (v->source ? v->caster : v->struck)->object};
+                               .object_a = (v->source ? v->obstacle : v->source_body)->object,
+                               .object_b = (v->source ? v->source_body : v->obstacle)->object};
     return true;
 }
 
 /* This and the next two return false to end the pose. */
-static bool shoot(magazine *m) {
-    tally *t = m->volley->tally;
-    oc_ray_walk *walks[OC_FLIGHT_SIZE];
+static bool cast_buffered(ray_buffer *m) {
+    pose_search *t = m->ray_set->search;
+    oc_stream_walk *walks[OC_STREAM_SIZE];
     if (m->count == 0) return true;
     for (size_t i = 0; i < m->count; i++)
-        walks[i] = &m->shots[i].walk;
-    oc_walk_rays(m->volley->struck, walks, m->count);
+        walks[i] = &m->rays[i].walk;
+    oc_walk_rays(m->ray_set->obstacle, walks, m->count);
     int64_t hits = 0;
-    for (const shot *s = m->shots; s < m->shots + m->count; s++) {
+    for (const vertex_ray *s = m->rays; s < m->rays + m->count; s++) {
         if (s->first.id.face < 0) continue;
         if (t->rows.limit > 0 && !add_row(m, s)) return false;
         hits++;
@@ -109,49 +109,54 @@ static bool shoot(magazine *m) {
     return !(hits && t->stops_at_first);
 }
 
-static bool aim(magazine *m, uint32_t vertex) {
-    const volley *v = m->volley;
-    const oc_vertex_ray_query *query = v->tally->query;
+static bool add_ray(ray_buffer *m, uint32_t vertex) {
+    const ray_set *v = m->ray_set;
+    const oc_vertex_ray_query *query = v->search->query;
     if (query->stride > 1 && vertex % query->stride) return true;
-    oc_vec origin = oc_body_vertex(v->caster, vertex);
+    oc_vec origin = oc_body_vertex(v->source_body, vertex);
     if (oc_equal(origin, v->center)) return true;
 
-    shot *s = &m->shots[m->count++];
-    s->volley = v, s->vertex = vertex;
+    vertex_ray *s = &m->rays[m->count++];
+    s->ray_set = v;
+    s->vertex = vertex;
     s->walk.ray = oc_ray_through(origin, v->center);
     s->length = oc_length(s->walk.ray.direction);
     s->first.id = OC_NO_FACE;
     double last_t = query->overshoot ? 1 + query->overshoot / s->length : 1;
-    s->walk.visitor =
-        (oc_visitor){strike, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, m->base.worker};
-    s->walk.first_t = 0, s->walk.has_ended = false;
-    return (m->count < OC_FLIGHT_SIZE && !v->tally->stops_at_first) || shoot(m);
+    s->walk.visitor = (oc_visitor){
+        keep_crossing, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, m->base.worker};
+    s->walk.first_t = 0;
+    s->walk.has_ended = false;
+    return (m->count < OC_STREAM_SIZE && !v->search->stops_at_first) || cast_buffered(m);
 }
 
-static bool aim_from_slot(oc_visitor *self, const oc_body *none, uint32_t slot) {
+static bool add_ray_from_slot(oc_visitor *self, const oc_body *none, uint32_t slot) {
     (void)none;
-    magazine *m = (magazine *)self;
-    return aim(m, m->volley->vertices->item_in_slot[slot]);
+    ray_buffer *m = (ray_buffer *)self;
+    return add_ray(m, m->ray_set->vertices->item_in_slot[slot]);
 }
 
-static void start_magazine(magazine *m, const volley *v, oc_list *rows, oc_worker *worker) {
-    m->base = (oc_visitor){aim_from_slot, 0, worker};
-    m->volley = v, m->rows = rows, m->count = 0;
+static void start_buffer(ray_buffer *m, const ray_set *v, oc_list *rows, oc_worker *worker) {
+    m->base = (oc_visitor){add_ray_from_slot, 0, worker};
+    m->ray_set = v;
+    m->rows = rows;
+    m->count = 0;
 }
 
-static void shoot_portion(const void *context, oc_child start, oc_list *rows, oc_worker *worker) {
-    const volley *v = context;
-    magazine m;
-    start_magazine(&m, v, rows, worker);
-    oc_fan fan = {v->vertices, start, &v->caster->matrix, v->center,
-                  oc_max(v->tally->query->overshoot, 0)};
-    if (oc_walk_fan(&fan, v->struck, &m.base)) shoot(&m);
+static void cast_from_subtree(const void *context, oc_child start, oc_list *rows,
+                              oc_worker *worker) {
+    const ray_set *v = context;
+    ray_buffer m;
+    start_buffer(&m, v, rows, worker);
+    oc_ray_cones fan = {v->vertices, start, &v->source_body->matrix, v->center,
+                        oc_max(v->search->query->overshoot, 0)};
+    if (oc_walk_ray_cones(&fan, v->obstacle, &m.base)) cast_buffered(&m);
 }
 
-static volley volley_of(tally *t, const oc_body *a, const oc_body *b, int source) {
-    const oc_body *caster = source ? b : a;
-    oc_vec center = oc_place(&caster->matrix, center_in_mesh(t->query, caster->mesh));
-    return (volley){t, caster, source ? a : b, source, center, NULL};
+static ray_set ray_set_of(pose_search *t, const oc_body *a, const oc_body *b, int source) {
+    const oc_body *source_body = source ? b : a;
+    oc_vec center = oc_place(&source_body->matrix, center_in_mesh(t->query, source_body->mesh));
+    return (ray_set){t, source_body, source ? a : b, source, center, NULL};
 }
 
 static int compare_hits(const void *first, const void *second) {
@@ -163,14 +168,13 @@ static int compare_hits(const void *first, const void *second) {
 }
 
 static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
-    tally *t = (tally *)self;
+    pose_search *t = (pose_search *)self;
     bool is_only_pair = oc_are_lone_objects(t->query->a, t->query->b);
     for (int source = 0; source < 2; source++) {
-        volley v = volley_of(t, a, b, source);
-        v.vertices = oc_vertex_tree_of(v.caster->mesh, self->worker);
-        if (!v.vertices ||
-            !oc_walk_in_portions(v.vertices, is_only_pair, shoot_portion, &v, t->rows.list,
-                                 sizeof(oc_vertex_ray_hit), self->worker))
+        ray_set v = ray_set_of(t, a, b, source);
+        v.vertices = oc_vertex_tree_of(v.source_body->mesh, self->worker);
+        if (!v.vertices || !oc_walk_subtrees(v.vertices, is_only_pair, cast_from_subtree, &v,
+                                             t->rows.list, sizeof(oc_vertex_ray_hit), self->worker))
             return false;
     }
     /* Rows beyond the limit must not pile up from one pair of bodies to the next. */
@@ -179,18 +183,18 @@ static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_bo
 }
 
 static bool stop_if_hit(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {
-    tally *t = (tally *)self;
-    volley both[2] = {volley_of(t, a, b, 0), volley_of(t, a, b, 1)};
+    pose_search *t = (pose_search *)self;
+    ray_set both[2] = {ray_set_of(t, a, b, 0), ray_set_of(t, a, b, 1)};
     /* If a centre is inside the other body most rays hit, so one is worth trying unculled. */
-    for (const volley *v = both; v < both + 2; v++) {
-        magazine m;
-        start_magazine(&m, v, NULL, self->worker);
-        if (oc_box_holds(v->struck->bounds, v->center) && !aim(&m, 0)) return false;
+    for (const ray_set *v = both; v < both + 2; v++) {
+        ray_buffer m;
+        start_buffer(&m, v, NULL, self->worker);
+        if (oc_aabb_contains(v->obstacle->bounds, v->center) && !add_ray(&m, 0)) return false;
     }
-    for (volley *v = both; v < both + 2 && t->count == 0; v++) {
-        v->vertices = oc_vertex_tree_of(v->caster->mesh, self->worker);
+    for (ray_set *v = both; v < both + 2 && t->count == 0; v++) {
+        v->vertices = oc_vertex_tree_of(v->source_body->mesh, self->worker);
         if (!v->vertices) return false;
-        shoot_portion(v, OC_ROOT, NULL, self->worker);
+        cast_from_subtree(v, OC_ROOT, NULL, self->worker);
     }
     return t->count == 0;
 }
@@ -201,7 +205,7 @@ static double farthest_center(const oc_vertex_ray_query *query, const oc_target 
     double farthest = 0;
     for (size_t i = 0; i < target->object_count; i++) {
         const oc_object *object = &target->objects[i];
-        oc_box bounds = object->mesh->vertex_bounds;
+        oc_aabb bounds = object->mesh->vertex_bounds;
         oc_vec center = center_in_mesh(query, object->mesh);
         oc_vec outside = oc_sub(center, oc_upper(oc_lower(center, bounds.high), bounds.low));
         if (object->mesh->vertex_count == 0 || oc_magnitude(outside) == 0) continue;
@@ -218,21 +222,21 @@ static double farthest_center(const oc_vertex_ray_query *query, const oc_target 
 void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count, oc_worker *worker) {
     double farthest = oc_max(farthest_center(query, query->a, pose_count, worker),
                              farthest_center(query, query->b, pose_count, worker));
-    query->reach = (farthest + oc_max(query->overshoot, 0)) * OC_CROSSING_MARGIN;
+    query->margin = (farthest + oc_max(query->overshoot, 0)) * OC_CROSSING_MARGIN;
 }
 
 bool oc_vertex_rays_collide(const oc_vertex_ray_query *query, size_t pose, oc_worker *worker) {
-    tally t = {{stop_if_hit, query->reach, worker}, query, pose, .stops_at_first = true};
+    pose_search t = {{stop_if_hit, query->margin, worker}, query, pose, .stops_at_first = true};
     oc_walk_body_pairs(query->a, query->b, pose, &t.base);
     return t.count > 0;
 }
 
 int64_t oc_vertex_ray_hits(const oc_vertex_ray_query *query, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker) {
-    tally t = {{count_hits, query->reach, worker},
-               query,
-               pose,
-               .rows = {rows, rows->count, limit, sizeof(oc_vertex_ray_hit), compare_hits}};
+    pose_search t = {{count_hits, query->margin, worker},
+                     query,
+                     pose,
+                     .rows = {rows, rows->count, limit, sizeof(oc_vertex_ray_hit), compare_hits}};
     oc_walk_body_pairs(query->a, query->b, pose, &t.base);
     if (worker->status != OC_OK) return 0;
     oc_shortlist_finish(&t.rows, worker);

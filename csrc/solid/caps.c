@@ -3,22 +3,22 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
-#define MOST_WAYS 32 /* that are compared at one vertex */
+#define MOST_BRANCHES 32 /* that are compared at one vertex */
 
-/* An edge of the mesh's rim, in the direction in which a cap must run along it. */
+/* An edge of the mesh's boundary, in the direction in which a cap must run along it. */
 typedef struct {
     int32_t from, to;
-} rim_edge;
+} boundary_edge;
 
-static bool gather_rim(oc_list *rim, const oc_edges *edges, const bool *is_reversed,
-                       oc_worker *worker) {
+static bool gather_boundary(oc_list *boundary, const oc_edges *edges, const bool *is_reversed,
+                            oc_worker *worker) {
     for (oc_edge edge = {0}; oc_worker_step(worker, 1) && oc_next_edge(edges, &edge);) {
         int64_t surplus = oc_edge_surplus(&edge, is_reversed);
         for (int64_t i = 0; i < surplus || i < -surplus; i++) {
-            rim_edge *added = OC_APPEND(worker, rim, rim_edge);
+            boundary_edge *added = OC_APPEND(worker, boundary, boundary_edge);
             if (!added) return false;
-            *added =
-                surplus > 0 ? (rim_edge){edge.high, edge.low} : (rim_edge){edge.low, edge.high};
+            *added = surplus > 0 ? (boundary_edge){edge.high, edge.low}
+                                 : (boundary_edge){edge.low, edge.high};
         }
     }
     return worker->status == OC_OK;
@@ -30,19 +30,19 @@ static void add_cap(oc_list *caps, oc_vec a, oc_vec b, oc_vec c, oc_worker *work
     if (cap) *cap = (oc_triangle){{a, b, c}};
 }
 
-/* Two slivers carry each edge of the rim over to its welded place. Their short sides cancel, since
- * the rim leaves each vertex as often as it arrives. */
+/* Two slivers carry each edge of the boundary over to its welded place. Their short sides cancel,
+ * since the boundary leaves each vertex as often as it arrives. */
 bool oc_cap_cracks(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
                    const bool *is_reversed, const int32_t *welded, oc_worker *worker) {
-    oc_list rim = {0};
-    gather_rim(&rim, edges, is_reversed, worker);
-    for (size_t i = 0; i < rim.count && oc_worker_step(worker, 1); i++) {
-        rim_edge edge = ((rim_edge *)rim.items)[i];
+    oc_list boundary = {0};
+    gather_boundary(&boundary, edges, is_reversed, worker);
+    for (size_t i = 0; i < boundary.count && oc_worker_step(worker, 1); i++) {
+        boundary_edge edge = ((boundary_edge *)boundary.items)[i];
         oc_vec from = mesh->vertices[edge.from], welded_to = mesh->vertices[welded[edge.to]];
         add_cap(&caps->slivers, from, mesh->vertices[edge.to], welded_to, worker);
         add_cap(&caps->slivers, from, welded_to, mesh->vertices[welded[edge.from]], worker);
     }
-    oc_list_free(&rim);
+    oc_list_free(&boundary);
     return worker->status == OC_OK;
 }
 
@@ -51,57 +51,60 @@ static void cap_loop(oc_caps *caps, const oc_vec *vertices, const int32_t *loop,
     oc_vec first = vertices[loop[0]], sum = oc_splat(0), area = oc_splat(0);
     for (size_t i = 0; i < length; i++)
         sum = oc_add(sum, oc_sub(vertices[loop[i]], first));
-    oc_vec hub = length > 4 ? oc_along(first, sum, 1 / (double)length) : first;
+    oc_vec apex = length > 4 ? oc_along(first, sum, 1 / (double)length) : first;
     for (size_t i = 0; i < length && oc_worker_pass(worker, i); i++) {
-        oc_triangle blade = {{hub, vertices[loop[i]], vertices[loop[(i + 1) % length]]}};
-        add_cap(&caps->fans, blade.a, blade.b, blade.c, worker);
-        area = oc_add(area, oc_vector_area(&blade));
+        oc_triangle triangle = {{apex, vertices[loop[i]], vertices[loop[(i + 1) % length]]}};
+        add_cap(&caps->fans, triangle.a, triangle.b, triangle.c, worker);
+        area = oc_add(area, oc_vector_area(&triangle));
     }
     caps->hole_area += oc_length(area);
 }
 
-static int compare_rim_edges(const void *first, const void *second) {
-    const rim_edge *a = first, *b = second;
+static int compare_boundary_edges(const void *first, const void *second) {
+    const boundary_edge *a = first, *b = second;
     return a->from != b->from ? OC_COMPARE(a->from, b->from) : OC_COMPARE(a->to, b->to);
 }
 
 typedef struct {
     size_t next_edge; /* the first that leaves this vertex and is not yet walked */
     size_t place;     /* on the path, counted from 1; 0 if it is not on it */
-} rim_vertex;
+} boundary_vertex;
 
 /* Where several edges leave a vertex, brings forward the one most in line with the way in. A crack
  * at a T-junction then closes on itself, as a loop with no area. */
-static void prefer_straight_on(rim_edge *ways, const rim_edge *end, const oc_vec *vertices,
-                               int32_t previous) {
-    oc_vec here = vertices[ways->from], way_in = oc_sub(here, vertices[previous]);
+static void prefer_straight_on(boundary_edge *branches, const boundary_edge *end,
+                               const oc_vec *vertices, int32_t previous) {
+    oc_vec here = vertices[branches->from], incoming = oc_sub(here, vertices[previous]);
     double straightest = -1;
-    for (rim_edge *way = ways; way < end && way - ways < MOST_WAYS && way->from == ways->from;
-         way++) {
-        double straightness = fabs(oc_dot(way_in, oc_unit(oc_sub(vertices[way->to], here))));
+    for (boundary_edge *branch = branches;
+         branch < end && branch - branches < MOST_BRANCHES && branch->from == branches->from;
+         branch++) {
+        double straightness = fabs(oc_dot(incoming, oc_unit(oc_sub(vertices[branch->to], here))));
         if (straightness <= straightest) continue;
-        rim_edge other = *ways;
-        *ways = *way, *way = other, straightest = straightness;
+        boundary_edge other = *branches;
+        *branches = *branch;
+        *branch = other;
+        straightest = straightness;
     }
 }
 
-/* Follows the rim, and cuts a loop off the path each time that it meets itself. */
-static void cap_loops(oc_caps *caps, const oc_mesh *mesh, rim_edge *rim, size_t count,
-                      rim_vertex *state, int32_t *path, oc_worker *worker) {
+/* Follows the boundary, and cuts a loop off the path each time that it meets itself. */
+static void cap_loops(oc_caps *caps, const oc_mesh *mesh, boundary_edge *boundary, size_t count,
+                      boundary_vertex *state, int32_t *path, oc_worker *worker) {
     for (size_t i = count; i-- > 0 && oc_worker_pass(worker, i);)
-        state[rim[i].from].next_edge = i;
+        state[boundary[i].from].next_edge = i;
     for (size_t i = 0; i < count && oc_worker_step(worker, 1); i++) {
-        int32_t vertex = rim[i].from;
+        int32_t vertex = boundary[i].from;
         if (state[vertex].next_edge > i) continue;
         size_t length = 0;
         do {
             if (!oc_worker_step(worker, 2)) return;
             if (length)
-                prefer_straight_on(&rim[state[vertex].next_edge], rim + count, mesh->vertices,
-                                   path[length - 1]);
+                prefer_straight_on(&boundary[state[vertex].next_edge], boundary + count,
+                                   mesh->vertices, path[length - 1]);
             path[length++] = vertex;
             state[vertex].place = length;
-            vertex = rim[state[vertex].next_edge++].to;
+            vertex = boundary[state[vertex].next_edge++].to;
             size_t place = state[vertex].place;
             if (place == 0) continue;
             cap_loop(caps, mesh->vertices, path + place - 1, length - place + 1, worker);
@@ -113,17 +116,18 @@ static void cap_loops(oc_caps *caps, const oc_mesh *mesh, rim_edge *rim, size_t 
 
 bool oc_cap_holes(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
                   const bool *is_reversed, oc_worker *worker) {
-    oc_list rim = {0};
-    if (gather_rim(&rim, edges, is_reversed, worker) && rim.count &&
-        oc_list_sort(&rim, 0, sizeof(rim_edge), compare_rim_edges, worker)) {
-        rim_vertex *state =
+    oc_list boundary = {0};
+    if (gather_boundary(&boundary, edges, is_reversed, worker) && boundary.count &&
+        oc_list_sort(&boundary, 0, sizeof(boundary_edge), compare_boundary_edges, worker)) {
+        boundary_vertex *state =
             oc_worker_needs(worker, oc_allocate_zeroed(mesh->vertex_count, sizeof *state));
-        int32_t *path = oc_worker_needs(worker, oc_allocate(rim.count, sizeof *path));
-        if (state && path) cap_loops(caps, mesh, rim.items, rim.count, state, path, worker);
+        int32_t *path = oc_worker_needs(worker, oc_allocate(boundary.count, sizeof *path));
+        if (state && path)
+            cap_loops(caps, mesh, boundary.items, boundary.count, state, path, worker);
         oc_free(state);
         oc_free(path);
     }
-    oc_list_free(&rim);
+    oc_list_free(&boundary);
     return worker->status == OC_OK;
 }
 

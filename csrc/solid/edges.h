@@ -1,7 +1,7 @@
 /* The edges of some faces, gathered so that those between the same two vertices stand together. */
 #pragma once
 
-#include "octree/mesh.h"
+#include "mesh/mesh.h"
 
 /* One face's use of the edge from a vertex to a higher-numbered one. */
 typedef struct {

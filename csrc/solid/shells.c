@@ -1,12 +1,12 @@
 #include "solid/shells.h"
 
-#include "octree/walk.h"
 #include "solid/caps.h"
-#include "solid/sets.h"
 #include "solid/twins.h"
+#include "solid/union_find.h"
 #include "solid/weld.h"
+#include "traversal/one_tree.h"
 
-#define WELD_REACH 1e-7      /* of the diagonal */
+#define WELD_DISTANCE 1e-7   /* of the diagonal */
 #define SOLID_HOLE_AREA 0.05 /* of the area */
 #define CROSSINGS_PER_FACE 64
 #define RAYS_PER_SAMPLE 7 /* of the faces that coincide where a ray starts */
@@ -67,14 +67,14 @@ static bool drop_twins(analysis *a) {
 }
 
 static bool find_seeds(analysis *a) {
-    oc_link *pieces = oc_sets_create(a->mesh->vertex_count, a->worker);
+    oc_link *pieces = oc_union_find_create(a->mesh->vertex_count, a->worker);
     bool *is_used = allocate(a, a->mesh->vertex_count, sizeof *is_used);
     for (size_t face = 0; face < a->mesh->face_count && oc_worker_step(a->worker, 1); face++) {
         for (int corner = 0; corner < 3; corner++) {
             int32_t vertex = a->same_as[a->faces[face].vertex[corner]];
             is_used[vertex] = true;
-            oc_sets_join(pieces, (uint32_t)a->same_as[a->faces[face].vertex[0]], (uint32_t)vertex,
-                         false);
+            oc_union_find_join(pieces, (uint32_t)a->same_as[a->faces[face].vertex[0]],
+                               (uint32_t)vertex, false);
         }
     }
     oc_list seeds = {0};
@@ -91,7 +91,7 @@ static bool find_seeds(analysis *a) {
     return a->worker->status == OC_OK;
 }
 
-/* Only vertices on the rim are welded, so that fine detail elsewhere is safe. */
+/* Only vertices on the boundary are welded, so that fine detail elsewhere is safe. */
 static bool weld_cracks(analysis *a) {
     size_t count = a->mesh->vertex_count;
     bool *is_loose = allocate(a, count, sizeof *is_loose), has_moved = false;
@@ -101,8 +101,8 @@ static bool weld_cracks(analysis *a) {
     if (a->worker->status == OC_OK) {
         for (size_t vertex = 0; vertex < count && oc_worker_pass(a->worker, vertex); vertex++)
             a->welded[vertex] = (int32_t)vertex;
-        double reach = WELD_REACH * oc_box_diagonal(a->mesh->bounds);
-        oc_weld(a->mesh, is_loose, reach, a->welded, a->worker);
+        double max_distance = WELD_DISTANCE * oc_aabb_diagonal(a->mesh->bounds);
+        oc_weld(a->mesh, is_loose, max_distance, a->welded, a->worker);
         for (size_t vertex = 0; vertex < count && oc_worker_step(a->worker, 1); vertex++) {
             a->welded[vertex] = a->welded[a->same_as[vertex]];
             has_moved |= a->welded[vertex] != a->same_as[vertex];
@@ -120,7 +120,7 @@ static const oc_edges *final_edges(const analysis *a) {
 /* Within each patch, the faces that are wound against most of its area count as turned over. */
 static bool agree_on_winding(analysis *a) {
     size_t count = a->mesh->face_count;
-    a->patches = oc_sets_create(count, a->worker);
+    a->patches = oc_union_find_create(count, a->worker);
     /* By root: the area of the faces wound like it, less that of the others. */
     double *majority = allocate(a, count, sizeof *majority);
     bool *is_reversed = a->shells->closure.is_reversed = allocate(a, count, sizeof *is_reversed);
@@ -128,17 +128,17 @@ static bool agree_on_winding(analysis *a) {
         /* A face and its copy would pass for a flat solid. */
         if (e.count == 2 &&
             !oc_have_same_corners(a->faces[e.uses[0].face], a->faces[e.uses[1].face], a->welded))
-            oc_sets_join(a->patches, e.uses[0].face, e.uses[1].face,
-                         e.uses[0].is_upward == e.uses[1].is_upward);
+            oc_union_find_join(a->patches, e.uses[0].face, e.uses[1].face,
+                               e.uses[0].is_upward == e.uses[1].is_upward);
     }
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
-        oc_link root = oc_sets_root(a->patches, face);
+        oc_link root = oc_union_find_root(a->patches, face);
         double area = area_of(a, face);
         majority[root.parent] += root.is_opposite ? -area : area;
         a->area += area;
     }
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
-        oc_link root = oc_sets_root(a->patches, face);
+        oc_link root = oc_union_find_root(a->patches, face);
         is_reversed[face] = root.is_opposite != (majority[root.parent] < 0);
     }
     oc_free(majority);
@@ -215,10 +215,12 @@ static bool find_outsides(analysis *a) {
     uint32_t *largest = allocate(a, count, sizeof *largest);
     double *largest_area = allocate(a, count, sizeof *largest_area);
     for (uint32_t face = 0; face < count && oc_worker_step(a->worker, 1); face++) {
-        uint32_t root = oc_sets_root(a->patches, face).parent;
+        uint32_t root = oc_union_find_root(a->patches, face).parent;
         double area = area_of(a, face);
-        if (root == face || area > largest_area[root])
-            largest_area[root] = area, largest[root] = face;
+        if (root == face || area > largest_area[root]) {
+            largest_area[root] = area;
+            largest[root] = face;
+        }
     }
     oc_body body;
     oc_body_place(&body, a->mesh, &OC_IDENTITY, 0);
@@ -229,7 +231,7 @@ static bool find_outsides(analysis *a) {
             faces_inward[face] = !faces_inward[first_of_pair[face]];
             continue;
         }
-        uint32_t root = oc_sets_root(a->patches, face).parent;
+        uint32_t root = oc_union_find_root(a->patches, face).parent;
         bool patch_is_inside_out = root == face ? is_inside_out(a, &body, largest[root])
                                                 : faces_inward[root] != is_reversed[root];
         faces_inward[face] = patch_is_inside_out != is_reversed[face];
@@ -280,7 +282,7 @@ const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker) {
 }
 
 bool oc_body_contains(const oc_body *body, oc_vec p, oc_worker *worker) {
-    if (!oc_box_holds(body->bounds, p)) return false;
+    if (!oc_aabb_contains(body->bounds, p)) return false;
     const oc_shells *solid = oc_solid_of(body->mesh, worker);
     if (!solid) return false;
     oc_winding winding = oc_winding_at(body, &solid->closure, p, 0.5, worker);

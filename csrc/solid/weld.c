@@ -53,43 +53,45 @@ int32_t *oc_same_positions(const oc_mesh *mesh, oc_worker *worker) {
     return NULL;
 }
 
-/* Cells are several times the reach, so that most vertices need look in only one or two. */
-static oc_vec cell_of(const oc_mesh *mesh, oc_vec p, double shift, double reach) {
+/* Cells are several times the weld distance, so most vertices need look in only one or two. */
+static oc_vec cell_of(const oc_mesh *mesh, oc_vec p, double shift, double max_distance) {
     oc_vec offset = oc_add(oc_sub(p, mesh->bounds.low), oc_splat(shift));
-    oc_vec position = oc_add(oc_divide(offset, 8 * reach), oc_splat(0.5));
+    oc_vec position = oc_add(oc_divide(offset, 8 * max_distance), oc_splat(0.5));
     return oc_xyz(floor(position.x), floor(position.y), floor(position.z));
 }
 
 static int32_t lowest_within(const oc_mesh *mesh, const table *stayed, int32_t vertex,
-                             double reach) {
+                             double max_distance) {
     oc_vec p = mesh->vertices[vertex], cell;
-    oc_box cells = {cell_of(mesh, p, -reach, reach), cell_of(mesh, p, reach, reach)};
+    oc_aabb cells = {cell_of(mesh, p, -max_distance, max_distance),
+                     cell_of(mesh, p, max_distance, max_distance)};
     for (cell.x = cells.low.x; cell.x <= cells.high.x; cell.x++)
         for (cell.y = cells.low.y; cell.y <= cells.high.y; cell.y++)
             for (cell.z = cells.low.z; cell.z <= cells.high.z; cell.z++)
                 for (size_t i = first_entry(stayed, cell); stayed->entries[i] != VACANT;
                      i = (i + 1) & stayed->mask) {
                     int32_t other = stayed->entries[i];
-                    if (other < vertex && oc_length(oc_sub(mesh->vertices[other], p)) <= reach)
+                    if (other < vertex &&
+                        oc_length(oc_sub(mesh->vertices[other], p)) <= max_distance)
                         vertex = other;
                 }
     return vertex;
 }
 
-bool oc_weld(const oc_mesh *mesh, const bool *is_loose, double reach, int32_t *welded,
+bool oc_weld(const oc_mesh *mesh, const bool *is_loose, double max_distance, int32_t *welded,
              oc_worker *worker) {
     size_t loose_count = 0;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         loose_count += is_loose[vertex];
-    if (loose_count == 0 || !(reach > 0x1p-1000)) return true;
+    if (loose_count == 0 || !(max_distance > 0x1p-1000)) return true;
 
     table stayed = table_for(loose_count, worker);
     for (int32_t vertex = 0; (size_t)vertex < mesh->vertex_count; vertex++) {
         if (!is_loose[vertex]) continue;
         if (!oc_worker_step(worker, 4)) break;
-        welded[vertex] = lowest_within(mesh, &stayed, vertex, reach);
+        welded[vertex] = lowest_within(mesh, &stayed, vertex, max_distance);
         if (welded[vertex] != vertex) continue;
-        size_t i = first_entry(&stayed, cell_of(mesh, mesh->vertices[vertex], 0, reach));
+        size_t i = first_entry(&stayed, cell_of(mesh, mesh->vertices[vertex], 0, max_distance));
         while (stayed.entries[i] != VACANT)
             i = (i + 1) & stayed.mask;
         stayed.entries[i] = vertex;

@@ -1,8 +1,8 @@
 #include "solid/winding.h"
 
 #include "base/memory.h"
-#include "octree/bounds.h"
-#include "octree/walk.h"
+#include "mesh/bounds.h"
+#include "traversal/one_tree.h"
 
 #define FULL_SPHERE (4 * 3.14159265358979323846)
 
@@ -27,15 +27,15 @@ static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot)
         count->closure ? oc_face_weight(count->closure, oc_face_number(body->mesh, slot)) : 1;
     count->exits += crossing.from_front ? -weight : weight;
     count->crossings++;
-    count->meets_edge |= crossing.on_rim;
+    count->meets_edge |= crossing.on_edge;
     count->starts_on_face = crossing.t == 0;
     return !count->starts_on_face;
 }
 
 /* Mostly toward the nearest side of the bounds, and at an angle that no model would have. */
-static oc_vec way_out(oc_box bounds, oc_vec p, int attempt) {
-    oc_vec offset = oc_sub(p, oc_box_center(bounds));
-    oc_vec depth = oc_sub(oc_box_half_size(bounds), oc_abs(offset));
+static oc_vec ray_direction(oc_aabb bounds, oc_vec p, int attempt) {
+    oc_vec offset = oc_sub(p, oc_aabb_center(bounds));
+    oc_vec depth = oc_sub(oc_aabb_half_size(bounds), oc_abs(offset));
     int axis = depth.y < depth.x;
     axis = depth.z < oc_on_axis(depth, axis) ? 2 : axis;
     oc_vec direction = oc_xyz(0.0713972846105 + 0.1318407265939 * attempt,
@@ -65,15 +65,15 @@ typedef struct {
     double area_gain; /* the most that the matrix multiplies an area by */
     double negligible, angle, error;
     oc_worker *worker;
-} fan_view;
+} fan_sum;
 
-static void add_fans(fan_view *v, const oc_node *node, unsigned lane) {
+static void add_fans(fan_sum *v, const oc_node *node, unsigned lane) {
     const oc_tree *tree = &v->caps->mesh->tree;
     oc_slots slots = oc_child_slots(tree, node, lane);
     const double *before = v->closure->fan_area_before;
     double area = before[slots.end] - before[slots.first] + 0x1p-40 * before[slots.end];
-    oc_box box = oc_place_child(v->caps->mesh, node, lane, &v->caps->matrix);
-    double gap = oc_box_gap(box, (oc_box){v->p, v->p});
+    oc_aabb box = oc_place_child(v->caps->mesh, node, lane, &v->caps->matrix);
+    double gap = oc_aabb_gap(box, (oc_aabb){v->p, v->p});
     if (!oc_worker_step(v->worker, 2)) return;
 
     if (area * v->area_gain < v->negligible * gap * gap) {
@@ -97,7 +97,7 @@ static double without_fans(const oc_body *caps, const oc_closure *closure, oc_ve
     double area_gain =
         (oc_dot(row[0], row[0]) + oc_dot(row[1], row[1]) + oc_dot(row[2], row[2])) / 2;
     for (double negligible = 2;; negligible = negligible > 0x1p-12 ? negligible / 32 : 0) {
-        fan_view v = {caps, closure, p, area_gain, negligible, 0, 0, worker};
+        fan_sum v = {caps, closure, p, area_gain, negligible, 0, 0, worker};
         add_fans(&v, &caps->mesh->tree.nodes[0], 0);
         double number = closed_winding - v.angle / FULL_SPHERE;
         if (negligible == 0 || fabs(fabs(number) - threshold) > v.error / FULL_SPHERE)
@@ -111,7 +111,7 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
     if (closure->caps) oc_body_place(&caps, closure->caps, &body->matrix, body->object);
     for (int attempt = 0; attempt < RAY_ATTEMPTS; attempt++) {
         crossing_count count = {.base = {count_crossing, INFINITY, worker},
-                                .ray = oc_ray_along(p, way_out(body->bounds, p, attempt)),
+                                .ray = oc_ray_along(p, ray_direction(body->bounds, p, attempt)),
                                 .closure = closure};
         oc_walk_ray(body, &count.ray, 0, &count.base);
         if (count.starts_on_face) return (oc_winding){true, 0, count.crossings};

@@ -6,7 +6,7 @@
  * fans is then taken off again. */
 #pragma once
 
-#include "octree/body.h"
+#include "scene/body.h"
 
 /* What it takes to make a mesh a closed surface of consistent winding. */
 typedef struct {

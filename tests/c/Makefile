@@ -33,7 +33,7 @@ define platform
 $(BUILD)/$1/%.o: %.c
 	@mkdir -p $$(@D)
 	@$(cc.$1) $(FLAGS) $$(MORE_FLAGS) -MMD -MP -c $$< -o $$@
-$(BUILD)/$1/csrc/octree/kernels/avx2.o: MORE_FLAGS = $(if $(filter aarch64,$1),,-mavx2 -mfma)
+$(BUILD)/$1/csrc/traversal/kernels/avx2.o: MORE_FLAGS = $(if $(filter aarch64,$1),,-mavx2 -mfma)
 $(BUILD)/$1/driver.exe: $(call objects,$1,tests/c/answers.c tests/c/driver.c)
 	@$(cc.$1) $$^ -lm -o $$@
 $(BUILD)/$1/hash: $(BUILD)/$1/driver.exe

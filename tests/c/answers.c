@@ -4,12 +4,12 @@
 
 #include "clash/findings.h"
 #include "clash/near_pairs.h"
-#include "clash/penetration.h"
+#include "depth/penetration.h"
 #include "query/collides.h"
 #include "query/distance.h"
 #include "query/intersections.h"
 #include "query/points.h"
-#include "query/push.h"
+#include "query/push_out.h"
 #include "query/rays.h"
 #include "query/sweeps.h"
 #include "query/vertex_rays.h"
@@ -27,8 +27,11 @@ static void mix(uint64_t *hash, double value) {
 }
 
 static void mix_place(uint64_t *hash, oc_vec p, oc_face_id id) {
-    mix(hash, p.x), mix(hash, p.y), mix(hash, p.z);
-    mix(hash, (double)id.object), mix(hash, (double)id.face);
+    mix(hash, p.x);
+    mix(hash, p.y);
+    mix(hash, p.z);
+    mix(hash, (double)id.object);
+    mix(hash, (double)id.face);
 }
 
 #define EACH_ROW(type, row, list)                                                                  \
@@ -39,17 +42,17 @@ static void ask_exact_pairs(const question *q, answers *a, oc_worker *worker) {
     mix(&a->of[COLLIDES], oc_targets_collide(q->a, q->b, q->pose, 0, worker));
     mix(&a->of[COLLIDES], oc_targets_collide(q->a, q->b, q->pose, q->margin, worker));
 
-    oc_separation gap = oc_targets_distance(q->a, q->b, q->pose, INFINITY, worker);
+    oc_closest_pair gap = oc_targets_distance(q->a, q->b, q->pose, INFINITY, worker);
     mix(&a->of[DISTANCE], gap.distance);
-    mix_place(&a->of[DISTANCE], gap.point_a, gap.a),
-        mix_place(&a->of[DISTANCE], gap.point_b, gap.b);
+    mix_place(&a->of[DISTANCE], gap.point_a, gap.a);
+    mix_place(&a->of[DISTANCE], gap.point_b, gap.b);
     mix(&a->of[DISTANCE], oc_targets_distance(q->a, q->b, q->pose, gap.distance, worker).distance);
 
     oc_list rows = {0};
     oc_list_intersections(q->a, q->b, q->pose, SIZE_MAX, &rows, worker);
     EACH_ROW(oc_intersection, row, rows) {
-        mix_place(&a->of[INTERSECTIONS], row->meeting.chord.start, row->a);
-        mix_place(&a->of[INTERSECTIONS], row->meeting.chord.end, row->b);
+        mix_place(&a->of[INTERSECTIONS], row->intersection.chord.start, row->a);
+        mix_place(&a->of[INTERSECTIONS], row->intersection.chord.end, row->b);
     }
     oc_list_free(&rows);
 }
@@ -63,7 +66,7 @@ static void ask_self_intersections(const oc_mesh *mesh, uint64_t *hash, oc_worke
 }
 
 static void ask_vertex_rays(const question *q, uint64_t *hash, oc_worker *worker) {
-    oc_vertex_ray_query query = {q->a, q->b, q->aims_at_origin, .stride = 1,
+    oc_vertex_ray_query query = {q->a, q->b, q->ends_at_origin, .stride = 1,
                                  .overshoot = q->overshoot};
     oc_vertex_rays_prepare(&query, q->pose + 1, worker);
     oc_list rows = {0};
@@ -101,29 +104,31 @@ static void ask_near_pairs(const question *q, uint64_t *hash, oc_worker *worker)
 }
 
 static void ask_rays(const question *q, uint64_t *hash, oc_worker *worker) {
-    oc_ray_query rays[OC_FLIGHT_SIZE];
-    oc_ray_hit hits[OC_FLIGHT_SIZE];
-    bool any[OC_FLIGHT_SIZE];
+    oc_ray_query rays[OC_STREAM_SIZE];
+    oc_ray_hit hits[OC_STREAM_SIZE];
+    bool any[OC_STREAM_SIZE];
     for (size_t i = 0; i < q->probe_count; i++) {
         const probe *p = &q->probes[i];
-        rays[i] = (oc_ray_query){p->start, p->way, i % 4 == 1 ? p->radius : 0,
+        rays[i] = (oc_ray_query){p->start, p->direction, i % 4 == 1 ? p->radius : 0,
                                  i % 4 == 2 ? p->radius : INFINITY, (oc_side)(i % 3)};
     }
     oc_raycast(&q->b->still, rays, q->probe_count, hits, worker);
     oc_raycast_any(&q->b->still, rays, q->probe_count, any, worker);
     oc_list rows = {0}, scratch = {0};
     for (size_t i = 0; i < q->probe_count; i++) {
-        mix_place(hash, hits[i].point, hits[i].id), mix(hash, any[i]);
+        mix_place(hash, hits[i].point, hits[i].id);
+        mix(hash, any[i]);
         oc_raycast_all(&q->b->still, &rays[i], (int64_t)i, &rows, &scratch, worker);
     }
     EACH_ROW(oc_ray_hit, row, rows)
     mix_place(hash, row->point, row->id);
-    oc_list_free(&rows), oc_list_free(&scratch);
+    oc_list_free(&rows);
+    oc_list_free(&scratch);
 }
 
 static void ask_points(const question *q, answers *a, oc_worker *worker) {
-    oc_point_query points[OC_FLIGHT_SIZE];
-    oc_closest closest[OC_FLIGHT_SIZE];
+    oc_point_query points[OC_STREAM_SIZE];
+    oc_closest closest[OC_STREAM_SIZE];
     for (size_t i = 0; i < q->probe_count; i++)
         points[i] = (oc_point_query){q->probes[i].start, i % 2 ? q->probes[i].radius : INFINITY};
     oc_closest_points(&q->b->still, points, q->probe_count, closest, worker);
@@ -135,14 +140,15 @@ static void ask_points(const question *q, answers *a, oc_worker *worker) {
 
 static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
     const oc_group *group = &q->b->still;
-    oc_capsule capsules[OC_FLIGHT_SIZE];
-    oc_push pushes[OC_FLIGHT_SIZE];
+    oc_capsule capsules[OC_STREAM_SIZE];
+    oc_push pushes[OC_STREAM_SIZE];
     oc_list rows = {0}, scratch = {0}, sweep_scratch = {0};
     for (size_t i = 0; i < q->probe_count; i++) {
         const probe *p = &q->probes[i];
         capsules[i] = (oc_capsule){{p->start, oc_add(p->start, p->axis)}, p->radius};
         oc_list_contacts(group, &capsules[i], (int64_t)i, &rows, worker);
-        oc_sweep_hit hit = oc_sweep_capsule(group, &capsules[i], p->way, &sweep_scratch, worker);
+        oc_sweep_hit hit =
+            oc_sweep_capsule(group, &capsules[i], p->direction, &sweep_scratch, worker);
         mix_place(&a->of[SWEEPS], oc_splat(hit.impact.time), hit.id);
     }
     EACH_ROW(oc_face_contact, row, rows)
@@ -151,7 +157,9 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
                 pushes);
     for (size_t i = 0; i < q->probe_count && worker->status == OC_OK; i++)
         mix_place(&a->of[PUSHES], pushes[i].push, pushes[i].id);
-    oc_list_free(&rows), oc_list_free(&scratch), oc_list_free(&sweep_scratch);
+    oc_list_free(&rows);
+    oc_list_free(&scratch);
+    oc_list_free(&sweep_scratch);
 }
 
 answers answer(const question *q, oc_worker *worker) {

@@ -1,8 +1,8 @@
 /* Asks the core every query, and keeps a hash of each one's answers. */
 #pragma once
 
-#include "octree/kernels/kernels.h"
-#include "octree/target.h"
+#include "scene/target.h"
+#include "traversal/kernels/kernels.h"
 
 enum {
     COLLIDES,
@@ -23,9 +23,9 @@ enum {
 
 extern const char *const query_names[QUERY_COUNT];
 
-/* A ray, a point, a capsule and its move, all in one. `way` is not zero. */
+/* A ray, a point, a capsule and its move, all in one. `direction` is not zero. */
 typedef struct {
-    oc_vec start, way, axis;
+    oc_vec start, direction, axis;
     double radius;
 } probe;
 
@@ -33,9 +33,9 @@ typedef struct {
     const oc_target *a, *b; /* `b` stands still, and is what the probes are tried on */
     size_t pose;
     double margin, overshoot;
-    bool aims_at_origin, wants_depths, wants_self_intersections;
+    bool ends_at_origin, wants_depths, wants_self_intersections;
     size_t probe_count;
-    probe probes[OC_FLIGHT_SIZE];
+    probe probes[OC_STREAM_SIZE];
 } question;
 
 typedef struct {

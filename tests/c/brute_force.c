@@ -15,7 +15,8 @@ static bool walk(const oc_walk *w) {
     return visit_all((oc_slots){0, (uint32_t)w->tree->item_count}, w->body, w->visitor);
 }
 
-static void fly(const oc_walk *walks, unsigned count, bool *has_ended) {
+static void stream(const oc_walk *walks, const oc_probe *unused, unsigned count, bool *has_ended) {
+    (void)unused;
     for (unsigned i = 0; i < count; i++)
         has_ended[i] = !walk(&walks[i]);
 }
@@ -27,23 +28,19 @@ static bool visit_all_pairs(oc_slots a, oc_slots b, oc_pair_visitor *visitor) {
     return true;
 }
 
-static bool ray(const oc_walk *w, const oc_ray_probe *unused) {
+static bool single(const oc_walk *w, const oc_probe *unused) {
     return (void)unused, walk(w);
 }
 
-static bool near(const oc_walk *w, const oc_near_probe *unused) {
+static bool swept_box(const oc_walk *w, const oc_swept_box_probe *unused) {
     return (void)unused, walk(w);
 }
 
-static bool beam(const oc_walk *w, const oc_beam_probe *unused) {
-    return (void)unused, walk(w);
-}
-
-static bool touching(const oc_touch_side sides[2], oc_pair_visitor *visitor) {
+static bool overlap(const oc_overlap_side sides[2], oc_pair_visitor *visitor) {
     return visit_all_pairs(slots_of(&sides[0].base), slots_of(&sides[1].base), visitor);
 }
 
-static bool within(const oc_gap_probe *p, oc_pair_visitor *visitor) {
+static bool distance(const oc_distance_probe *p, oc_pair_visitor *visitor) {
     return visit_all_pairs(slots_of(&p->sides[0].base), slots_of(&p->sides[1].base), visitor);
 }
 
@@ -51,15 +48,13 @@ static bool cones(const oc_cone_probe *p, oc_visitor *visitor) {
     return visit_all(slots_of(&p->side.base), NULL, visitor);
 }
 
-static void rays(const oc_walk *walks, const oc_ray_probe *unused, unsigned count,
-                 bool *has_ended) {
-    (void)unused, fly(walks, count, has_ended);
-}
-
-static void nears(const oc_walk *walks, const oc_near_probe *unused, unsigned count,
-                  bool *has_ended) {
-    (void)unused, fly(walks, count, has_ended);
-}
-
-const oc_kernels brute_force_kernels = {"brute force", ray,   near, near,  beam, touching,
-                                        within,        cones, rays, nears, nears};
+const oc_kernels brute_force_kernels = {
+    .name = "brute force",
+    .ray = {single, stream},
+    .point = {single, stream},
+    .segment = {single, stream},
+    .swept_box = swept_box,
+    .overlap = overlap,
+    .distance = distance,
+    .cones = cones,
+};

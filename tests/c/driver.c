@@ -27,12 +27,12 @@ static oc_vec draw_vector(uint64_t *state) {
 }
 
 /* Stretched, sheared and maybe mirrored. */
-static void draw_matrix(uint64_t *state, double reach, double numbers[16]) {
+static void draw_matrix(uint64_t *state, double extent, double numbers[16]) {
     oc_matrix m = OC_IDENTITY;
     double sign = draw(state) < 0 ? -1 : 1;
     for (int row = 0; row < 3; row++)
         m.linear.row[row] = oc_along(oc_scale(m.linear.row[row], sign), draw_vector(state), 0.3);
-    m.translation = oc_scale(draw_vector(state), reach);
+    m.translation = oc_scale(draw_vector(state), extent);
     oc_matrix_write(&m, numbers);
 }
 
@@ -72,15 +72,15 @@ typedef struct {
 
 static answers ask_at_pose(const trial *t, size_t pose, oc_worker *worker) {
     question q = {.a = &t->moving, .b = &t->still, .pose = pose, .margin = 0.1};
-    q.aims_at_origin = pose % 4 == 3;
+    q.ends_at_origin = pose % 4 == 3;
     q.wants_depths = t->pose_count > 1;
     q.wants_self_intersections = q.wants_depths && pose == 0;
-    q.probe_count = OC_FLIGHT_SIZE;
+    q.probe_count = OC_STREAM_SIZE;
     uint64_t state = pose;
     for (probe *p = q.probes; p < q.probes + q.probe_count; p++) {
         p->start = draw_vector(&state);
-        p->way = draw_vector(&state);
-        p->axis = oc_scale(p->way, pose % 2 ? 0.3 : 0);
+        p->direction = draw_vector(&state);
+        p->axis = oc_scale(p->direction, pose % 2 ? 0.3 : 0);
         p->radius = 0.1;
     }
     return answer(&q, worker);
@@ -133,7 +133,8 @@ static void run_trial(void *opaque) {
             t->hash = fold(t->hash, by_pose[pose].of[query]);
     t->by_pose = NULL;
     cancel_midway(t);
-    oc_target_free(&t->moving), oc_target_free(&t->still);
+    oc_target_free(&t->moving);
+    oc_target_free(&t->still);
 }
 
 /* As Python threads would. The meshes are new, so the calls race to work out their insides. */
@@ -161,7 +162,9 @@ static uint64_t hash_of_answers(int threads) {
     trial one_pose = {large, large, 1, 1, .threads = threads};
     uint64_t hash = run_at_once(many_poses, threads > 1 ? CALLERS : 1);
     hash = fold(hash, run_at_once(one_pose, 1));
-    oc_mesh_free(small), oc_mesh_free(regular), oc_mesh_free(large);
+    oc_mesh_free(small);
+    oc_mesh_free(regular);
+    oc_mesh_free(large);
     return hash;
 }
 

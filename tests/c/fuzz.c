@@ -94,11 +94,11 @@ static probe make_probe(source *s, const oc_target *target, double scale, bool i
     oc_vec start = oc_body_vertex(body, below(s, count));
     if (!one_in(s, 4))
         start = oc_along(start, vector(s, roughness), scale / 4 * seldom_scaled(s, 6, 40));
-    oc_vec way = one_in(s, 2) ? oc_sub(oc_body_vertex(body, below(s, count)), start)
-                              : oc_scale(vector(s, roughness), scale);
+    oc_vec direction = one_in(s, 2) ? oc_sub(oc_body_vertex(body, below(s, count)), start)
+                                    : oc_scale(vector(s, roughness), scale);
     oc_vec axis = is_sphere ? oc_splat(0) : oc_scale(vector(s, roughness), scale / 4);
     double radius = fabs(number(s, roughness)) * scale / 4;
-    return (probe){start, oc_magnitude(way) ? way : oc_xyz(0, 0, scale), axis,
+    return (probe){start, oc_magnitude(direction) ? direction : oc_xyz(0, 0, scale), axis,
                    radius * seldom_scaled(s, 8, 20)};
 }
 
@@ -135,7 +135,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     question q = {.a = &a, .b = &b, .margin = fabs(number(s, 4)) * scale / 4};
     q.overshoot = one_in(s, 2) ? number(s, 4) * scale / 4 : 0;
-    q.aims_at_origin = one_in(s, 2);
+    q.ends_at_origin = one_in(s, 2);
     q.probe_count = one_in(s, 2) ? 10 : 2;
     bool are_spheres = one_in(s, 2);
     for (size_t i = 0; i < q.probe_count; i++)
@@ -144,7 +144,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     q.wants_depths = first->face_count + second->face_count <= 32;
     compare_with_brute_force(s, &q, &worker);
 
-    oc_target_free(&a), oc_target_free(&b);
-    oc_mesh_free(first), oc_mesh_free(second);
+    oc_target_free(&a);
+    oc_target_free(&b);
+    oc_mesh_free(first);
+    oc_mesh_free(second);
     return 0;
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "octree/validate.h"
+#include "mesh/validate.h"
 
 static inline void require(bool condition, const char *subject, const char *fault) {
     if (condition) return;

@@ -1,0 +1,38 @@
+#include "depth/tolerance.h"
+
+static oc_vec axis_lengths(const oc_body *body) {
+    const oc_linear *m = &body->matrix.linear;
+    return oc_xyz(oc_length(oc_column(m, 0)), oc_length(oc_column(m, 1)),
+                  oc_length(oc_column(m, 2)));
+}
+
+static oc_vec stretched(const oc_body *body, oc_vec v) {
+    oc_vec lengths = axis_lengths(body);
+    return body->mesh->face_count ? oc_xyz(v.x * lengths.x, v.y * lengths.y, v.z * lengths.z)
+                                  : oc_splat(0);
+}
+
+double oc_body_diagonal(const oc_body *body) {
+    return oc_length(stretched(body, oc_sub(body->mesh->bounds.high, body->mesh->bounds.low)));
+}
+
+/* Float32 moves a coordinate by up to 2^-24 of its size. Two faces that were meant to coincide may
+ * each move so, along a diagonal: 2 sqrt(3) < 4 times that. */
+double oc_storage_rounding(const oc_body *body) {
+    return 0x1p-22 * oc_magnitude(stretched(body, oc_aabb_extent(body->mesh->bounds)));
+}
+
+double oc_size_tolerance(const oc_body *body) {
+    return 1e-5 * oc_body_diagonal(body);
+}
+
+double oc_rounding_tolerance(const oc_body *a, const oc_body *b) {
+    return oc_max(oc_min(oc_size_tolerance(a), oc_size_tolerance(b)),
+                  oc_max(oc_storage_rounding(a), oc_storage_rounding(b)));
+}
+
+/* 32 float64 roundings: 4 in each of two placed points, and the rest in a distance between them. */
+double oc_arithmetic_noise(const oc_body *a, const oc_body *b) {
+    return 0x1p-48 * oc_max(oc_placed_magnitude(&a->matrix, a->mesh->bounds),
+                            oc_placed_magnitude(&b->matrix, b->mesh->bounds));
+}

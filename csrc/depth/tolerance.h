@@ -1,0 +1,19 @@
+/* The lengths that are lost in the rounding of two bodies, in the world. */
+#pragma once
+
+#include "scene/body.h"
+
+/* The diagonal of the mesh's own bounds, as the matrix stretches it. Turning does not change it. */
+double oc_body_diagonal(const oc_body *body);
+
+/* What storing the mesh as float32 may have moved a vertex by. */
+double oc_storage_rounding(const oc_body *body);
+
+/* What a report forgives by default. */
+double oc_rounding_tolerance(const oc_body *a, const oc_body *b);
+
+/* The most of that tolerance that the body's size can account for. */
+double oc_size_tolerance(const oc_body *body);
+
+/* What float64 cannot resolve where the bodies stand. */
+double oc_arithmetic_noise(const oc_body *a, const oc_body *b);

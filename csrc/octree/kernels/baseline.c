@@ -1,3 +1,0 @@
-/* The kernels for the vectors that every processor of the platform has: SSE2 or NEON. */
-#define OC_KERNEL_SET oc_baseline_kernels
-#include "octree/kernels/all.h"

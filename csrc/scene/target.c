@@ -1,0 +1,52 @@
+#include "scene/target.h"
+
+#include "base/memory.h"
+
+void oc_target_place(oc_body *body, const oc_target *target, size_t number, size_t pose) {
+    oc_matrix matrix = oc_object_matrix(&target->objects[number], pose);
+    oc_body_place(body, target->objects[number].mesh, &matrix, (int64_t)number);
+}
+
+bool oc_target_build(oc_target *target, const oc_object *objects, size_t count, oc_worker *worker) {
+    *target = (oc_target){.objects = objects, .object_count = count};
+    size_t moving_count = 0, still_count = 0;
+    for (size_t i = 0; i < count; i++)
+        moving_count += objects[i].moves;
+    oc_body *bodies = oc_worker_needs(worker, oc_allocate(count - moving_count, sizeof *bodies));
+    target->still.bodies = bodies;
+    if (moving_count)
+        target->movers = oc_worker_needs(worker, oc_allocate(moving_count, sizeof(size_t)));
+    for (size_t i = 0; i < count && oc_worker_step(worker, 2); i++) {
+        if (objects[i].mesh->vertex_count == 0) continue;
+        if (objects[i].moves)
+            target->movers[target->mover_count++] = i;
+        else
+            oc_target_place(&bodies[still_count++], target, i, 0);
+    }
+    return worker->status == OC_OK && oc_group_build(&target->still, bodies, still_count, worker);
+}
+
+void oc_target_free(oc_target *target) {
+    oc_group_free(&target->still);
+    oc_free((void *)target->still.bodies);
+    oc_free(target->movers);
+}
+
+bool oc_pose_target(oc_posed_target *posed, const oc_target *target, size_t pose,
+                    oc_worker *worker) {
+    size_t count = target->mover_count;
+    oc_body *bodies = posed->few_bodies;
+    posed->still = &target->still;
+    posed->moving.count = 0;
+    posed->many_bodies = NULL;
+    if (count > OC_FEW_BODIES)
+        bodies = posed->many_bodies = oc_worker_needs(worker, oc_allocate(count, sizeof *bodies));
+    for (size_t i = 0; i < count && oc_worker_step(worker, 2); i++)
+        oc_target_place(&bodies[i], target, target->movers[i], pose);
+    return worker->status == OC_OK && oc_group_build(&posed->moving, bodies, count, worker);
+}
+
+void oc_posed_target_free(oc_posed_target *posed) {
+    oc_group_free(&posed->moving);
+    oc_free(posed->many_bodies);
+}

@@ -1,0 +1,46 @@
+#include "traversal/broad_phase.h"
+
+#include "traversal/one_tree.h"
+
+/* One body of the smaller target, looking for partners in the larger. */
+typedef struct {
+    oc_visitor base;
+    oc_body_pair_visitor *visitor;
+    const oc_body *body;
+    bool is_of_a;
+} partner_search;
+
+static bool pair_up(oc_visitor *self, const oc_body *partner, uint32_t slot) {
+    (void)slot;
+    partner_search *s = (partner_search *)self;
+    bool goes_on = s->is_of_a ? s->visitor->visit(s->visitor, s->body, partner)
+                              : s->visitor->visit(s->visitor, partner, s->body);
+    self->limit = s->visitor->limit;
+    return goes_on;
+}
+
+static bool walk_posed_targets(const oc_posed_target *a, const oc_posed_target *b,
+                               oc_body_pair_visitor *visitor) {
+    bool is_a_smaller = oc_posed_body_count(a) <= oc_posed_body_count(b);
+    const oc_posed_target *smaller = is_a_smaller ? a : b, *larger = is_a_smaller ? b : a;
+    partner_search s = {{pair_up, visitor->limit, visitor->worker}, visitor, NULL, is_a_smaller};
+    for (size_t i = 0; i < oc_posed_body_count(smaller); i++) {
+        s.body = oc_posed_body(smaller, i);
+        if (!oc_worker_step(visitor->worker, 1) ||
+            !oc_walk_bodies_near(larger->still, s.body->bounds, &s.base) ||
+            !oc_walk_bodies_near(&larger->moving, s.body->bounds, &s.base))
+            return false;
+    }
+    return true;
+}
+
+bool oc_walk_body_pairs(const oc_target *a, const oc_target *b, size_t pose,
+                        oc_body_pair_visitor *visitor) {
+    oc_posed_target of_a, of_b;
+    bool is_a_set = oc_pose_target(&of_a, a, pose, visitor->worker);
+    bool is_b_set = oc_pose_target(&of_b, b, pose, visitor->worker);
+    bool is_complete = is_a_set && is_b_set && walk_posed_targets(&of_a, &of_b, visitor);
+    oc_posed_target_free(&of_a);
+    oc_posed_target_free(&of_b);
+    return is_complete;
+}

@@ -1,0 +1,17 @@
+/* The broad phase: the pairs of bodies, one from each of two targets, whose AABBs are near. */
+#pragma once
+
+#include "scene/target.h"
+
+typedef struct oc_body_pair_visitor oc_body_pair_visitor;
+
+struct oc_body_pair_visitor {
+    /* Returns false to end the walk. It may lower `limit`, which is on the gap between bounds. */
+    bool (*visit)(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b);
+    double limit;
+    oc_worker *worker;
+};
+
+/* Pairs come in no set order. Returns false if the visitor ended the walk or its worker failed. */
+bool oc_walk_body_pairs(const oc_target *a, const oc_target *b, size_t pose,
+                        oc_body_pair_visitor *visitor);

@@ -1,0 +1,135 @@
+/* The float32 walks of one tree or two, compiled once for each instruction set.
+ *
+ * A kernel only culls. It hands every item that it cannot rule out to a visitor, which decides in
+ * float64, so answers do not depend on the instruction set. It goes roughly in the order of a key,
+ * a lower bound on how far away an item is, and skips what lies past the visitor's limit.
+ *
+ * Probes are in the tree's frame. Their `pad` covers all error that grows with their own
+ * coordinates; the tree's bounds cover what grows with the items'. */
+#pragma once
+
+#include "scene/body.h"
+
+typedef struct oc_visitor oc_visitor;
+
+struct oc_visitor {
+    /* Returns false to end the walk. It may lower `limit`. */
+    bool (*visit)(oc_visitor *self, const oc_body *body, uint32_t slot);
+    double limit;
+    oc_worker *worker;
+};
+
+typedef struct {
+    const oc_tree *tree;
+    const oc_body *body; /* NULL in the tree of a group */
+    oc_visitor *visitor;
+    double limit_scale, limit_offset; /* from the visitor's limit to the probe's units */
+} oc_walk;
+
+/* The key is the t of origin + t * direction. The largest coordinate of `direction` is 1 or -1. */
+typedef struct {
+    float origin[3], direction[3], pad;
+    int dominant_axis;
+} oc_ray_probe;
+
+/* A box about a point, or a segment. The key is the square of the distance, with each axis
+ * multiplied by its `stretch`. */
+typedef struct {
+    float start[3], along[3]; /* the centre of the box and zero, or the segment */
+    float pad;                /* in any direction, and holding the box */
+    float low[3], high[3];    /* padded bounds */
+    float stretch[3], least_stretch;
+} oc_near_probe;
+
+typedef union {
+    oc_ray_probe ray;
+    oc_near_probe near;
+} oc_probe;
+
+/* A box that moves and grows evenly while the key runs from 0 to 1. Its size includes the pad. */
+typedef struct {
+    float center[3], move[3], half_size[3], growth[3];
+} oc_swept_box_probe;
+
+/* One of two trees that are walked together. */
+typedef struct {
+    const oc_tree *tree;
+    oc_child start;
+    float face_areas[3]; /* of a unit cube of its frame, in the world and at any common scale */
+} oc_pair_tree;
+
+/* One of the two in the other's frame. */
+typedef struct {
+    oc_pair_tree base;
+    float origin[3], edges[3][3]; /* a point p of the tree is at origin + sum of p[i] * edges[i] */
+    float edge_sizes[3][3];       /* the edges without their signs */
+    float face_sizes[3][3];       /* likewise, the cross product of the two other edges */
+    float error, error_rate; /* of a point of the tree at magnitude m: error + error_rate * m */
+} oc_overlap_side;
+
+/* Rays from the vertices in one tree to a box, in the frame of another that they may hit. */
+typedef struct {
+    oc_overlap_side side;
+    const oc_tree *obstacle;
+    float end[3], end_half_size[3];
+    float middle[3]; /* of the struck mesh */
+} oc_cone_probe;
+
+/* One of the two in a frame that they share. Lengths there are the world's, scaled. */
+typedef struct {
+    oc_pair_tree base;
+    float origin[3], edges[3][3];
+    float faces[3][3]; /* the rows of the inverse of that map, roughly and at any scale */
+    float error, error_rate;
+} oc_distance_side;
+
+typedef struct {
+    oc_distance_side sides[2];
+    double limit_scale;
+    bool seeks_least; /* the visitor lowers its limit to each gap that it finds */
+} oc_distance_probe;
+
+typedef struct oc_pair_visitor oc_pair_visitor;
+
+struct oc_pair_visitor {
+    /* Returns false to end the walk. It may lower `limit`, which is on the distance. */
+    bool (*visit)(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b);
+    double limit;
+    oc_worker *worker;
+};
+
+OC_INLINE void oc_to_floats(float floats[3], oc_vec v) {
+    floats[0] = (float)v.x;
+    floats[1] = (float)v.y;
+    floats[2] = (float)v.z;
+}
+
+/* A stream is a batch of probes that walk one tree together. */
+#define OC_STREAM_SIZE 32
+#define OC_STREAM_DEPTH 13 /* streams in deeper trees would take too much of a small stack */
+
+typedef struct {
+    bool (*single)(const oc_walk *, const oc_probe *);
+    /* From 1 to OC_STREAM_SIZE walks of one body. Tells which were ended by their visitors. */
+    void (*stream)(const oc_walk *, const oc_probe *, unsigned count, bool *has_ended);
+} oc_probe_kernels;
+
+/* Each returns false if the visitor ended the walk, or its worker has failed. */
+typedef struct {
+    const char *name;
+    oc_probe_kernels ray, point, segment;
+    bool (*swept_box)(const oc_walk *, const oc_swept_box_probe *);
+    bool (*overlap)(const oc_overlap_side sides[2], oc_pair_visitor *); /* for a limit of 0 */
+    bool (*distance)(const oc_distance_probe *, oc_pair_visitor *);
+    bool (*cones)(const oc_cone_probe *, oc_visitor *); /* visits vertices, and has no limit */
+} oc_kernels;
+
+extern const oc_kernels oc_scalar_kernels, oc_baseline_kernels, oc_avx2_kernels;
+
+#define OC_MAX_KERNEL_SETS 3
+
+/* Lists the sets that this processor can run, the fastest first, and returns their count. */
+int oc_usable_kernels(const oc_kernels *sets[OC_MAX_KERNEL_SETS]);
+
+/* The set that all walks use. It may be changed only while none is running. */
+extern const oc_kernels *oc_kernels_in_use;

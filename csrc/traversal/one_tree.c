@@ -1,0 +1,265 @@
+/* Takes shapes into a tree's frame, with a bound on the error, and runs the kernels on them. A
+ * shape that float32 cannot place there becomes one that covers the whole frame: slow, but right.
+ */
+#include "traversal/one_tree.h"
+
+/* How far from a frame's origin a shape may be, if its square is to stay in range. */
+#define FRAME_LIMIT 0x1p28
+
+/* Fewer probes than this go faster one by one. */
+#define FEWEST_IN_STREAM 8
+
+/* A pad that covers any tree. */
+#define WHOLE_FRAME 4.0f
+
+OC_INLINE double pad_at(const oc_frame *frame, double magnitude) {
+    return frame->slack + (frame->drift + OC_FLOAT_ERROR) * magnitude + OC_FLOAT_FLOOR;
+}
+
+/* Unlike the largest coordinate, this keeps a NaN. */
+OC_INLINE double coordinate_sum(oc_vec v) {
+    return fabs(v.x) + fabs(v.y) + fabs(v.z);
+}
+
+/* Fills the probe and the walk's limit. Returns false if the ray passes the whole frame by. */
+OC_INLINE bool ray_to_frame(const oc_frame *frame, const oc_ray *ray, double first_t, oc_walk *walk,
+                            oc_ray_probe *probe) {
+    oc_vec origin = oc_point_in_frame(frame, ray->origin);
+    oc_vec direction = oc_apply(&frame->to_frame, ray->direction);
+    int axis = oc_dominant_axis(direction);
+    double speed = oc_magnitude(direction);
+    direction = oc_scale(direction, 1 / speed);
+
+    /* The ray is restarted close to the frame, where float32 resolves it best. */
+    double progress = oc_on_axis(origin, axis) * oc_on_axis(direction, axis);
+    double skipped = oc_max(-1.5 - progress, first_t * speed);
+    double slack =
+        2 * frame->drift * (coordinate_sum(origin) + coordinate_sum(direction) * skipped);
+    origin = oc_along(origin, direction, skipped);
+    if (!(frame->slack + slack < 0.125 && speed > 0x1p-900)) {
+        *probe = (oc_ray_probe){.direction = {1, 0, 0}, .pad = WHOLE_FRAME};
+        walk->limit_scale = 0;
+        walk->limit_offset = INFINITY;
+        return true;
+    }
+    double magnitude = oc_magnitude(origin);
+    if (magnitude > 8) return false;
+    oc_to_floats(probe->origin, origin);
+    oc_to_floats(probe->direction, direction);
+    probe->pad = (float)(pad_at(frame, magnitude) + slack);
+    probe->dominant_axis = axis;
+    walk->limit_scale = speed;
+    walk->limit_offset = slack - skipped;
+    return true;
+}
+
+static bool cast_ray(const oc_frame *frame, const oc_body *body, const oc_ray *ray, double first_t,
+                     oc_visitor *visitor) {
+    oc_walk walk = {.tree = frame->tree, .body = body, .visitor = visitor};
+    oc_probe probe;
+    return !ray_to_frame(frame, ray, first_t, &walk, &probe.ray) ||
+           oc_kernels_in_use->ray.single(&walk, &probe);
+}
+
+/* Fills the probe and the walk's limit. Returns false if the whole tree is beyond the limit. */
+OC_INLINE bool segment_to_frame(const oc_frame *frame, const oc_segment *segment, oc_vec half_size,
+                                oc_walk *walk, oc_near_probe *probe) {
+    oc_vec start = oc_point_in_frame(frame, segment->start), end = start;
+    if (!oc_equal(segment->start, segment->end)) end = oc_point_in_frame(frame, segment->end);
+    double magnitude = oc_max(oc_magnitude(start), oc_magnitude(end)) + oc_magnitude(half_size);
+    walk->limit_scale = 1 / frame->world_length;
+    walk->limit_offset = 0;
+    if (!(coordinate_sum(oc_add(start, end)) + magnitude + frame->slack < FRAME_LIMIT &&
+          frame->drift < 0.125)) {
+        *probe = (oc_near_probe){.pad = WHOLE_FRAME};
+        oc_aabb bounds = oc_aabb_of(segment->start, segment->end);
+        return !walk->body || oc_aabb_gap(walk->body->bounds, bounds) <= 2 * walk->visitor->limit;
+    }
+    oc_vec extent = oc_add(half_size, oc_splat(pad_at(frame, magnitude)));
+    oc_to_floats(probe->start, start);
+    oc_to_floats(probe->along, oc_sub(end, start));
+    probe->pad = (float)(extent.x + extent.y + extent.z);
+    oc_to_floats(probe->low, oc_sub(oc_lower(start, end), extent));
+    oc_to_floats(probe->high, oc_add(oc_upper(start, end), extent));
+    oc_to_floats(probe->stretch, frame->stretch);
+    probe->least_stretch =
+        (float)oc_min(oc_min(frame->stretch.x, frame->stretch.y), frame->stretch.z);
+    return true;
+}
+
+OC_INLINE const oc_probe_kernels *near_kernels(bool is_point) {
+    return is_point ? &oc_kernels_in_use->point : &oc_kernels_in_use->segment;
+}
+
+static bool search_near(const oc_frame *frame, const oc_body *body, oc_segment segment,
+                        oc_vec half_size, oc_visitor *visitor) {
+    oc_walk walk = {.tree = frame->tree, .body = body, .visitor = visitor};
+    oc_probe probe;
+    return !segment_to_frame(frame, &segment, half_size, &walk, &probe.near) ||
+           near_kernels(oc_equal(segment.start, segment.end))->single(&walk, &probe);
+}
+
+static bool sweep_in_frame(const oc_frame *frame, const oc_body *body, const oc_swept_box *box,
+                           double slack, oc_visitor *visitor) {
+    oc_vec extent = oc_add(oc_add(oc_abs(box->start), box->start_half_size),
+                           oc_add(oc_abs(box->end), box->end_half_size));
+    oc_walk walk = {frame->tree, body, visitor, 1, 0};
+    oc_swept_box_probe probe = {.half_size = {WHOLE_FRAME, WHOLE_FRAME, WHOLE_FRAME}};
+    if (coordinate_sum(extent) + frame->slack + slack < FRAME_LIMIT && frame->drift < 0.125) {
+        double pad = pad_at(frame, 2 * oc_magnitude(extent)) + slack;
+        oc_to_floats(probe.center, box->start);
+        oc_to_floats(probe.move, oc_sub(box->end, box->start));
+        oc_to_floats(probe.half_size, oc_add(box->start_half_size, oc_splat(pad)));
+        oc_to_floats(probe.growth, oc_sub(box->end_half_size, box->start_half_size));
+    }
+    return oc_kernels_in_use->swept_box(&walk, &probe);
+}
+
+static bool sweep(const oc_frame *frame, const oc_body *body, const oc_swept_box *box,
+                  oc_visitor *visitor) {
+    oc_swept_box in_frame = {oc_point_in_frame(frame, box->start),
+                             oc_point_in_frame(frame, box->end),
+                             oc_apply_to_size(&frame->to_frame, box->start_half_size),
+                             oc_apply_to_size(&frame->to_frame, box->end_half_size)};
+    return sweep_in_frame(frame, body, &in_frame, 0, visitor);
+}
+
+bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor) {
+    return !body->mesh->face_count || cast_ray(&body->frame, body, ray, first_t, visitor);
+}
+
+bool oc_walk_near(const oc_body *body, oc_segment segment, oc_visitor *visitor) {
+    return !body->mesh->face_count ||
+           search_near(&body->frame, body, segment, oc_splat(0), visitor);
+}
+
+bool oc_walk_swept_box_in_frame(const oc_body *body, const oc_swept_box *box, double slack,
+                                oc_visitor *visitor) {
+    return !body->mesh->face_count || sweep_in_frame(&body->frame, body, box, slack, visitor);
+}
+
+/* Stands between a group's tree and the visitor, and enters each body that the tree turns up. */
+typedef struct relay relay;
+struct relay {
+    oc_visitor base;
+    const oc_group *group;
+    oc_visitor *visitor;
+    bool (*enter)(const relay *self, const oc_body *body);
+    const void *shape;
+};
+
+static bool relay_body(oc_visitor *self, const oc_body *none, uint32_t slot) {
+    (void)none;
+    relay *r = (relay *)self;
+    bool goes_on = r->enter(r, &r->group->bodies[r->group->tree.item_in_slot[slot]]);
+    self->limit = r->visitor->limit;
+    return goes_on;
+}
+
+OC_INLINE relay relay_for(const oc_group *group, bool (*enter)(const relay *, const oc_body *),
+                          const void *shape, oc_visitor *visitor) {
+    return (relay){{relay_body, visitor->limit, visitor->worker}, group, visitor, enter, shape};
+}
+
+OC_INLINE bool enter_each(const relay *r) {
+    for (size_t i = 0; i < r->group->count; i++)
+        if (!r->enter(r, &r->group->bodies[i])) return false;
+    return true;
+}
+
+static bool enter_with_ray(const relay *r, const oc_body *body) {
+    const oc_stream_walk *ray = r->shape;
+    return oc_walk_ray(body, &ray->ray, ray->first_t, r->visitor);
+}
+
+static bool enter_with_segment(const relay *r, const oc_body *body) {
+    return oc_walk_near(body, ((const oc_stream_walk *)r->shape)->segment, r->visitor);
+}
+
+typedef enum { RAYS, SEGMENTS } stream_kind;
+
+OC_INLINE void stream_through_body(stream_kind kind, const oc_body *body,
+                                   oc_stream_walk *const *stream, size_t count) {
+    oc_walk walks[OC_STREAM_SIZE];
+    oc_probe probes[OC_STREAM_SIZE];
+    oc_stream_walk *active[OC_STREAM_SIZE];
+    bool are_points = true;
+    unsigned n = 0;
+    for (size_t i = 0; i < count && body->mesh->face_count; i++) {
+        oc_stream_walk *w = active[n] = stream[i];
+        walks[n].tree = body->frame.tree;
+        walks[n].body = body;
+        walks[n].visitor = &w->visitor;
+        if (kind == RAYS) {
+            n += !w->has_ended &&
+                 ray_to_frame(&body->frame, &w->ray, w->first_t, &walks[n], &probes[n].ray);
+        } else {
+            n += !w->has_ended && segment_to_frame(&body->frame, &w->segment, oc_splat(0),
+                                                   &walks[n], &probes[n].near);
+            are_points &= oc_equal(w->segment.start, w->segment.end);
+        }
+    }
+
+    const oc_probe_kernels *kernels =
+        kind == RAYS ? &oc_kernels_in_use->ray : near_kernels(are_points);
+    bool has_ended[OC_STREAM_SIZE];
+    bool streams = n >= FEWEST_IN_STREAM && body->frame.tree->depth <= OC_STREAM_DEPTH;
+    if (streams) kernels->stream(walks, probes, n, has_ended);
+    for (unsigned i = 0; i < n; i++)
+        active[i]->has_ended = streams ? has_ended[i] : !kernels->single(&walks[i], &probes[i]);
+}
+
+/* Under a top-level tree the probes part ways at once, so each goes alone. */
+OC_INLINE void stream_through_group(stream_kind kind, const oc_group *group,
+                                    oc_stream_walk *const *stream, size_t count) {
+    if (!oc_group_has_tree(group)) {
+        for (size_t i = 0; i < group->count; i++)
+            stream_through_body(kind, &group->bodies[i], stream, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        oc_stream_walk *w = stream[i];
+        relay r =
+            relay_for(group, kind == RAYS ? enter_with_ray : enter_with_segment, w, &w->visitor);
+        w->has_ended = kind == RAYS
+                           ? !cast_ray(&group->frame, NULL, &w->ray, w->first_t, &r.base)
+                           : !search_near(&group->frame, NULL, w->segment, oc_splat(0), &r.base);
+    }
+}
+
+void oc_walk_rays(const oc_body *body, oc_stream_walk *const *rays, size_t count) {
+    stream_through_body(RAYS, body, rays, count);
+}
+
+void oc_walk_rays_in_group(const oc_group *group, oc_stream_walk *const *rays, size_t count) {
+    stream_through_group(RAYS, group, rays, count);
+}
+
+void oc_walk_near_in_group(const oc_group *group, oc_stream_walk *const *segments, size_t count) {
+    stream_through_group(SEGMENTS, group, segments, count);
+}
+
+static bool enter_with_swept_box(const relay *r, const oc_body *body) {
+    return !body->mesh->face_count || sweep(&body->frame, body, r->shape, r->visitor);
+}
+
+bool oc_walk_swept_box_in_group(const oc_group *group, const oc_swept_box *box,
+                                oc_visitor *visitor) {
+    relay r = relay_for(group, enter_with_swept_box, box, visitor);
+    if (!oc_group_has_tree(group)) return enter_each(&r);
+    return sweep(&group->frame, NULL, box, &r.base);
+}
+
+static bool enter_if_near(const relay *r, const oc_body *body) {
+    double gap = oc_aabb_gap(body->bounds, *(const oc_aabb *)r->shape);
+    return gap > r->visitor->limit * (1 + 0x1p-40) || r->visitor->visit(r->visitor, body, 0);
+}
+
+bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor) {
+    relay r = relay_for(group, enter_if_near, &box, visitor);
+    if (!oc_group_has_tree(group)) return enter_each(&r);
+    oc_vec center = oc_aabb_center(box);
+    oc_vec half_size = oc_upper(oc_sub(box.high, center), oc_sub(center, box.low));
+    return search_near(&group->frame, NULL, (oc_segment){center, center},
+                       oc_scale(half_size, group->tree.scale), &r.base);
+}
