@@ -1,4 +1,4 @@
-"""The generated sections of docs/performance.md, each between two comments."""
+"""The generated sections of the pages in docs/, each between two comments that name it."""
 
 import re
 from collections.abc import Sequence
@@ -10,26 +10,19 @@ from .tables import Table
 if TYPE_CHECKING:
     from .charts import Chart
 
-PATH = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
+FOLDER = Path(__file__).resolve().parents[1] / "docs"
 
 
-def section(suite: str, text: str) -> str:
-    return f"<!-- begin {suite} -->\n{text}\n<!-- end {suite} -->"
-
-
-def has_section(suite: str) -> bool:
-    return bool(_pattern(suite).search(PATH.read_text(encoding="utf-8")))
-
-
-def write(suite: str, blocks: "Sequence[Table | Chart]", machine: str) -> None:
-    """Replace a section, and save its charts beside the page."""
-    for block in blocks:
-        if not isinstance(block, Table):
-            block.save(PATH.parent)
+def write(name: str, blocks: "Sequence[Table | Chart]", machine: str) -> None:
+    """Replace the section `name`, if a page has one, and save its charts beside the page."""
+    begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
+    section = re.compile(f"{begin}.*?{end}", re.DOTALL)
     text = "\n\n".join([*(block.markdown() for block in blocks), machine])
-    page = _pattern(suite).sub(lambda _: section(suite, text), PATH.read_text(encoding="utf-8"))
-    PATH.write_text(page, encoding="utf-8")
-
-
-def _pattern(suite: str) -> re.Pattern[str]:
-    return re.compile(f"<!-- begin {suite} -->.*?<!-- end {suite} -->", re.DOTALL)
+    for path in FOLDER.glob("*.md"):
+        page, found = section.subn(lambda _: f"{begin}\n{text}\n{end}", path.read_text("utf-8"))
+        if not found:
+            continue
+        path.write_text(page, encoding="utf-8")
+        for block in blocks:
+            if not isinstance(block, Table):
+                block.save(FOLDER)

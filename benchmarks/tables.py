@@ -9,13 +9,15 @@ from .timing import OURS, Result
 
 # Unrounded figures, by the name of their series and then by case.
 Series: TypeAlias = dict[str, dict[str, float]]
+# The same for races against other libraries, with times per item.
+Races: TypeAlias = dict[str, dict[str, Result]]
 
 
 @dataclass
 class Table:
     """Rows of text. The first column names the case; the others are set to the right.
 
-    `series` holds the figures that the summary draws on.
+    `races` and `series` hold the figures behind the text, which the summary and `--save` draw on.
     """
 
     title: str
@@ -23,6 +25,7 @@ class Table:
     rows: list[Sequence[str]] = field(default_factory=list)
     note: str = ""
     series: Series = field(default_factory=dict)
+    races: Races = field(default_factory=dict)
 
     def markdown(self) -> str:
         widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
@@ -36,88 +39,71 @@ class Table:
         return "\n\n".join(filter(None, [f"**{self.title}**", "\n".join(lines), self.note]))
 
 
+@dataclass
+class Figures:
+    """The races and other series of all the tables of a run."""
+
+    races: Races = field(default_factory=dict)
+    series: Series = field(default_factory=dict)
+
+    def add(self, table: Table) -> None:
+        self.races |= table.races
+        self.series |= table.series
+
+
 class Comparison:
-    """Collects races, and lays them out with one row per case.
+    """Collects races as the series `name`, with a row per case and a column per side."""
 
-    The speed-ups are the series `name`. The library `apart` is not counted among the peers: it has
-    columns of its own, and the series "name, apart".
-    """
-
-    def __init__(self, name: str, title: str, case_heading: str, *, apart: str = "") -> None:
-        self._name, self._title, self._apart = name, title, apart
-        self._header = [case_heading, OURS, "Peer", "Fastest peer", "Speed-up"]
-        self._rows: list[Sequence[str]] = []
-        self._speedups: dict[str, float] = {}
-        self._speedups_apart: dict[str, float] = {}
+    def __init__(self, name: str, title: str, case_heading: str) -> None:
+        self._name, self._title, self._case_heading = name, title, case_heading
+        self._results: dict[str, Result] = {}
+        self._sizes: dict[str, str] = {}
 
     def add(self, case: str, size: str, result: Result, items: int = 1) -> None:
         """Add a row, with `size` after the case's name and the times divided among `items`."""
-        columns_apart = []
-        if self._apart:
-            result, other = result.split(self._apart)
-            columns_apart = [duration(other.peer / items), ratio(other.speedup)]
-            self._speedups_apart[case] = other.speedup
-        times = duration(result.ours / items), duration(result.peer / items)
-        columns = [*times, result.peer_name, ratio(result.speedup), *columns_apart]
-        self._rows.append([f"{case} ({size})", *columns])
-        self._speedups[case] = result.speedup
+        self._results[case] = result.per(items)
+        self._sizes[case] = size
 
-    def table(self) -> Table:
-        header, series = list(self._header), {self._name: self._speedups}
-        means = ["Geometric mean", "", "", "", mean_ratio(self._speedups.values())]
-        if self._apart:
-            header += [self._apart, "Speed-up"]
-            means += ["", mean_ratio(self._speedups_apart.values())]
-            series[f"{self._name}, {self._apart}"] = self._speedups_apart
-        return Table(self._title, header, [*self._rows, means], series=series)
+    def table(self, note: str = "") -> Table:
+        results = self._results.values()
+        peers = list(dict.fromkeys(name for result in results for name in result.others))
+        header = [self._case_heading, OURS, *peers, "Speed-up over the fastest"]
+        table = Table(self._title, header, note=note, races={self._name: self._results})
+        for case, result in self._results.items():
+            times = map(duration, [result.ours, *(result.others[name] for name in peers)])
+            table.rows.append([f"{case} ({self._sizes[case]})", *times, ratio(result.speedup)])
+        mean = mean_ratio(result.speedup for result in results)
+        table.rows.append(["Geometric mean", "", *("" for _ in peers), mean])
+        return table
 
 
 class PoseComparison:
     """Collects races, and lays them out with one row per pair and the pose classes apart.
 
-    The speed-ups at colliding and near poses are the series `name`, and each pair's mean of the two
-    is in "name, pairs". Those at far poses are in "name, far".
+    Each class is a series: "name, colliding", "name, near" and "name, far".
     """
 
     def __init__(self, name: str, title: str) -> None:
         self._name, self._title = name, f"{title}: time per pose, {OURS} / peer"
         self._rows: list[Sequence[str]] = []
-        self._by_class: dict[str, dict[str, float]] = {}
+        self._by_class: Races = {}
 
     def add(self, pair: str, results: Mapping[str, Result], poses: int) -> None:
         """Add a row, from a result for each class of `poses` poses."""
         row = [pair, str(poses)]
-        for pose_class, result in results.items():
-            times = f"{duration(result.ours / poses)} / {duration(result.peer / poses)}"
-            row += [times, ratio(result.speedup)]
-            self._by_class.setdefault(pose_class, {})[pair] = result.speedup
+        for pose_class, whole in results.items():
+            result = whole.per(poses)
+            row += [f"{duration(result.ours)} / {duration(result.peer)}", ratio(result.speedup)]
+            self._by_class.setdefault(pose_class, {})[pair] = result
         self._rows.append(row)
 
     def table(self) -> Table:
         header, means = ["Pair", "Poses"], ["Geometric mean", ""]
-        for pose_class, speedups in self._by_class.items():
+        for pose_class, results in self._by_class.items():
             header += [pose_class.capitalize(), "Speed-up"]
-            means += ["", mean_ratio(speedups.values())]
-        close = {pose_class: self._by_class[pose_class] for pose_class in ("colliding", "near")}
-        series = {
-            self._name: merged(close),
-            f"{self._name}, pairs": {
-                pair: geometric_mean(speedups[pair] for speedups in close.values())
-                for pair in close["near"]
-            },
-            f"{self._name}, far": self._by_class["far"],
-        }
-        note = f"Colliding and near poses together: {mean_ratio(series[self._name].values())}."
-        return Table(self._title, header, [*self._rows, means], note, series)
-
-
-def merged(series: Series) -> dict[str, float]:
-    """Make one series of several, with the name of its old one after each case."""
-    return {
-        f"{case} ({name})": figure
-        for name, figures in series.items()
-        for case, figure in figures.items()
-    }
+            means += ["", mean_ratio(result.speedup for result in results.values())]
+        races = {f"{self._name}, {name}": results for name, results in self._by_class.items()}
+        return Table(self._title, header, [*self._rows, means], races=races)
 
 
 def mean_ratio(ratios: Iterable[float]) -> str:

@@ -1,7 +1,7 @@
 """Racing several ways of doing one job: answers first, then the best of interleaved turns."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -56,11 +56,13 @@ class Result:
     def speedup(self) -> float:
         return self.peer / self.ours
 
-    def split(self, library: str) -> tuple["Result", "Result"]:
-        """The result without the sides whose names start with `library`, and with those alone."""
-        own = {name: best for name, best in self.others.items() if name.startswith(library)}
-        rest = {name: best for name, best in self.others.items() if name not in own}
-        return Result(self.ours, rest), Result(self.ours, own)
+    def against(self, sides: Collection[str]) -> "Result":
+        """The result with the named sides alone, or with all if none is named."""
+        return Result(self.ours, {name: self.others[name] for name in sides or self.others})
+
+    def per(self, items: int) -> "Result":
+        """The result with each time divided among `items`."""
+        return Result(self.ours / items, {name: best / items for name, best in self.others.items()})
 
 
 def timed(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Side:

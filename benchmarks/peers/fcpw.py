@@ -86,7 +86,7 @@ def _side(query: Any, batch: Any, read: Callable[[Any], Any]) -> Side:
     results = fcpw.interaction_3D_list()
 
     def side() -> tuple[float, Floats]:
-        # A call shrinks each query's reach to what it found, which would help the next call.
+        # A call shrinks each query's search radius to what it found, which would help the next.
         fresh = type(batch)(batch)
         with _one_processor():
             seconds, _ = timed(query, fresh, results)()

@@ -1,4 +1,9 @@
-"""The peak memory of a batch beside the size of its output, and the same at ten times the size."""
+"""The peak memory of a batch beside the size of its output, and the same at ten times the size.
+
+The most that one call adds to the process's resident memory at any moment, beside the size of the
+arrays that it returns. The inputs exist beforehand. The poses are random ones of two cubes, and the
+points fill the box of the coarse ball. The suite needs Linux.
+"""
 
 import dataclasses
 from collections.abc import Callable, Iterator

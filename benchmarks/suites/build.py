@@ -1,4 +1,11 @@
-"""From arrays to a mesh that is ready for queries, against Coal, python-fcl and FCPW."""
+"""From arrays to a mesh that is ready for queries, against Coal, python-fcl and FCPW.
+
+`Mesh(vertices, faces)` against the OBBRSS trees of Coal and python-fcl, from the same arrays.
+FCPW's tree serves rays and points, not pairs of meshes; it is built by surface area alone. Embree's
+build is not timed. The million-triangle case gets two rounds. Two things are worked out on first
+need, and are in no suite's times: whether a mesh is solid, and the tree of its vertices that vertex
+rays use.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +21,7 @@ PEERS = (coal, fcl, fcpw)
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = Comparison("build", "Time to build", "Mesh (triangles)", apart=fcpw.NAME)
+    comparison = Comparison("build", "Time to build", "Mesh (triangles)")
     for name in meshes.available(["bunny", "subdivided bunny"], effort) or ["torus"]:
         geometry = meshes.load(name)
         result = race(

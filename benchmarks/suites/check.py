@@ -1,4 +1,15 @@
-"""The clash report of an assembly against trimesh's contacts, each side building its own trees."""
+"""The clash report of an assembly against trimesh's contacts, each side building its own trees.
+
+`check(load_scene(scene))` against trimesh's `scene_to_collision(scene)` and
+`in_collision_internal(return_data=True)`. Both start from a `trimesh.Scene` that is already read,
+at its own scale and precision, and building the trees is timed on both sides. trimesh keeps its
+cached convexity tests from round to round. Without the real files, the generated gearbox runs
+instead.
+
+octcollide gives each pair's kind and depth; trimesh gives a contact for each pair of triangles,
+with the depth of those two. Every pair that trimesh finds must be in the report, and trimesh must
+find every `overlap`. It misses buried parts, and rounding decides whether it sees mating faces.
+"""
 
 from collections.abc import Iterator
 from typing import Any

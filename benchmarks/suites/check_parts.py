@@ -1,4 +1,13 @@
-"""The time and memory of a clash report, from 1,000 to 100,000 instanced parts."""
+"""The time and memory of a clash report, from 1,000 to 100,000 instanced parts.
+
+`check` of a lattice of loose pins, each through four bushes, which are instances of two meshes of
+32 and 64 triangles. Every pin needs an exact test against its bushes. In one stack in ten the
+bushes lie face to face, and one pin in 100 cuts its bushes; those pairs take most of the time. The
+report must have exactly those findings.
+
+Peak memory is the most that the call adds to the process at any moment, with the report and the
+tree over the parts. Each size runs once, in a fresh process. The suite needs Linux.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,10 @@
-"""The time and memory of a clash report, from 2,000 to 20,000 poses of a robot's path."""
+"""The time and memory of a clash report, from 2,000 to 20,000 poses of a robot's path.
+
+`check(arm, bunny)` for the seven links of the UR5 on a path through the bunny, of which a fifth
+collides. The longer path is interpolated between the 2,000 stored poses. The poses that have
+findings must be those at which Coal finds contact or a link is buried, to within one stored pose.
+It needs the real files, and Linux. Peak memory is measured as in the suite `check_parts`.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,15 @@
-"""The closest point of a mesh, from near it and from all over its box, against Open3D and FCPW."""
+"""The closest point of a mesh, from near it and from all over its box, against Open3D and FCPW.
+
+`closest_points` against Open3D's `compute_closest_points` and FCPW's `find_closest_points`, which
+are handed their points in float32. Near points lie within 1% of the diagonal from a random face;
+the others are spread evenly through the bounding box. For the hall, the diagonal and the box are
+the torus's.
+
+A peer's point may never be nearer than octcollide's by more than 1e-5. It may be farther by up to
+1e-3, because on long thin faces Open3D does not always find the nearest.
+
+FCPW is set up as in the suite `rays`.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -25,10 +36,10 @@ _SLIVER_ERROR = 1e-3
 
 def run(effort: Effort) -> Iterator[Table]:
     near = Comparison(
-        "near the surface", "Near the surface: time per point", "Mesh (triangles)", apart=fcpw.NAME
+        "closest points, near the surface", "Near the surface: time per point", "Mesh (triangles)"
     )
     spread = Comparison(
-        "through the box", "Through the box: time per point", "Mesh (triangles)", apart=fcpw.NAME
+        "closest points, through the box", "Through the box: time per point", "Mesh (triangles)"
     )
     kinds = (near, probes.points_near_surface), (spread, probes.points_through_box)
     for name in meshes.available(meshes.PROBED, effort):
@@ -52,7 +63,8 @@ def run(effort: Effort) -> Iterator[Table]:
 
 def _difference(points: Floats, ours: Any, theirs: Floats) -> str | None:
     """Compare how far the two answers are from the query, since equally near points may differ."""
-    our_reach, their_reach = (np.linalg.norm(x - points, axis=1) for x in (ours.point, theirs))
-    if len(wrong := np.flatnonzero(their_reach < our_reach - _ROUNDING)):
+    our_distance = np.linalg.norm(ours.point - points, axis=1)
+    their_distance = np.linalg.norm(theirs - points, axis=1)
+    if len(wrong := np.flatnonzero(their_distance < our_distance - _ROUNDING)):
         return f"they find nearer points for {wrong}"
-    return distance_difference(our_reach, their_reach, tolerance=_SLIVER_ERROR)
+    return distance_difference(our_distance, their_distance, tolerance=_SLIVER_ERROR)

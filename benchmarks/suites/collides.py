@@ -1,4 +1,16 @@
-"""Exact yes or no for a stack of poses, against Coal and python-fcl."""
+"""Exact yes or no for a stack of poses, against Coal and python-fcl.
+
+`collides(a, b)`, with a stack of poses in one call. Verdicts must be equal. Far poses measure
+little but the cost of a call.
+
+The peers are Coal and python-fcl, with their OBBRSS trees. They take one pose per call, so their
+time includes a Python loop; their transforms, requests and results are made beforehand. Coal runs
+with `break_distance = 0`, and neither is asked for contact points or depths.
+
+The peers see only surfaces. octcollide's meshes keep their default solidity, so its time includes
+making sure that neither mesh is buried in the other. The exception is the hall, which has
+`solid=False`: all its poses are inside it.
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,10 @@
-"""The least distance for a stack of poses, against Coal and python-fcl."""
+"""The least distance for a stack of poses, against Coal and python-fcl.
+
+`distance(a, b)`, with a stack of poses in one call. Distances must agree to 1e-9. From far along
+the bore's axis, hundreds of faces are equally near, so those pairs get few poses.
+
+The peers are set up as in the suite `collides`, and see only surfaces.
+"""
 
 from collections.abc import Iterator
 from functools import partial

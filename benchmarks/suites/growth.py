@@ -1,4 +1,16 @@
-"""Build, memory and the main queries on one shape, from 10,000 to 10 million triangles."""
+"""Build, memory and the main queries on one shape, from 10,000 to 10 million triangles.
+
+octcollide alone, on the bumpy ball at seven resolutions from 10,000 to 10 million triangles. It
+needs about 2 GB of memory. The probes and poses are the same at every size, and are made as in the
+other suites; the two meshes of a pose are the same ball. Spheres and capsules have a radius of 1%
+of the diagonal, so they touch more faces as the mesh gets finer. The few poses of a batch stay in
+the processor's cache from round to round. Memory is measured as in the suite `memory`.
+
+Answers are checked against the ball's formula, or against Open3D and Coal on the coarsest ball, to
+within the error of flat faces. Pushes are checked only for a plausible length, and vertex-ray
+counts only for being zero or not. "Exponent" is the k for which the cost grows as triangles to the
+power k, from the first column to the last: 1 is in proportion, and 0 is no growth.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -130,4 +142,5 @@ def _table(sizes: list[int], panels: list[Panel]) -> Table:
         for name, values in panel.lines.items():
             exponent = log(values[-1] / values[0], sizes[-1] / sizes[0])
             table.rows.append([name, *map(show, values[::2]), f"{exponent:z.2f}"])
+            table.series[f"growth, {name}"] = dict(zip(map(str, sizes), values, strict=True))
     return table

@@ -1,4 +1,10 @@
-"""Resident memory per triangle, with each library's own copy of the mesh."""
+"""Resident memory per triangle, with each library's own copy of the mesh.
+
+The growth in a process's resident memory from building a mesh and keeping it, with the library's
+own copy of the vertices and faces. "After use" adds the two things worked out on first need:
+whether the mesh is solid, and the tree of its vertices. Freed scratch space is first returned to
+the system, which needs glibc; elsewhere the figures run high.
+"""
 
 import multiprocessing
 from collections.abc import Callable, Iterator
@@ -56,7 +62,15 @@ def run(effort: Effort) -> Iterator[Table]:
     for name, *sizes in zip(names, *columns, strict=True):
         table.rows.append([meshes.label(name), *(f"{size:.0f}" for size in sizes)])
     table.rows.append(["Geometric mean", *(f"**{geometric_mean(c):.0f}**" for c in columns)])
-    table.series["memory"] = dict(zip(names, columns[list(_BUILDERS).index(_USED)], strict=True))
+    by_library = {
+        library: dict(zip(names, column, strict=True))
+        for library, column in zip(_BUILDERS, columns, strict=True)
+    }
+    table.series["memory, as built"] = by_library.pop(OURS)
+    table.series["memory"] = by_library.pop(_USED)
+    table.series["memory, smallest peer"] = {
+        name: min(sizes[name] for sizes in by_library.values()) for name in names
+    }
     yield table
 
 

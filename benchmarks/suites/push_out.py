@@ -1,4 +1,11 @@
-"""Pushing out spheres and capsules that touch a mesh, against three.js's Octree."""
+"""Pushing out spheres and capsules that touch a mesh, against three.js's Octree.
+
+`collide_spheres` and `collide_capsules` against the `Octree` add-on of three.js, built three ways
+(shown as triangles per leaf / most levels). Every shape touches the mesh. The radius is 0.35 on the
+level and about 1% of the diagonal elsewhere. Both sides must find every shape touching, and push it
+straight off where it touches one face only (three.js may stray for 1% of those). With more faces,
+as always on the dense meshes, pushes are not compared: three.js's depend on the faces' order.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -33,8 +40,8 @@ _OCTREE_SETTINGS = ((16, 6), (16, 5), (32, 4))
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    spheres = Comparison("spheres", "Spheres: time per shape", "Mesh (triangles)")
-    capsules = Comparison("capsules", "Capsules: time per shape", "Mesh (triangles)")
+    spheres = Comparison("push-out, spheres", "Spheres: time per shape", "Mesh (triangles)")
+    capsules = Comparison("push-out, capsules", "Capsules: time per shape", "Mesh (triangles)")
     count = effort.batch(_SHAPES)
     with threejs.start() as node:
         for name in meshes.available(_RADII, effort):

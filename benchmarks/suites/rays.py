@@ -1,4 +1,17 @@
-"""First hits of rays against Embree and FCPW, and the rays that each lets through a closed mesh."""
+"""First hits of rays against Embree and FCPW, and the rays that each lets through a closed mesh.
+
+`raycast` against the first hit of Embree and of FCPW, with its distance, face and normal. The rays
+start in and around the mesh and head for random points of its bounding box, in no order. Distances
+must agree to 0.1%, which is what float32 keeps on slivers, for all but one ray in 5,000. FCPW
+rounds more on the tilted bore, and is allowed one in 1,000.
+
+A ray from inside a closed mesh must hit it. The second table counts those that slip out between
+faces. In the first, embreex runs without Embree's slower robust mode.
+
+FCPW gets its vectorised BVH, by the better of two surface-area heuristics, and its queries in its
+own lists. Reading its results into arrays is not timed. Its inputs are scaled by 1,024, or its rays
+slip through the smallest faces.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,7 +39,7 @@ def run(effort: Effort) -> Iterator[Table]:
 
 
 def _speed(effort: Effort) -> Table:
-    comparison = Comparison("rays", "First hit: time per ray", "Mesh (triangles)", apart=fcpw.NAME)
+    comparison = Comparison("rays, first hit", "First hit: time per ray", "Mesh (triangles)")
     for name in meshes.available(meshes.PROBED, effort):
         geometry = meshes.load(name)
         mesh = oc.Mesh(geometry.vertices, geometry.faces)
@@ -78,6 +91,7 @@ def _leaks(effort: Effort) -> Table:
         leaks = [int(np.isinf(each).sum()) for each in distances]
         table.rows.append([meshes.label(name), *(f"{each:,}" for each in leaks)])
         table.series.setdefault("leaks", {})[name] = leaks[0]
+        table.series.setdefault("leaks, best peer", {})[name] = min(leaks[1:])
     return table
 
 

@@ -1,4 +1,10 @@
-"""Moving a small mesh and testing it, one pose per call, against python-fcl."""
+"""Moving a small mesh and testing it, one pose per call, against python-fcl.
+
+`collides(mesh.at(matrix), other)` in a Python loop, against python-fcl's `setTransform` and
+`collide`, on meshes of up to 10,000 faces. Both times include moving the body. python-fcl's
+`Transform` objects are made beforehand, whereas `at` checks and copies its matrix within the
+timing. Verdicts must be equal.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +25,7 @@ _MOST_FACES = 10_000
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = PoseComparison("single pose", "Move and test, against python-fcl")
+    comparison = PoseComparison("one pose a call", "Move and test, against python-fcl")
     for pair in (*_TINY_PAIRS, *pairs.available(effort)):
         if max(len(pair.moving.faces), len(pair.fixed.faces)) > _MOST_FACES:
             continue

@@ -1,4 +1,8 @@
-"""Two threads against one, for large batches, a large build and one pose of large meshes."""
+"""Two threads against one, for large batches, a large build and one pose of large meshes.
+
+The same call after `set_threads(1)` and `set_threads(2)`. The results must be equal. A single pose
+has no batch to share out, so it has a table of its own.
+"""
 
 import dataclasses
 from collections.abc import Iterator
@@ -41,6 +45,7 @@ def _table(series: str, title: str, jobs: Iterator[tuple[str, Side]], effort: Ef
             [name, duration(result.peer), duration(result.ours), ratio(result.speedup)]
         )
         speedups[name] = result.speedup
+        table.series.setdefault(f"{series}, seconds on two", {})[name] = result.ours
     table.rows.append(["Geometric mean", "", "", mean_ratio(speedups.values())])
     return table
 

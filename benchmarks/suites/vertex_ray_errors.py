@@ -1,4 +1,15 @@
-"""How often vertex rays miss a collision or raise a false alarm, as judged by `collides`."""
+"""How often vertex rays miss a collision or raise a false alarm, as judged by `collides`.
+
+The verdicts of `vertex_ray_collides` on the real meshes, judged by `collides`, for which a buried
+mesh collides. "Default" is the default options, and "three.js" is `center="origin", side="front"`,
+the method as usually written there. The origin of a scan or CAD part is the middle of its bounding
+box; the robot links and the level keep their files' origins.
+
+Misses are a share of the colliding poses, and false alarms of the free ones. The rates depend on
+the poses, so there are two sets. A random pose turns the first mesh at random, and puts its centre
+between 0 and 1 of its diagonals from a random vertex of the second; many such collisions are deep.
+The colliding and near poses are those of the timings, just either side of first contact.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

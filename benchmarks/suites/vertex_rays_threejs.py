@@ -1,4 +1,10 @@
-"""Vertex-ray counts against three.js's Raycaster with three-mesh-bvh."""
+"""Vertex-ray counts against three.js's Raycaster with three-mesh-bvh.
+
+`Raycaster` runs on three-mesh-bvh, with the SAH build, `firstHitOnly` and `far` set to the centre.
+Counts must be equal.
+
+As in the suite `vertex_rays`, the peer casts every ray, and large meshes get few poses.
+"""
 
 from collections.abc import Iterator
 
@@ -15,7 +21,7 @@ _RAYS_PER_CLASS = 300_000
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    counts = PoseComparison("vertex-ray counts, three.js", "Counts, against three.js")
+    counts = PoseComparison("three.js's vertex rays", "Counts, against three.js")
     with threejs.start() as node:
         for pair in pairs.available(effort):
             moving = oc.Mesh(pair.moving.vertices, pair.moving.faces)

@@ -43,8 +43,8 @@ class Probes:
 
     def wrong_closest(self, points: Floats, closest: Any, error: float) -> str | None:
         expected = self._peer.closest_points(self._peer.prepare_points(points))
-        reach = np.linalg.norm(expected - points, axis=1)
-        return distance_difference(closest.distance, reach, tolerance=error + self._peer_error)
+        distance = np.linalg.norm(expected - points, axis=1)
+        return distance_difference(closest.distance, distance, tolerance=error + self._peer_error)
 
     def wrong_inside(self, inside: NDArray[np.bool_], error: float) -> str | None:
         heights = bumpy.height(self.box_points)

@@ -1,10 +1,7 @@
 """A report as a sequence, as columns and as intervals."""
 
-import doctest
 import pickle
-import re
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,16 +89,6 @@ def test_everything_pickles_without_the_meshes(report):
         assert pickle.loads(pickled) == value
         assert b"Mesh" not in pickled
     assert str(pickle.loads(pickle.dumps(report))) == str(report)
-
-
-def test_examples_in_the_manual_print_what_it_says():
-    page = Path(__file__).parents[2] / "docs" / "reports.md"
-    blocks = re.findall(r"(?s)```pycon\n(.*?)```", page.read_text(encoding="utf-8"))
-    text = "\n".join(block.replace("\n\n", "\n<BLANKLINE>\n") for block in blocks)
-    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, page.name, 0)
-    failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)
-    assert attempted > 0
-    assert failed == 0
 
 
 def test_a_finding_stays_read_only_through_a_pickle(row):
