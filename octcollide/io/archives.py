@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from octcollide.errors import LoadError
 from octcollide.io import limits
 from octcollide.io.errors import ContentError, cannot_load
-from octcollide.io.file import File, refuse_stand_in
+from octcollide.io.file import File, refuse_placeholder
 from octcollide.io.package import Package, normal
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # The standard module for each kind of compression.
 _COMPRESSORS = {"bz2": "bz2", "gz": "gzip", "tgz": "gzip", "xz": "lzma"}
 TYPES = ("zip", "kmz", "zae", "tar", *_COMPRESSORS)
-# Types of model that are not read. To pass over one would be to lose a part.
+# Types of model that are not read. Skipping one would silently lose a part.
 _OTHER_MODELS = (
     *(".3dm", ".3ds", ".amf", ".blend", ".brep", ".catpart", ".fbx", ".ifc", ".iges", ".igs"),
     *(".ipt", ".jt", ".sldprt", ".usd", ".usda", ".usdc", ".usdz", ".wrl", ".x3d", ".x_t"),
@@ -53,7 +53,7 @@ def unpack(file: File, types: Collection[str]) -> Iterator[File]:
 
 
 class _Unpacker:
-    """Holds an archive, and those within it, to one set of limits."""
+    """Unpacks an archive, counting nested archives against the same limits."""
 
     def __init__(self, types: Collection[str]) -> None:
         self._types = types
@@ -65,8 +65,8 @@ class _Unpacker:
             yield file
             return
         try:
-            refuse_stand_in(file.data)
-            if depth == limits.MOST_NESTED_ARCHIVES:
+            refuse_placeholder(file.data)
+            if depth == limits.MAX_NESTED_ARCHIVES:
                 raise ContentError(f"archives are nested deeper than the limit of {depth}.")
             if outer_type in _COMPRESSORS:
                 yield from self.files(self._inflated(file, outer_type, inner_type), depth + 1)
@@ -99,7 +99,7 @@ class _Unpacker:
             inner_type = "tar"
         elif not inner_type and path is not None:
             inner_type = path.suffix.lower().removeprefix(".")
-        return _Inflated(data, inner_type, path, packed=file)
+        return _Decompressed(data, inner_type, path, packed=file)
 
     def _members_of(self, file: File, kind: str) -> Iterator[Member]:
         contents: Package | dict[str, bytes]
@@ -154,7 +154,7 @@ def _uncompressed(path: PurePosixPath) -> PurePosixPath:
 
 
 def _check_nothing_is_lost(names: list[str], wanted: list[str]) -> None:
-    """A model of another type may only be the twin of one that is read: "arm.fbx" of "arm.obj"."""
+    """Refuse a model of an unsupported type, unless one with the same stem is read."""
     stems = {_uncompressed(PurePosixPath(name.lower())).stem for name in wanted}
     for name in names:
         path = _uncompressed(PurePosixPath(name.lower()))
@@ -166,7 +166,7 @@ def _check_nothing_is_lost(names: list[str], wanted: list[str]) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Inflated(File):
+class _Decompressed(File):
     """The content of a compressed file, which messages call by that file's name."""
 
     packed: File
@@ -178,7 +178,7 @@ class _Inflated(File):
 
 def neighbour(file: File, name: str) -> bytes:
     """Read a file that `file` refers to, in the same archive, or in its folder or below."""
-    while isinstance(file, _Inflated):
+    while isinstance(file, _Decompressed):
         file = file.packed
     if isinstance(file, Member):
         return file.neighbour(name)

@@ -1,4 +1,4 @@
-"""Saying why a file cannot be loaded."""
+"""The errors that readers raise, and their messages."""
 
 from octcollide.errors import LoadError
 

@@ -17,8 +17,8 @@ PathName: TypeAlias = str | os.PathLike[str]
 NAMELESS = "mesh"
 
 _DOWNLOAD = "Download it again, from the link to the raw file."
-# How the things begin that are saved in place of a file, and what to say of each.
-_STAND_INS = {
+# What a failed download or checkout saves instead of a file: how each begins, and its message.
+_PLACEHOLDERS = {
     r"version https://(git-lfs|hawser)\.github\.com/spec/": (
         "it is a Git LFS pointer, not the file itself. Run: git lfs pull"
     ),
@@ -56,7 +56,7 @@ class File:
 
 
 def read_file(source: PathName | IO[bytes], file_type: str | None) -> File:
-    """Read a path, or a file object from where it stands. The object is left open."""
+    """Read a path, or a file object from its current position. The object is left open."""
     if file_type is not None and not isinstance(file_type, str):
         raise TypeError(f"file_type is {file_type!r}; it must be a string such as 'stl'.")
     path: Path | None
@@ -76,7 +76,7 @@ def read_file(source: PathName | IO[bytes], file_type: str | None) -> File:
     return File(data, file_type.lower().removeprefix("."), path)
 
 
-def refuse_stand_in(data: bytes) -> None:
+def refuse_placeholder(data: bytes) -> None:
     """Say what a file is, if it is what a failed download or checkout leaves behind."""
     if not data:
         raise ContentError("it is empty. Copy or export it again.")
@@ -84,6 +84,6 @@ def refuse_stand_in(data: bytes) -> None:
         raise ContentError("it holds only zero bytes. Copy or download it again.")
     head = decode(data[:1024]).strip()
     if "\0" not in head:  # A binary STL may begin with anything.
-        for pattern, cause in _STAND_INS.items():
+        for pattern, cause in _PLACEHOLDERS.items():
             if re.match(pattern, head, re.IGNORECASE):
                 raise ContentError(cause)

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from octcollide.matrices import Floats
     from octcollide.mesh import MeshLike
 
-_LAST_ROW_NOISE = 1e-6
+# About eight float32 roundings of 2**-23, as an exporter's matrix inversion can leave.
+_LAST_ROW_TOLERANCE = 1e-6
+_COORDINATE_LIMIT = 1e40  # OC_COORDINATE_LIMIT in the C core.
 
 
 @dataclass(eq=False)
 class Node:
-    """`rank` is the node's place in the file, where that is not the order of a walk."""
+    """`rank` is the node's place in the file, where that differs from depth-first order."""
 
     name: str
     mesh: MeshLike | None = None
@@ -43,7 +45,7 @@ def count(roots: Sequence[Node]) -> int:
         node, is_leaving = pending.pop()
         if is_leaving:
             size = 1 + sum(sizes[child] for child in node.children)
-            sizes[node] = min(size, limits.MOST_OBJECTS + 1)
+            sizes[node] = min(size, limits.MAX_OBJECTS + 1)
         elif node not in sizes:
             if node in entered:
                 raise ContentError(f"its nodes form a cycle: {node.name!r} contains itself.")
@@ -76,9 +78,9 @@ def expand(roots: Sequence[Node]) -> list[Row[MeshLike]]:
     return rows
 
 
-def without_noise(matrix: Floats) -> Floats:
-    """Make the last row exact, if it is off by no more than inverting in float32 leaves."""
-    if (np.abs(matrix[3] - IDENTITY[3]) <= _LAST_ROW_NOISE).all():
+def snap_last_row(matrix: Floats) -> Floats:
+    """Make the last row exact, if it differs from [0, 0, 0, 1] only by rounding."""
+    if (np.abs(matrix[3] - IDENTITY[3]) <= _LAST_ROW_TOLERANCE).all():
         return np.vstack([matrix[:3], IDENTITY[3]])
     return matrix
 
@@ -86,32 +88,33 @@ def without_noise(matrix: Floats) -> Floats:
 def flatten_singular(rows: list[Row[MeshLike]]) -> list[Row[MeshLike]]:
     """Move the linear part of each singular matrix into the meshes at and below its node.
 
-    A scene needs invertible matrices, but files squash things with a scale of zero. Every vertex
+    A scene needs invertible matrices, but files collapse nodes with a scale of zero. Every vertex
     stays where the file puts it.
     """
-    squashes: dict[int | None, Floats] = {}
+    linear_parts: dict[int | None, Floats] = {}
     flattened: list[Row[MeshLike]] = []
     for index, row in enumerate(rows):
-        is_inherited = row.parent in squashes
+        is_inherited = row.parent in linear_parts
         if is_inherited or _is_singular(row.matrix):
-            matrix = np.array(squashes[row.parent] @ row.matrix if is_inherited else row.matrix)
-            squash = squashes[index] = np.eye(4)
-            squash[:3, :3] = matrix[:3, :3]
+            matrix = np.array(linear_parts[row.parent] @ row.matrix if is_inherited else row.matrix)
+            linear = linear_parts[index] = np.eye(4)
+            linear[:3, :3] = matrix[:3, :3]
             matrix[:3, :3] = np.eye(3)
             row = row._replace(matrix=matrix)
             if row.mesh is not None:
-                vertices = np.asarray(row.mesh.vertices) @ squash[:3, :3].T
+                vertices = np.asarray(row.mesh.vertices) @ linear[:3, :3].T
                 row = row._replace(mesh=Surface(vertices, row.mesh.faces))
         flattened.append(row)
     return flattened
 
 
 def _is_singular(matrix: Floats) -> bool:
-    """Judge by the scene's own test. Any other fault is left for the scene to report."""
-    if matrix is IDENTITY:
+    """Apply the scene's own test. Any other fault is left for the scene to report."""
+    if matrix is IDENTITY or not (np.abs(matrix) <= _COORDINATE_LIMIT).all():
         return False
     try:
-        _core.checked_matrix(matrix, "matrix")
-    except ValueError as error:
-        return "singular" in str(error)
+        # With entries in range and an exact last row, only a singular matrix is refused.
+        _core.checked_matrix(np.vstack([matrix[:3], IDENTITY[3]]), "matrix")
+    except ValueError:
+        return True
     return False

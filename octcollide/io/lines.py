@@ -24,8 +24,8 @@ _CONTINUATION = re.compile(rb"\\[ \t]*\n(?![ \t]*[A-Za-z])")
 # In a name, as in "Part #2", a hash begins a comment only if it stands alone.
 _COMMENT_AFTER_NAME = re.compile(r"\s#+(\s|$)")
 
-_LONGEST_NUMBER = 400  # The largest double takes 309 digits without an exponent.
-_WORDS_AT_ONCE = 1 << 15
+_MAX_NUMBER_LENGTH = 400  # The largest double takes 309 digits without an exponent.
+_BATCH_SIZE = 1 << 15
 
 
 class Lines:
@@ -42,9 +42,9 @@ class Lines:
             )
         bare = self._text
         for mark, pattern in ((b"#", _COMMENT), (b"\\", _CONTINUATION)):
-            if mark in bare:  # Blanks keep every word where it is in the text.
+            if mark in bare:  # Replacing with spaces preserves byte offsets.
                 bare = pattern.sub(lambda found: b" " * len(found[0]), bare)
-        self._bytes = np.frombuffer(bare + b"\n" * _LONGEST_NUMBER, np.uint8)
+        self._bytes = np.frombuffer(bare + b"\n" * _MAX_NUMBER_LENGTH, np.uint8)
         edges = np.flatnonzero(np.diff(self._bytes > ord(" "), prepend=False))
         self._starts, self._ends = edges[::2], edges[1::2]
         words_before = np.searchsorted(self._starts, np.flatnonzero(self._bytes == ord("\n")))
@@ -143,15 +143,15 @@ class Lines:
         self, words: Indices, dtype: type, *, until: str = "", decimal_commas: bool = False
     ) -> NDArray[Any]:
         numbers: NDArray[Any] = np.empty(len(words), dtype)
-        for start in range(0, len(words), _WORDS_AT_ONCE):
-            batch = words[start : start + _WORDS_AT_ONCE]
+        for start in range(0, len(words), _BATCH_SIZE):
+            batch = words[start : start + _BATCH_SIZE]
             lengths = self._ends[batch] - self._starts[batch]
-            if (width := lengths.max()) > _LONGEST_NUMBER:
+            if (width := lengths.max()) > _MAX_NUMBER_LENGTH:
                 raise _NotANumberError(batch[lengths.argmax()])
             letters = self._letters(batch, width)
             if until and (stops := letters == ord(until)).any():
                 letters *= ~np.logical_or.accumulate(stops, axis=1)
-            if decimal_commas:  # They change places, so that a point is then an error.
+            if decimal_commas:  # Swap commas and points, so that a point is an error.
                 letters[(letters == ord(",")) | (letters == ord("."))] ^= ord(",") ^ ord(".")
             texts = letters.view(f"S{width}").ravel()
             try:

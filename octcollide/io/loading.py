@@ -45,8 +45,8 @@ def load_scene(
     Parameters
     ----------
     source : path, binary file object or trimesh object, or a list of them
-        An archive stands for the list of its model files. A file object is read from where it
-        stands, and left open.
+        An archive stands for the list of its model files. A file object is read from its
+        current position, and left open.
     file_type : str, optional
         Such as ``"stl"``. The default is the extension, so a stream without a name needs it.
     units : str, optional
@@ -209,7 +209,7 @@ def _scale(model: Model, units: str | None) -> float:
 
 
 def common_units(stated: StatedUnits) -> str | None:
-    """Give the unit that all sources state, or None if one is silent. They must not disagree."""
+    """Give the unit that all sources state, or None if one states none. They must agree."""
     witnesses = {units: label for label, units in stated if units is not None}
     if len(witnesses) > 1:
         found = " and ".join(f"{label} is in {units}" for units, label in witnesses.items())

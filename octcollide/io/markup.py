@@ -1,4 +1,4 @@
-"""XML and JSON as editors leave them, and the numbers in XML."""
+"""Decoding XML and JSON, parsing XML, and reading the numbers in it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,11 @@ _PADDING = "\0\x1a \t\r\n"
 
 
 def decode(data: bytes) -> str:
-    """Trust the bytes before the declaration, which an editor does not update when it saves."""
+    """Give the text without padding. Valid UTF-8 overrides an XML declaration.
+
+    Editors re-encode a file without updating its declaration. Given the raw bytes, lxml would
+    garble the names in such a file, and both it and `json` would refuse padding and Windows-1252.
+    """
     declared = _DECLARED_ENCODING.match(data)
     if declared and b"utf" not in declared[1].lower():
         for encoding in ("utf-8", declared[1].decode()):

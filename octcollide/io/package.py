@@ -50,5 +50,5 @@ class Package:
 
 
 def normal(name: str) -> str:
-    """Spell a path within an archive in one way."""
+    """Normalise a path within an archive."""
     return posixpath.normpath(name.replace("\\", "/")).lstrip("/")

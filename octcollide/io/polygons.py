@@ -1,4 +1,4 @@
-"""Cutting polygons, concave ones too, and lists, fans and strips of corners into triangles."""
+"""Triangulation of polygons, concave ones too, and of triangle lists, fans and strips."""
 
 from __future__ import annotations
 
@@ -96,31 +96,31 @@ def unstrip(corners: ArrayLike, sizes: ArrayLike) -> NDArray[np.int64]:
 
 
 def _clip_ears(ring: NDArray[np.float64], normal: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Give one polygon's faces, as places in its ring."""
+    """Give one polygon's faces, as indices into its ring."""
     flat = _flattened(ring, normal)
     faces = _earcut(flat, [len(ring)])
     if len(faces) == len(ring) - 2:
         return faces
-    return np.concatenate([faces, _seams(flat, faces)])[: len(ring) - 2]
+    return np.concatenate([faces, _collinear_faces(flat, faces)])[: len(ring) - 2]
 
 
 def _flattened(points: NDArray[np.float64], normal: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Drop an axis, which rounds nothing, and order the other two so that `normal` faces us."""
+    """Project exactly to 2D by dropping an axis, so that winding about `normal` is positive."""
     axis = int(np.abs(normal).argmax())
     plane = [(axis + 1) % 3, (axis + 2) % 3]
     return np.ascontiguousarray(points[:, plane if normal[axis] > 0 else plane[::-1]])
 
 
 def _earcut(flat: NDArray[np.float64], ring_sizes: list[int]) -> NDArray[np.int64]:
-    """Give anticlockwise faces for an outline and its holes, whose corners stand end to end."""
+    """Give anticlockwise faces for an outline and its holes, whose corners are concatenated."""
     from mapbox_earcut import triangulate_float64
 
     ends = np.cumsum(ring_sizes).astype(np.uint32)
     return triangulate_float64(flat, ends).reshape(-1, 3).astype(np.int64)
 
 
-def _seams(flat: NDArray[np.float64], faces: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Give faces of no area for the corners that earcut passed over as lying along an edge.
+def _collinear_faces(flat: NDArray[np.float64], faces: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Give degenerate triangles for the collinear corners that earcut dropped.
 
     The neighbouring polygons use those corners, so without them a closed mesh would be open.
     """
@@ -129,7 +129,7 @@ def _seams(flat: NDArray[np.float64], faces: NDArray[np.int64]) -> NDArray[np.in
         return np.empty((0, 3), np.int64)
     unused = np.setdiff1d(np.arange(len(flat)), used)
     before = used[np.searchsorted(used, unused) - 1]
-    seams: NDArray[np.int64] = np.column_stack([before, unused, (unused + 1) % len(flat)])
-    u, v = (flat[seams[:, i]] - flat[before] for i in (1, 2))
+    collinear: NDArray[np.int64] = np.column_stack([before, unused, (unused + 1) % len(flat)])
+    u, v = (flat[collinear[:, i]] - flat[before] for i in (1, 2))
     areas = np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0])
-    return np.compress(areas <= 1e-12 * np.ptp(flat, axis=0).prod(), seams, axis=0)
+    return np.compress(areas <= 1e-12 * np.ptp(flat, axis=0).prod(), collinear, axis=0)

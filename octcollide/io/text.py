@@ -1,31 +1,23 @@
-"""Text as people save it: in any encoding, and with any line ends."""
+"""Decoding text files, and normalising their line ends and spaces.
+
+No statistical detector, such as charset-normalizer, is used. A mesh file is nearly all digits, and
+on such text a detector takes UTF-16 for UTF-8, and UTF-8 for Windows-1252.
+"""
 
 from __future__ import annotations
 
 import codecs
-
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Which of the first four bytes are zero, when the text begins in ASCII.
-_UNMARKED: dict[tuple[int, ...], str] = {
-    (1, 0, 1, 0): "utf-16-le",
-    (0, 1, 0, 1): "utf-16-be",
-    (1, 0, 0, 0): "utf-32-le",
-    (0, 0, 0, 1): "utf-32-be",
-}
+import json
 
 
 def wide_encoding(data: bytes) -> str | None:
     """Name the encoding if it is UTF-16 or UTF-32, with a byte order mark or without."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    return _UNMARKED.get(tuple(min(byte, 1) for byte in data[:4]))
+    encoding = json.detect_encoding(data)  # Looks only at the first four bytes.
+    if encoding.endswith(("-le", "-be")):
+        # With no byte order mark, a NUL may also be a stray byte or part of a binary header.
+        start = data[:4].decode(encoding, "replace")
+        return encoding if all(0 < ord(character) < 256 for character in start) else None
+    return None if encoding.startswith("utf-8") else encoding
 
 
 def decode(data: bytes) -> str:
@@ -51,6 +43,6 @@ def plain(data: bytes) -> bytes:
     return data
 
 
-def is_filler(data: bytes) -> bool:
-    """Tell whether what follows a binary file's last record is mere padding, or a line of text."""
+def is_padding(data: bytes) -> bool:
+    """Tell whether what follows a binary file's last record is only padding, or a line of text."""
     return not data.strip(b"\0\x1a\xff \t\r\n").translate(None, bytes(range(32, 127)) + b"\t\r\n")

@@ -66,7 +66,7 @@ class TestEveryKind:
             load(PACKERS[kind]({"notes.txt": b"Hello"}), kind)
 
     def test_its_files_are_counted(self, kind, monkeypatch):
-        monkeypatch.setattr(limits, "MOST_MEMBERS", 2)
+        monkeypatch.setattr(limits, "MAX_MEMBERS", 2)
         with pytest.raises(oc.LoadError, match="more files than the limit of 2"):
             load(PACKERS[kind]({f"{name}.obj": SAIL for name in "abc"}), kind)
 
@@ -93,7 +93,7 @@ def test_a_stated_size_past_the_limit_is_refused(kind):
 
 
 def test_a_stream_past_the_limit_is_refused_without_being_kept(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 30 * 2**20)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 30 * 2**20)
     data = gzip.compress(bytes(2**20)) * 40
     tracemalloc.start()
     try:

@@ -180,9 +180,14 @@ class TestRefusals:
         with pytest.raises(oc.LoadError, match="file_type must be one of"):
             oc.load_scene(io.BytesIO(b"solid"))
 
+    def test_a_missing_module_is_named_by_its_package(self, monkeypatch):
+        monkeypatch.setitem(sys.modules, "lxml", None)
+        with pytest.raises(oc.LoadError, match=r"Run: pip install lxml$"):
+            oc.load_scene(io.BytesIO(b"<COLLADA/>"), file_type="dae")
+
     def test_a_missing_package_comes_with_the_command_to_install_it(self, monkeypatch):
         monkeypatch.setitem(sys.modules, "cascadio", None)
-        with pytest.raises(oc.LoadError, match=r'pip install "octcollide\[step\]"'):
+        with pytest.raises(oc.LoadError, match=r"Run: pip install cascadio$"):
             oc.load_scene(io.BytesIO(b"ISO-10303-21;"), file_type="step")
 
     @pytest.mark.parametrize(

@@ -49,6 +49,12 @@ def test_a_declared_encoding_is_used():
     assert load(text.encode("shift_jis"), "dae").names == ["部品"]
 
 
+@pytest.mark.parametrize("declared", ["ISO-8859-1", "Shift_JIS", "UTF-16"])
+def test_valid_utf_8_overrides_the_declaration(declared):
+    text = files.dae().replace("utf-8", declared).replace("part", "Tür")
+    assert load(text.encode(), "dae").names == ["Tür"]
+
+
 @pytest.mark.parametrize("kind", ["dae", "3mf"])
 def test_decimal_commas_are_read(kind):
     (text,), pack = FORMATS[kind]

@@ -58,6 +58,26 @@ def test_a_name_keeps_its_accents(file_type, encoding):
 
 
 @each_format_with_names
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32-be"])
+@pytest.mark.parametrize("name", ["部品", "🔩", "Ā" * 30, "éééé"])
+@pytest.mark.parametrize("padding", ["", "\x1a", "\0" * 100], ids=["none", "Ctrl-Z", "NULs"])
+def test_a_name_in_any_script_is_kept(file_type, encoding, name, padding):
+    text = TEXT_WRITERS[file_type](name=name) + padding
+    assert load(text.encode(encoding), file_type).names == [name]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_late_in_a_large_file_is_kept(encoding):
+    text = "v 0 0 0\nv 1 0 0\nv 0 1 0\n" * 20_000 + "o Tür\nf 1 2 3\n"
+    assert load(text.encode(encoding), "obj").names == ["Tür"]
+
+
+@pytest.mark.parametrize("start", ["\0", "\0\0", "#\0\n"])
+def test_a_stray_nul_at_the_start_is_not_taken_for_utf_16(start):
+    assert_array_equal(triangles(start + TEXT_WRITERS["obj"](), "obj"), TRIANGLES)
+
+
+@each_format_with_names
 @pytest.mark.parametrize(
     "name", ["vertex 1 2 3", "endsolid", "Solid1", "facet normal", "f 1 2 3", "Pin #2", "C:\\a\\"]
 )

@@ -5,11 +5,10 @@ A reader turns a `File` into a `Model`. It may raise anything: `read` makes a `L
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from octcollide.io.errors import ContentError, cannot_load
-from octcollide.io.file import refuse_stand_in
+from octcollide.io.file import refuse_placeholder
 from octcollide.io.formats import (
     collada,
     gltf,
@@ -21,7 +20,7 @@ from octcollide.io.formats import (
     threedxml,
     threemf,
 )
-from octcollide.io.unwritten import refuse_unwritten_end
+from octcollide.io.zero_fill import refuse_zero_fill
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -57,21 +56,21 @@ def read(file: File) -> Model:
             file.label, f"{found}; file_type must be one of {known}. Export it as one."
         )
     try:
-        refuse_stand_in(file.data)
+        refuse_placeholder(file.data)
         model = _READERS[file.type](file)
-        refuse_unwritten_end(file.data, model)
+        refuse_zero_fill(file.data, model)
         return model
     except MemoryError:
         raise
-    except Exception as error:  # A damaged file can trip a parser anywhere.
+    except Exception as error:  # A damaged file can make a parser raise anything.
         raise cannot_load(file.label, _cause(error, file)) from error
 
 
 def _cause(error: Exception, file: File) -> str:
     if isinstance(error, ContentError):
         return str(error)
-    if isinstance(error, ModuleNotFoundError) and (named := re.search(r"'(\w+)", str(error))):
-        module = named[1]
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        module = error.name.partition(".")[0]
         return f"it needs another package. Run: pip install {_PACKAGES.get(module, module)}"
     if isinstance(error, FileNotFoundError):
         return f"it refers to a file that is missing: {error}"

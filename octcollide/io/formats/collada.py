@@ -119,7 +119,7 @@ def _matrix(node: Element) -> Floats:
 
 def _transform(kind: str, values: Floats) -> Floats:
     if kind == "matrix":
-        return hierarchy.without_noise(values.reshape(4, 4))
+        return hierarchy.snap_last_row(values.reshape(4, 4))
     if kind == "translate":
         return transform(values)
     if kind == "scale":

@@ -62,7 +62,7 @@ def _check_other_statements(lines: Lines, keywords: NDArray[np.bytes_]) -> None:
 
 
 def _check_ending(lines: Lines, keywords: NDArray[np.bytes_], last_vertex_is_used: bool) -> None:
-    """The format has no counts and no end mark, so only the last line can betray a cut."""
+    """The format has no counts and no end mark, so only the last line can show truncation."""
     if not len(lines):
         return
     last = len(lines) - 1
@@ -95,7 +95,7 @@ def _objects(
 ) -> Iterator[tuple[str, int, Indices]]:
     """Give the name, first line and polygons of each object that has any.
 
-    A group may be taken up again further on, whereas each `o` statement begins a new object.
+    A group may be reopened later, whereas each `o` statement begins a new object.
     """
     by_object = b"o" in keywords
     headings = np.flatnonzero(keywords == (b"o" if by_object else b"g"))
@@ -110,9 +110,9 @@ def _objects(
 
 
 def _with_own_vertices(parts: list[Part], openings: list[int]) -> Iterator[Part]:
-    """Share out the file's vertices, of which `openings[i]` come before part i's first line.
+    """Partition the file's vertices, of which `openings[i]` come before part i's first line.
 
-    If the parts use one stretch after another, each takes its whole stretch, so that merging them
+    If the parts use consecutive index ranges, each takes its whole range, so that merging them
     restores the file's numbers. Otherwise each takes the vertices that it uses.
     """
     used = [part.faces if len(part.faces) else np.zeros(1, np.int64) for part in parts]

@@ -17,8 +17,8 @@ from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Indices, Lines, spans
 from octcollide.io.parts import Part, model_of
 from octcollide.io.polygons import check_corners, triangulate, unstrip
-from octcollide.io.text import is_filler, plain, wide_encoding
-from octcollide.io.unwritten import ends_in_zeros, unwritten_end
+from octcollide.io.text import is_padding, plain, wide_encoding
+from octcollide.io.zero_fill import ends_in_zeros, zero_fill_error
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -74,7 +74,7 @@ def read(file: File) -> Model:
     axes = next((table for name, table in tables if name == "vertex"), {})
     if len(axes) < 3:
         raise ContentError("it has no vertices with x, y and z.")
-    vertices = _side_by_side(*(axes[axis].values for axis in "xyz"))
+    vertices = _stack_columns(*(axes[axis].values for axis in "xyz"))
     faces = [
         _faces(name, table, vertices) for name, table in tables if name in ("face", "tristrips")
     ]
@@ -83,7 +83,7 @@ def read(file: File) -> Model:
     return model_of(file, [Part("", vertices, own) for own in faces])
 
 
-def _side_by_side(x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[Any]:
+def _stack_columns(x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[Any]:
     """Columns that are neighbours in the file are not copied, since a mesh makes its own copy."""
     are_neighbours = all(
         column.base is x.base is not None
@@ -104,7 +104,7 @@ def _faces(element: str, table: dict[str, _Column], vertices: NDArray[Any]) -> N
         raise ContentError("its vertex_indices are not declared as whole numbers.")
     # Empty lists and strips of one vertex leave no face behind to be noticed later.
     if ends_in_zeros(sizes) or ends_in_zeros(corners, width=3):
-        raise unwritten_end()
+        raise zero_fill_error()
     if element == "tristrips":
         corners = unstrip(corners, sizes)
     elif (sizes != 3).any():
@@ -198,7 +198,7 @@ class _Binary:
         return self._take_mixed(element) if table is None else table
 
     def check_end(self) -> None:
-        if not is_filler(rest := self._data[self._next :]):
+        if not is_padding(rest := self._data[self._next :]):
             raise ContentError(
                 f"{len(rest):,} bytes follow the records that its header counts. Export it again."
             )

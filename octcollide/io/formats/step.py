@@ -22,7 +22,7 @@ def read(file: File) -> Model:
     try:
         import cascadio
     except ModuleNotFoundError:
-        raise ContentError('it needs cascadio. Run: pip install "octcollide[step]"') from None
+        raise ContentError("it needs cascadio. Run: pip install cascadio") from None
 
     text = markup.decode(file.data)
     if "ISO-10303-21" not in text:

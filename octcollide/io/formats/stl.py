@@ -15,7 +15,7 @@ from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Lines
 from octcollide.io.parts import Part, model_of
 from octcollide.io.polygons import triangulate
-from octcollide.io.text import decode, is_filler, plain
+from octcollide.io.text import decode, is_padding, plain
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -29,7 +29,7 @@ _HEADER_SIZE = 84  # 80 bytes of anything, which often begin with "solid", and t
 _RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _FACET = re.compile(r"facet\s+normal|outer\s+loop", re.IGNORECASE)
 
-# Bytes that are no coordinates, read as nine floats, nearly always give one beyond this.
+# Arbitrary bytes, read as a triangle's nine floats, nearly always give one larger than this.
 _LARGEST_LIKELY_COORDINATE = 1e9
 
 
@@ -64,7 +64,7 @@ def _corners(data: bytes, count: int) -> NDArray[np.float32]:
 
 
 def _triangle_count(data: bytes) -> int:
-    """Weigh the stated count against the length. Some exporters never go back to fill it in."""
+    """Check the stated count against the file's length. Some exporters leave it at zero."""
     if len(data) < _HEADER_SIZE:
         raise ContentError("it ends within its header. Copy or export it again.")
     stated = _stated_count(data)
@@ -79,10 +79,13 @@ def _triangle_count(data: bytes) -> int:
             "it is binary, but its line ends were converted as if it were text. Copy it again as "
             "binary; in Git, put '*.stl binary' in .gitattributes."
         )
-    if stated == held or is_filler(data[end:]):
+    if stated == held or is_padding(data[end:]):
         return stated
     uncounted = _corners(data, held)[3 * stated :]
-    if is_filler(data[len(data) - spare :]) and (abs(uncounted) < _LARGEST_LIKELY_COORDINATE).all():
+    if (
+        is_padding(data[len(data) - spare :])
+        and (abs(uncounted) < _LARGEST_LIKELY_COORDINATE).all()
+    ):
         return held
     raise ContentError(
         f"its header counts {stated:,} triangles, but {len(data) - end:,} more bytes follow, which "

@@ -60,7 +60,7 @@ def _graph(elements: dict[str, Element], package: Package) -> dict[str, Node]:
 
 
 def _parts(placements: list[Row[MeshLike]], names: dict[str, str]) -> list[Row[MeshLike]]:
-    """Hang every mesh from the root, named by its part and the ids on the way to it."""
+    """Make every mesh a child of the root, named by its part and the ids along its path."""
     parts: list[Row[MeshLike]] = [Row(names[placements[0].name], None, None, IDENTITY)]
     for row in placements:
         if (mesh := row.mesh) is not None:

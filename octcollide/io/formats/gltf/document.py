@@ -31,9 +31,11 @@ _APPLIED = {
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
 }
-_SHAPELESS = re.compile(r"material|texture|light|technique|animation|audio|visibility|xmp", re.I)
-# An accessor that stores nothing is all zeros. Compression does not pack this many into a byte.
-_MOST_ELEMENTS_PER_BYTE = 256
+_NON_GEOMETRIC = re.compile(
+    r"material|texture|light|technique|animation|audio|visibility|xmp", re.I
+)
+# Bounds the size of an accessor with no buffer view, which is all zeros. No codec packs more.
+_MAX_ELEMENTS_PER_BYTE = 256
 
 
 class Document:
@@ -55,7 +57,7 @@ class Document:
         if not version.startswith("2"):
             raise ContentError(f"it is glTF {version}; export it as glTF 2.")
         for name in self.json.get("extensionsRequired", []):
-            if name not in _APPLIED and not _SHAPELESS.search(name):
+            if name not in _APPLIED and not _NON_GEOMETRIC.search(name):
                 raise ContentError(f"it needs the extension {name}; export it without.")
 
     def item(self, kind: str, index: int) -> Json:
@@ -74,7 +76,7 @@ class Document:
             values = self._elements(accessor, component, count, width)
         else:
             stored = len(self._file.data) + sum(map(len, self._buffers.values()))
-            if count > _MOST_ELEMENTS_PER_BYTE * stored:
+            if count > _MAX_ELEMENTS_PER_BYTE * stored:
                 raise ContentError(f"accessors[{index}] claims more data than the file holds.")
             values = np.zeros((count, width), _COMPONENTS[component])
         if sparse := accessor.get("sparse"):

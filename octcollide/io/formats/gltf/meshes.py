@@ -104,7 +104,7 @@ class _Primitive:
         return self._stored(index, width)
 
     def _stored(self, index: int, width: int) -> NDArray[Any]:
-        """Read an accessor that makes no sense as the zeros that it would default to."""
+        """Read an accessor that must have data, rather than default to zeros."""
         if not self._document.item("accessors", index).keys() & {"bufferView", "sparse"}:
             raise ContentError(f"accessors[{index}] has no data; export it without compression.")
         return self._document.array(index, width)

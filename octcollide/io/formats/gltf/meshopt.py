@@ -81,7 +81,7 @@ def _attributes(data: bytes, count: int, stride: int) -> NDArray[np.uint8]:
 
 
 def _deltas(data: bytes, count: int, stride: int, version: int) -> tuple[NDArray[np.uint8], int]:
-    """Give each byte's differences from vertex to vertex, and where the codes end."""
+    """Give each byte's deltas between vertices, and where the codes end."""
     deltas = np.zeros((stride, count + -count % _GROUP), np.uint8)
     groups: dict[int, list[tuple[int, int]]] = {bits: [] for bits in _VALUES}
     block, at = min(8192 // stride & -_GROUP, 256), 1
@@ -176,7 +176,7 @@ def _triangles(data: bytes, count: int) -> NDArray[np.int64]:
 
 
 def _sequence(data: bytes, count: int) -> NDArray[np.int64]:
-    """Each index is a variable-length step from one of two earlier ones."""
+    """Each index is a varint delta from one of two earlier indices."""
     _version(data, 0xD0)
     codes = np.frombuffer(data[1:-4], np.uint8).astype(np.int64)
     ends = np.flatnonzero(codes < 128) + 1

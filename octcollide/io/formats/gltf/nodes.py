@@ -144,14 +144,14 @@ def _instancing(entry: Json) -> dict[str, int]:
 def _matrix(entry: Json) -> Floats:
     matrix = IDENTITY
     if "matrix" in entry:
-        matrix = hierarchy.without_noise(np.array(entry["matrix"], np.float64).reshape(4, 4).T)
+        matrix = hierarchy.snap_last_row(np.array(entry["matrix"], np.float64).reshape(4, 4).T)
     pose = {
         name: np.array(entry[name], np.float64).reshape(width)
         for name, width in _POSE_WIDTHS.items()
         if name in entry
     }
     if "rotation" in pose and not pose["rotation"].any():
-        del pose["rotation"]  # A quaternion that was never filled in turns nothing.
+        del pose["rotation"]  # An all-zero quaternion means no rotation.
     return matrix @ _composed(pose) if pose else matrix
 
 

@@ -1,4 +1,4 @@
-"""A download that stops leaves the rest of its file as zeros, and zeros are valid numbers."""
+"""Detecting the zero-filled tail of an interrupted download, which parses as valid numbers."""
 
 from __future__ import annotations
 
@@ -13,28 +13,28 @@ if TYPE_CHECKING:
 
     from octcollide.io.model import Model
 
-# No mesh ends with so many faces, or vertices, that are nothing but zeros.
-_TELLING_COUNT = 8
+# A real mesh does not end with this many all-zero faces or vertices.
+_MIN_ZERO_ROWS = 8
 
 
-def unwritten_end() -> ContentError:
+def zero_fill_error() -> ContentError:
     return ContentError("its geometry ends in zeros, so it is cut short. Copy or fetch it again.")
 
 
 def ends_in_zeros(rows: NDArray[Any], width: int = 1) -> bool:
     """`width` is how many rows make one face or vertex."""
-    count = _TELLING_COUNT * width
+    count = _MIN_ZERO_ROWS * width
     return len(rows) >= count and not rows[-count:].any()
 
 
-def refuse_unwritten_end(data: bytes, model: Model) -> None:
+def refuse_zero_fill(data: bytes, model: Model) -> None:
     """Refuse a file that ends in zeros if they were read as geometry. Padding is fine."""
-    if not data.endswith(bytes(6 * _TELLING_COUNT)):
+    if not data.endswith(bytes(6 * _MIN_ZERO_ROWS)):
         return
     for mesh in {id(row.mesh): row.mesh for row in model.rows}.values():
         if mesh is None or len(mesh.faces) == 0:
             continue
         vertices, faces = np.asarray(mesh.vertices), np.asarray(mesh.faces)
-        uses_last_vertices = faces.max() >= len(vertices) - _TELLING_COUNT
+        uses_last_vertices = faces.max() >= len(vertices) - _MIN_ZERO_ROWS
         if ends_in_zeros(faces) or (uses_last_vertices and ends_in_zeros(vertices)):
-            raise unwritten_end()
+            raise zero_fill_error()
