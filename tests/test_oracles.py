@@ -14,8 +14,8 @@ from octcollide import shapes
 
 def test_rational_crossing_is_not_rounded():
     triangle = rational([[[1, 0, 0], [0, 1, 0], [0, 0, 1]]])
-    _, t, _, on_rim = rays.crossings(triangle, rational([[0, 0, 0]]), rational([[1, 1, 1]]))
-    assert (t.tolist(), on_rim.tolist()) == ([Fraction(1, 3)], [False])
+    _, t, _, on_boundary = rays.crossings(triangle, rational([[0, 0, 0]]), rational([[1, 1, 1]]))
+    assert (t.tolist(), on_boundary.tolist()) == ([Fraction(1, 3)], [False])
 
 
 def test_rational_nearest_pair_is_not_rounded():

@@ -11,7 +11,7 @@ def nearest_on_segment(starts, ends, points):
 
 
 def is_over(triangles, points):
-    """Tell whether a point's foot lies within a triangle that has an area, rim included."""
+    """Tell whether a point's foot lies within a triangle that has an area, boundary included."""
     normals = area_vector(triangles)
     sides = [dot(cross(q - p, points - p), normals) >= 0 for p, q in _edges(triangles)]
     return sides[0] & sides[1] & sides[2] & (dot(normals, normals) > 0)
@@ -21,10 +21,10 @@ def nearest_on_triangle(triangles, points):
     normals = area_vector(triangles)
     height = ratio(dot(points - triangles[..., 0, :], normals), dot(normals, normals))
     foot = points - height[..., None] * normals
-    _, on_rim = _closest_of(
+    _, on_boundary = _closest_of(
         [(points, nearest_on_segment(p, q, points)) for p, q in _edges(triangles)]
     )
-    return np.where(is_over(triangles, points)[..., None], foot, on_rim)
+    return np.where(is_over(triangles, points)[..., None], foot, on_boundary)
 
 
 def piercing(triangles, starts, ends):

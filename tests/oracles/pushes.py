@@ -103,8 +103,8 @@ def _nearest_contact(rows, query, tie):
 
 
 def _overlapping_boxes(triangles, starts, ends, radii):
-    reach = 1.001 * radii[:, None]
-    low, high = np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach
+    padding = 1.001 * radii[:, None]
+    low, high = np.minimum(starts, ends) - padding, np.maximum(starts, ends) + padding
     overlaps = np.ones((len(starts), len(triangles)), bool)
     for axis in range(3):
         overlaps &= low[:, axis, None] <= triangles[:, :, axis].max(axis=1)

@@ -8,7 +8,7 @@ from oracles.arithmetic import area_vector, corners, cross, dot, length, ratio, 
 def crossings(triangles, origins, directions, side="double"):
     """List where `origin + t * direction`, for t >= 0, passes through a triangle.
 
-    Gives the columns ray, t, triangle and on_rim, sorted by the first three.
+    Gives the columns ray, t, triangle and on_boundary, sorted by the first three.
     """
     a, b, c = corners(triangles - origins[:, None, None])
     along = directions[:, None]
@@ -31,12 +31,12 @@ def all_hits(soup, origins, directions, *, near=0, far=np.inf, side="double", ex
     """Give the fields of `raycast_all`."""
     number = rational if exact else np.asarray
     triangles, origins, directions = number(soup.triangles), number(origins), number(directions)
-    ray, t, triangle, on_rim = crossings(triangles, origins, directions, side)
+    ray, t, triangle, on_boundary = crossings(triangles, origins, directions, side)
     distance = t.astype(float) * length(directions)[ray]
     near, far = (np.broadcast_to(limit, len(origins))[ray] for limit in (near, far))
     keep = (near <= distance) & (distance <= far)
     seams = set()
-    for row in np.flatnonzero(on_rim):
+    for row in np.flatnonzero(on_boundary):
         seam = ray[row], t[row], soup.object[triangle[row]]
         keep[row] &= seam not in seams
         seams.add(seam)

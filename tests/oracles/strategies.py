@@ -16,8 +16,8 @@ def _integers(shape, low, high):
     return values.map(lambda flat: np.reshape(flat, shape))
 
 
-def lattice_points(count, reach=2):
-    return _integers((count, 3), -reach, reach).map(lambda points: points.astype(float))
+def lattice_points(count, extent=2):
+    return _integers((count, 3), -extent, extent).map(lambda points: points.astype(float))
 
 
 @st.composite
@@ -27,7 +27,7 @@ def lattice_matrices(draw):
     linear = linear + np.triu(draw(_integers((3, 3), -1, 1)), 1)
     matrix = np.eye(4)
     matrix[:3, :3] = linear[draw(st.permutations(range(3)))]
-    matrix[:3, 3] = draw(lattice_points(1, reach=1))
+    matrix[:3, 3] = draw(lattice_points(1, extent=1))
     return matrix
 
 

@@ -33,10 +33,10 @@ def _cast(caster, struck, *, center="mean", stride=1, overshoot=0.0, side="doubl
     origins = number(place(caster.vertices, caster.matrix)[::stride])
     to_center = number(place(local_center, caster.matrix)) - origins
     ray, t, face, _ = crossings(number(struck.triangles()), origins, to_center, side)
-    reach = length(to_center)[ray]
-    distance = t.astype(float) * reach
+    ray_length = length(to_center)[ray]
+    distance = t.astype(float) * ray_length
     is_first = np.diff(ray, prepend=-1) > 0
-    counts = is_first & (distance < reach + overshoot if overshoot else t < 1)
+    counts = is_first & (distance < ray_length + overshoot if overshoot else t < 1)
     ray, t = ray[counts], t[counts]
     return {
         "vertex": ray * stride,

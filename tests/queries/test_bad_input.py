@@ -163,7 +163,7 @@ def test_bad_limit_is_refused(box, query):
 
 
 @pytest.mark.parametrize(("query", "name"), [("collides", "margin"), ("distance", "max_distance")])
-def test_bad_reach_of_a_pair_query_is_refused(box, query, name):
+def test_bad_distance_limit_of_a_pair_query_is_refused(box, query, name):
     query = getattr(oc, query)
     for value in -0.25, np.nan, -np.inf:
         assert_refused(ValueError, [name, str(value)], query, box, box, **{name: value})

@@ -248,7 +248,7 @@ TOUCHING = {
     "crease on it": (SQUARE, folded((1, 1), (-1, 1))),
     "crease in a crease": (folded((1, 1), (-1, 1)), folded((1, 2), (-1, 2))),
     "crease against a crease": (folded((1, 1), (1, -1)), folded((-1, 2), (-1, -2))),
-    "rim on rim": (SQUARE, sheet([2, -1, -1], [0, 2, 0], [0, 0, 2])),
+    "boundary on boundary": (SQUARE, sheet([2, -1, -1], [0, 2, 0], [0, 0, 2])),
     "in one plane": (SQUARE, moved(SQUARE, [1, 0.5, 0])),
     "copy": (folded((1, 1), (-1, 1)), folded((1, 1), (-1, 1))),
 }

@@ -65,8 +65,8 @@ def test_what_touches_or_is_buried_collides(frame, name):
     a, b = map(frame.target, COLLIDING[name])
     for order in (a, b), (b, a):
         assert oc.collides(*order)
-        for reach in 0, np.inf:
-            result = oc.distance(*order, max_distance=reach)
+        for limit in 0, np.inf:
+            result = oc.distance(*order, max_distance=limit)
             frame.check(result, **COLLISION, object_a=0, object_b=0)
 
 

@@ -57,7 +57,7 @@ def test_nearest_points_equal_brute_force(world):
     assert_allclose(length(result.point - points), result.distance, rtol=0, atol=1e-11)
 
 
-@given(strategies.lattice_parts(), strategies.lattice_points(4, reach=3))
+@given(strategies.lattice_parts(), strategies.lattice_points(4, extent=3))
 def test_nearest_points_on_a_lattice_equal_exact_arithmetic(part, points):
     exact = rational(points)[:, None]
     offsets = nearest_on_triangle(rational(part.triangles()), exact) - exact

@@ -140,7 +140,7 @@ def test_sphere_near_a_corner_is_pushed_by_the_nearest_edge(frame):
     frame.check(result, point=[0.3, 0, 0])
 
 
-def test_sphere_beside_a_rim_is_pushed_away_and_not_lifted(frame):
+def test_sphere_beside_a_boundary_is_pushed_away_and_not_lifted(frame):
     away = np.array([0.45, -0.01, 0])
     result = sphere(frame, frame.target(FLOOR), [4.45, -0.01, 0])
     assert_pushed(frame, result, (0.5 - length(away)) * unit(away))

@@ -14,9 +14,9 @@ import octcollide as oc
 from octcollide import shapes
 
 SIDES = ["double", "front", "back"]
-RIM = [[0, 0, 0], [4, 0, 0], [4, 4, 0], [0, 4, 0]]
-SQUARE = RIM, [[0, 1, 2], [0, 2, 3]]
-FAN = [*RIM, [1, 1, 0]], [[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]
+BOUNDARY = [[0, 0, 0], [4, 0, 0], [4, 4, 0], [0, 4, 0]]
+SQUARE = BOUNDARY, [[0, 1, 2], [0, 2, 3]]
+FAN = [*BOUNDARY, [1, 1, 0]], [[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]]
 FLOOR = [[-4, 0, -4], [-4, 0, 4], [4, 0, 4], [4, 0, -4]], [[0, 1, 2], [0, 2, 3]]
 DOWN = [0, 0, -1]
 
@@ -58,14 +58,14 @@ def test_ray_through_a_seam_hits_once(frame, shape):
     frame.check(oc.raycast_all(*probe), face=[0])
 
 
-def test_rim_and_corners_belong_to_a_face(frame):
+def test_boundary_and_corners_belong_to_a_face(frame):
     assert_hits(frame, SQUARE, [4, 1, 3], DOWN, [3])
     assert_hits(frame, SQUARE, [4, 0, 3], DOWN, [3])
     assert_hits(frame, SQUARE, [4 + 2.0**-28, 1, 3], DOWN, [])
 
 
 def test_close_wide_plates_are_two_hits(frame):
-    plate = (np.array(RIM) - [2, 2, 0]) * 250_000.0
+    plate = (np.array(BOUNDARY) - [2, 2, 0]) * 250_000.0
     plates = shapes.combine((plate, SQUARE[1]), (plate + np.array([0, 0, 0.001]), SQUARE[1]))
     assert_hits(frame, plates, [0, 0, 1], DOWN, [0.999, 1])
     assert_hits(frame, plates, [123, -456, 1], DOWN, [0.999, 1])
@@ -137,7 +137,7 @@ def test_coincident_objects_are_a_row_each_and_the_lowest_comes_first():
 
 
 def test_coincident_faces_are_a_row_each_and_the_lowest_comes_first():
-    mesh = oc.Mesh(RIM, [[0, 2, 3]] * 7 + [[0, 1, 2]] * 300)
+    mesh = oc.Mesh(BOUNDARY, [[0, 2, 3]] * 7 + [[0, 1, 2]] * 300)
     assert_array_equal(oc.raycast_all(mesh, [3, 1, 3], DOWN).face, range(7, 307))
     assert oc.raycast(mesh, [3, 1, 3], DOWN).face == 7
 

@@ -106,10 +106,10 @@ def test_signed_distance_has_the_leading_axis_of_the_input(box, leading):
     assert_layout({"distance": found}, {"distance"}, leading)
 
 
-@pytest.fixture(params=["out of reach", "no faces", "empty mesh", "empty scene", "group"])
+@pytest.fixture(params=["far away", "no faces", "empty mesh", "empty scene", "group"])
 def nothing_near(request, box):
     return {
-        "out of reach": lambda: box.at(oc.transform([9, 0, 0])),
+        "far away": lambda: box.at(oc.transform([9, 0, 0])),
         "no faces": lambda: oc.Mesh(BOX[0] + 9, np.empty((0, 3), int)),
         "empty mesh": lambda: oc.Mesh(np.empty((0, 3))),
         "empty scene": oc.Scene,

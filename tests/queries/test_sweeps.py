@@ -61,8 +61,8 @@ def test_sliding_shape_is_stopped_by_a_wall_or_a_low_kerb(frame, sweep, height):
     result = sweep(shapes.combine(tiled_floor(), WALL), [-2.5, height, 1], [8, 0, 0])
     frame.check(result, time=0.5, normal=[-1, 0, 0])
     kerb = shapes.combine(tiled_floor(), shapes.box([2, 0, -4], [3, 0.1, 4]))
-    reach = np.sqrt(RADIUS**2 - (height - 0.1) ** 2)
-    frame.check(sweep(kerb, [-2, height, 1], [8, 0, 0]), time=(4 - reach) / 8)
+    half_chord = np.sqrt(RADIUS**2 - (height - 0.1) ** 2)
+    frame.check(sweep(kerb, [-2, height, 1], [8, 0, 0]), time=(4 - half_chord) / 8)
 
 
 def test_contact_counts_only_if_it_deepens_by_a_millionth_of_the_radius(frame, sweep):
@@ -125,11 +125,11 @@ def test_ties_go_to_the_lowest_object_and_then_the_lowest_face():
     assert (result.object, result.face) == (3, 1)
 
 
-def swept_gaps(triangles, starts, ends, moves, reach):
-    """Measure from the parallelogram that each axis sweeps; anything over `reach` may be inf."""
+def swept_gaps(triangles, starts, ends, moves, max_gap):
+    """Measure from the parallelogram that each axis sweeps; anything over `max_gap` may be inf."""
     halves = np.stack([starts, ends, ends + moves, starts + moves], axis=1)[:, QUAD]
     halves = halves.reshape(-1, 3, 3)
-    i, j = np.nonzero(pairs.box_gaps(halves, triangles) <= np.repeat(reach, 2)[:, None])
+    i, j = np.nonzero(pairs.box_gaps(halves, triangles) <= np.repeat(max_gap, 2)[:, None])
     gaps = np.full(len(starts), np.inf)
     np.minimum.at(gaps, i // 2, pairs.triangle_gaps(halves[i], triangles[j]))
     return gaps
