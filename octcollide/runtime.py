@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from octcollide import _core
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 """The release, as a string.
 
 Examples
