@@ -20,7 +20,7 @@ SUBMODULES = {"shapes": shapes, "samples": samples, "collision": collision}
 
 # Each topic's modules, in the order of the page.
 TOPICS = {
-    "Meshes and scenes": ["mesh", "matrices", "scene", "targets"],
+    "Meshes and scenes": ["mesh", "matrices", "scene.objects", "scene.targets"],
     "Loading": ["io.loading", "errors"],
     "Pairs": ["queries.pairs", "queries.depth", "queries.vertex_rays"],
     "Probes": ["queries.rays", "queries.points", "queries.capsules", "queries.sweeps"],
@@ -34,7 +34,7 @@ TOPICS = {
     "Threads and version": ["runtime"],
     "Generated shapes": ["shapes"],
     "A generated assembly": ["samples"],
-    "The stand-in for trimesh": ["collision"],
+    "The stand-in for trimesh": ["collision.data", "collision.manager"],
 }
 
 SECTION_ORDER = ["", "Parameters", "Attributes", "Returns", "Raises"]
@@ -135,8 +135,8 @@ def render() -> str:
     blocks = [INTRODUCTION, "\n".join(["| Topic | Names |", "| --- | --- |", *index])]
     for topic, entries in topics.items():
         blocks.append(f"## {topic}")
-        if TOPICS[topic][0] in SUBMODULES:
-            blocks.append(_prose(inspect.cleandoc(SUBMODULES[TOPICS[topic][0]].__doc__), set()))
+        if submodule := SUBMODULES.get(TOPICS[topic][0].partition(".")[0]):
+            blocks.append(_prose(inspect.cleandoc(submodule.__doc__), set()))
         for entry in entries:
             blocks += _blocks(entry, "###")
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -28,7 +28,7 @@ class Target:
         cls,
         meshes: Sequence[Mesh],
         matrices: Sequence[_Floats],
-        names: Sequence[str] | None = None,
+        names: Sequence[object] | None = None,
         /,
     ) -> Target: ...
     @property

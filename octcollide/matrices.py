@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 __all__ = ["transform"]
 
 Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
 
 IDENTITY: Floats = _core.checked_matrix(np.eye(4), "matrix")
 
 # Lets through a rotation that was typed or printed with two decimals.
 _ORTHONORMAL_TOLERANCE = 0.02
 
-_NO_TURN = np.eye(3)
+_NO_ROTATION = np.eye(3)
 
 
 class RotationLike(Protocol):
@@ -87,9 +88,11 @@ def transform(
         factors["scale"] = _scales(scale)[..., None, :]
 
     matrix = np.zeros((*_pose_shape(factors), 4, 4))
-    turn = factors.get("rotation", factors.get("quaternion_xyzw", _NO_TURN))
+    turn = factors.get("rotation", factors.get("quaternion_xyzw", _NO_ROTATION))
     linear = turn if scale is None else turn * factors["scale"]
-    matrix[..., :3, :3] = linear if linear is _NO_TURN else linear + 0.0  # Clears negative zeros.
+    matrix[..., :3, :3] = (
+        linear if linear is _NO_ROTATION else linear + 0.0
+    )  # Clears negative zeros.
     matrix[..., :3, 3:] = factors.get("position", 0.0)
     matrix[..., 3, 3] = 1
     return matrix
@@ -107,7 +110,7 @@ def _rotations(rotation: ArrayLike | RotationLike) -> Floats:
     given = rotation.as_matrix() if hasattr(rotation, "as_matrix") else rotation
     matrices = _items(given, "rotation", (3, 3), _rotation_hint)
     with np.errstate(over="ignore", invalid="ignore"):
-        error = abs(matrices @ matrices.swapaxes(-1, -2) - _NO_TURN)
+        error = abs(matrices @ matrices.swapaxes(-1, -2) - _NO_ROTATION)
     need = "it must be a rotation matrix, with perpendicular rows of length 1. Resize with scale="
     _require(error <= _ORTHONORMAL_TOLERANCE, 2, matrices, "rotation", need)
     return matrices
@@ -130,7 +133,9 @@ def _quaternion_rotations(quaternion_xyzw: ArrayLike) -> Floats:
     _require(largest > 0, 0, quaternions, "quaternion_xyzw", "it must not be zero")
     # Dividing by the largest keeps the squares in range, and makes quarter turns exact.
     parts = quaternions.T / largest
-    x, y, z, w = parts if parts.ndim > 1 else parts.tolist()  # Python's floats are the quicker.
+    x, y, z, w = (
+        parts if parts.ndim > 1 else parts.tolist()
+    )  # Python floats are faster than NumPy scalars.
     s = 2 / (x * x + y * y + z * z + w * w)
     rows = [
         [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],

@@ -88,14 +88,14 @@ def cylinder(radius: float = 1.0, height: float = 2.0, segments: int = 32) -> Sh
     _require_positive(radius=radius, height=height)
     _require_at_least(3, segments=segments)
     half = height / 2
-    rims, wall = _revolve([[radius, -half], [radius, half]], segments, closed=False)
+    rings, wall = _revolve([[radius, -half], [radius, half]], segments, closed=False)
     bottom = 2 * np.arange(segments)
     next_bottom = np.roll(bottom, -1)
-    bottom_center = np.full(segments, len(rims))
+    bottom_center = np.full(segments, len(rings))
     bottom_cap = np.column_stack([bottom_center, next_bottom, bottom])
     top_cap = np.column_stack([bottom_center, bottom, next_bottom]) + 1
     centers = np.array([[0, 0, -half], [0, 0, half]])
-    return np.concatenate([rims, centers]), np.concatenate([wall, bottom_cap, top_cap])
+    return np.concatenate([rings, centers]), np.concatenate([wall, bottom_cap, top_cap])
 
 
 def tube(

@@ -12,20 +12,33 @@ ROOT = Path(__file__).parents[1]
 # Each part uses only its own line and those above it.
 PYTHON_LAYERS = [
     "_base _core _extension errors matrices runtime",
-    "mesh scene",
-    "shapes samples",
+    "mesh",
+    "scene shapes",
+    "samples",
     "queries",
     "io",
     "analysis",
     "view",
-    "collision groups witnesses",
+    "collision witnesses",
     "__init__",
-    "__main__ cli demo inventory",
+    "__main__ cli",
 ]
-C_LAYERS = ["base", "geometry", "octree", "solid", "query", "clash", "python"]
+C_LAYERS = [
+    "base",
+    "geometry",
+    "octree",
+    "mesh",
+    "scene",
+    "traversal",
+    "solid",
+    "query",
+    "depth",
+    "clash",
+    "python",
+]
 
-# `.show()`, `.plot()` and saving a page reach the pictures, but only once they are called.
-MAY_REACH_VIEW = {"mesh", "scene.objects", "analysis.report", "analysis.page"}
+# `.show()`, `.plot()` and saving a page import the pictures, but only once they are called.
+MAY_IMPORT_VIEW = {"mesh", "scene.objects", "analysis.report", "analysis.formats.files"}
 
 
 def name_of(path):
@@ -62,7 +75,7 @@ def imports():
         (name, imported, when)
         for name, path in MODULES.items()
         for imported, when in imports_in(ast.parse(path.read_bytes()))
-        if not (name in MAY_REACH_VIEW and imported.startswith("view") and when != "loaded")
+        if not (name in MAY_IMPORT_VIEW and imported.startswith("view") and when != "loaded")
     ]
 
 
@@ -100,6 +113,14 @@ def test_python_imports_only_from_its_own_layer_and_earlier_ones(imports):
 
 def test_no_module_needs_itself_to_run(imports):
     require_no_cycle(edge[:2] for edge in imports if edge[2] != "typed")
+
+
+def test_only_the_modules_that_draw_reports_import_the_analysis(imports):
+    users = {
+        user for user, used, _ in imports if (top_of(user), top_of(used)) == ("view", "analysis")
+    }
+    pages = {"view.page.inspector", "view.page.rendering"}
+    assert users == {"view.chart", "view.reports", "view.showing", *pages}
 
 
 def test_c_includes_only_from_its_own_folder_and_earlier_ones(includes):

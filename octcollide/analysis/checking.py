@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.analysis.assembly import Assembly
 from octcollide.analysis.ignoring import IgnoredPairs, read_rules
-from octcollide.analysis.job import Job, interleaved
 from octcollide.analysis.lengths import read_length, read_tolerance
-from octcollide.analysis.progress import Meter, Progress
-from octcollide.analysis.records import RECORD, Integers, Setup, worst_first
+from octcollide.analysis.records import RECORD, Setup, worst_first
 from octcollide.analysis.report import Report
+from octcollide.analysis.running.job import Job, interleaved
+from octcollide.analysis.running.progress import Meter, Progress
+from octcollide.matrices import Integers
 from octcollide.mesh import Body, Mesh
-from octcollide.scene.targets import resolve
+from octcollide.scene.graph import lock
+from octcollide.scene.snapshot import common_pose_count
+from octcollide.scene.subtree_index import SubtreeIndex
+from octcollide.scene.targets import require_disjoint, resolve, snapshot_of, units_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -25,7 +28,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from octcollide.scene import SceneObject
-    from octcollide.scene.targets import Target
+    from octcollide.scene.snapshot import Snapshot
+    from octcollide.scene.targets import Resolved, Target
 
 
 def check(
@@ -73,7 +77,7 @@ def check(
     >>> oc.check(scene, tolerance="0.3mm").ok
     True
     """
-    from octcollide.analysis.sharing import runner_for  # Its imports are slow to load.
+    from octcollide.analysis.running.executors import runner_for  # Its imports are slow to load.
 
     meter, run, rules = Meter(progress), runner_for(executor), read_rules(ignore)
     scene = resolve(scene, "scene")
@@ -83,13 +87,31 @@ def check(
             "a file's parts apart, and self_intersections(mesh) tests a mesh against itself.",
             stacklevel=2,
         )
-    assembly = Assembly(scene, other, with_groups=bool(rules))
-    job = Job(
-        assembly,
-        read_tolerance(tolerance, assembly.units),
-        read_length(clearance, "clearance", assembly.units),
+    other = None if other is None else resolve(other, "other")
+    index = SubtreeIndex()
+    with lock:  # so that the snapshots and the index are of one moment
+        first = snapshot_of(scene, "a")
+        second = None if other is None else snapshot_of(other, "b")
+        if second is not None:
+            require_disjoint(first, second)
+        units = _common_units(scene, other)
+        if rules:
+            index.add(scene, first)
+            if other is not None and second is not None:
+                index.add(other, second)
+    pose_count = common_pose_count(
+        ("scene", first.pose_count), ("other", None if second is None else second.pose_count)
     )
-    pairs, ignored = _pairs_to_judge(job, IgnoredPairs(rules, assembly))
+    job = Job(
+        first,
+        second,
+        pose_count,
+        read_tolerance(tolerance, units),
+        read_length(clearance, "clearance", units),
+    )
+    parts = first if second is None else first.followed_by(second)
+    ignored_pairs = IgnoredPairs(rules, index) if rules else None
+    pairs, ignored = _pairs_to_judge(job, ignored_pairs, len(parts.names))
     found, done = [np.zeros(0, RECORD)], 0
     with contextlib.closing(meter), contextlib.closing(run(job, pairs)) as answers:
         meter.show(done, len(pairs))
@@ -97,34 +119,48 @@ def check(
             found.append(records)
             done += count
             meter.show(done, len(pairs))
-    return Report._of(worst_first(np.concatenate(found)), _setup(job, pairs, ignored), assembly)
+    setup = _setup(job, parts, units, pairs, ignored)
+    return Report._of(worst_first(np.concatenate(found)), setup, parts)
 
 
-def _pairs_to_judge(job: Job, ignored: IgnoredPairs) -> tuple[Integers, int]:
+def _common_units(scene: Resolved, other: Resolved | None) -> str | None:
+    ours, theirs = units_of(scene), None if other is None else units_of(other)
+    if ours and theirs and ours != theirs:
+        raise ValueError(
+            f"scene is in {ours} but other is in {theirs}. Load both in one unit, as in "
+            f"load_scene(path, units={ours!r})."
+        )
+    return ours or theirs
+
+
+def _pairs_to_judge(
+    job: Job, ignored: IgnoredPairs | None, part_count: int
+) -> tuple[Integers, int]:
     """Give the near pairs that are not ignored, and the number of pairs of parts that are."""
     kept, left_out = [], []
     for pairs in job.near_pairs():
         a, b = pairs[:, 1], pairs[:, 2]
-        is_ignored = ignored.covers(a, b)
+        is_ignored = np.zeros(len(pairs), bool) if ignored is None else ignored.covers(a, b)
         kept.append(pairs[~is_ignored])
-        left_out.append(np.unique(a[is_ignored] * len(job.assembly.names) + b[is_ignored]))
+        left_out.append(np.unique(a[is_ignored] * part_count + b[is_ignored]))
     return interleaved(np.concatenate(kept)), len(np.unique(np.concatenate(left_out)))
 
 
-def _setup(job: Job, pairs: Integers, ignored: int) -> Setup:
-    assembly = job.assembly
-    number_of = {mesh: number for number, mesh in enumerate(dict.fromkeys(assembly.meshes))}
-    meshes = tuple(map(number_of.__getitem__, assembly.meshes))
+def _setup(
+    job: Job, parts: Snapshot[str], units: str | None, pairs: Integers, ignored: int
+) -> Setup:
+    number_of = {mesh: number for number, mesh in enumerate(dict.fromkeys(parts.meshes))}
+    meshes = tuple(map(number_of.__getitem__, parts.meshes))
     # Solidity takes work to find out, and only matters for the parts that were judged.
     judged = np.flatnonzero(np.bincount(pairs[:, 1:].ravel())).tolist()
     return Setup(
-        names=tuple(assembly.names),
+        names=tuple(parts.names),
         meshes=meshes,
-        other_start=assembly.other_start,
-        surfaces=tuple(part for part in judged if not assembly.meshes[part].solid),
-        units=assembly.units,
+        other_start=job.other_start,
+        surfaces=tuple(part for part in judged if not parts.meshes[part].solid),
+        units=units,
         tolerance=job.tolerance,
         clearance=job.clearance,
-        pose_count=assembly.pose_count,
+        pose_count=job.pose_count,
         ignored=ignored,
     )

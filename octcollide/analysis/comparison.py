@@ -7,18 +7,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
-from octcollide.analysis import layout, summary
 from octcollide.analysis.findings import Findings
-from octcollide.analysis.records import (
-    NEAR,
-    OVERLAP,
-    STILL,
-    TOUCH,
-    Integers,
-    Mask,
-    Records,
-    look_up,
-)
+from octcollide.analysis.formats import summary, text_format
+from octcollide.analysis.records import NEAR, OVERLAP, TOUCH, Mask, Records, look_up
+from octcollide.matrices import Integers
+from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
     from octcollide.matrices import Floats
@@ -69,15 +62,15 @@ class Comparison:
     def __bool__(self) -> NoReturn:
         raise TypeError("Comparison has no truth value: use .ok.")
 
-    def _summary(self) -> layout.Summary:
+    def _summary(self) -> text_format.Summary:
         groups = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         return summary.of_changes(**{k: (v._records, v._setup) for k, v in groups.items()})
 
     def __repr__(self) -> str:
-        return layout.as_text(self._summary())
+        return text_format.as_text(self._summary())
 
     def _repr_html_(self) -> str:
-        return layout.as_html(self._summary())
+        return text_format.as_html(self._summary())
 
 
 def compare(later: Findings, earlier: Findings) -> Comparison:

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypeVar, overload
 
 import numpy as np
 
-from octcollide.analysis import layout, summary
+from octcollide.analysis.formats import summary, text_format
 from octcollide.analysis.records import (
     FIELDS,
     KINDS,
     RECORD,
-    Integers,
     Mask,
     Records,
     Setup,
@@ -23,6 +22,7 @@ from octcollide.analysis.records import (
     worst_first,
 )
 from octcollide.errors import refuse_newer_pickle
+from octcollide.matrices import Integers
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -302,14 +302,14 @@ class Findings(Sequence[Finding]):
             np.array_equal(ours[field], theirs[field], equal_nan=True) for field in FIELDS
         )
 
-    def _summary(self) -> layout.Summary:
+    def _summary(self) -> text_format.Summary:
         return summary.of_findings(worst_first(self._records), self._setup)
 
     def __repr__(self) -> str:
-        return layout.as_text(self._summary())
+        return text_format.as_text(self._summary())
 
     def _repr_html_(self) -> str:
-        return layout.as_html(self._summary())
+        return text_format.as_html(self._summary())
 
     def __getstate__(self) -> dict[str, Any]:
         setup = {f.name: getattr(self._setup, f.name) for f in dataclasses.fields(Setup)}

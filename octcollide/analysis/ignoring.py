@@ -13,11 +13,12 @@ import numpy as np
 
 from octcollide._base.names import match
 from octcollide.analysis.labels import short_names
-from octcollide.analysis.records import Integers, Mask, look_up
+from octcollide.analysis.records import Mask, look_up
+from octcollide.matrices import Integers
 from octcollide.scene import SceneObject
 
 if TYPE_CHECKING:
-    from octcollide.analysis.assembly import Assembly
+    from octcollide.scene.subtree_index import SubtreeIndex
 
 # One side of a rule: a name, a pattern, or an object itself.
 Side: TypeAlias = str | SceneObject
@@ -49,9 +50,10 @@ class IgnoredPairs:
     few anchors however many rules name it, so a pair takes a few searches.
     """
 
-    def __init__(self, rules: list[tuple[Side, Side]], assembly: Assembly) -> None:
-        self._assembly = assembly
-        self._part_count = count = len(assembly.names)
+    def __init__(self, rules: list[tuple[Side, Side]], index: SubtreeIndex) -> None:
+        self._index = index
+        count = len(index.names)
+        self._part_count = count
         uses = Counter(pattern for rule in rules for pattern in rule)
         parts = {pattern: self._parts_matching(pattern) for pattern in uses}
         partners: dict[Side, set[Side]] = {}
@@ -87,23 +89,23 @@ class IgnoredPairs:
     def _parts_matching(self, pattern: Side) -> list[int]:
         if isinstance(pattern, SceneObject):
             return self._parts_of_object(pattern)
-        known = self._assembly.spans
+        known = self._index.spans
         if pattern in known:
-            return self._assembly.parts_under(pattern)
+            return self._index.parts_under(pattern)
         try:
             names = match(pattern, self._names_starting(re.split(r"[*?]", pattern)[0]))
         except ValueError:
             names = [name] if (name := self._name_by_label.get(pattern)) else []
         # With no match, the search of all names raises the error with the best suggestions.
         names = names or match(pattern, known, "ignore pattern")
-        return list({part for name in names for part in self._assembly.parts_under(name)})
+        return list({part for name in names for part in self._index.parts_under(name)})
 
     def _parts_of_object(self, top: SceneObject) -> list[int]:
-        """An object that is not checked itself stands for its namesakes, as in a snapshot."""
-        if top in self._assembly.span_of:
-            return self._assembly.parts_under(top)
-        if top.name in self._assembly.spans:
-            return self._assembly.parts_under(top.name)
+        """An object of another scene, such as the source of a selection, is matched by name."""
+        if top in self._index.span_of:
+            return self._index.parts_under(top)
+        if top.name in self._index.spans:
+            return self._index.parts_under(top.name)
         raise ValueError(f"ignore holds the object {top.name!r}, which is not among those checked.")
 
     def _names_starting(self, prefix: str) -> list[str]:
@@ -114,8 +116,8 @@ class IgnoredPairs:
     @cached_property
     def _name_by_label(self) -> dict[str, str]:
         """The names that a summary shortens, so that what it shows can be passed as it stands."""
-        return {label: name for name, label in short_names(self._assembly.names).items()}
+        return {label: name for name, label in short_names(self._index.names).items()}
 
     @cached_property
     def _sorted_names(self) -> list[str]:
-        return sorted(self._assembly.spans)
+        return sorted(self._index.spans)

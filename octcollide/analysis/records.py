@@ -11,17 +11,14 @@ from numpy.typing import NDArray
 
 from octcollide._base.units import factor
 from octcollide.analysis.labels import short_names
+from octcollide.matrices import Integers
 
 Records: TypeAlias = NDArray[np.void]
-Integers: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 Tolerance: TypeAlias = float | Literal["auto"] | None
 
 KINDS = ("duplicate", "contained", "overlap", "touch", "near")
 DUPLICATE, CONTAINED, OVERLAP, TOUCH, NEAR = range(len(KINDS))
-
-# The pose of a pair in which nothing moves.
-STILL = -1
 
 RECORD = np.dtype(
     [

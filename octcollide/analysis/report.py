@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NoReturn, Self
 
-from octcollide.analysis import comparison, files, layout, summary
+from octcollide.analysis import comparison
 from octcollide.analysis.findings import Findings
+from octcollide.analysis.formats import files, summary, text_format
 from octcollide.analysis.records import OVERLAP, Records, Setup, Tolerance
 
 if TYPE_CHECKING:
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
     from matplotlib.figure import Figure
 
-    from octcollide.analysis.assembly import Assembly
     from octcollide.analysis.comparison import Comparison
+    from octcollide.scene.snapshot import Snapshot
     from octcollide.view import View
     from octcollide.view.drawing import Axis
 
@@ -38,12 +39,12 @@ class Report(Findings):
 
     # The parts that were checked, which `a` and `b` of the records index. Files and pickles do not
     # hold them.
-    _assembly: Assembly | None = None
+    _snapshot: Snapshot[str] | None = None
 
     @classmethod
-    def _of(cls, records: Records, setup: Setup, assembly: Assembly | None = None) -> Self:
+    def _of(cls, records: Records, setup: Setup, snapshot: Snapshot[str] | None = None) -> Self:
         self = super()._of(records, setup)
-        self._assembly = assembly
+        self._snapshot = snapshot
         return self
 
     @property
@@ -144,7 +145,7 @@ class Report(Findings):
     def __bool__(self) -> NoReturn:
         raise TypeError("Report has no truth value: use .ok, or len() to count the findings.")
 
-    def _summary(self) -> layout.Summary:
+    def _summary(self) -> text_format.Summary:
         return summary.of_report(self._records, self._setup)
 
 

@@ -1,14 +1,14 @@
-"""The tree beneath a scene: who hangs from whom, and what is remembered between queries.
+"""The scene graph: parents, children, and what is cached between queries.
 
-A node remembers its world matrix, and the `Parts` of its subtree if that has been queried. A change
-forgets only what it affects, so a still subtree keeps its native target while another one moves.
-Two rules let the forgetting stop early, and each walk runs in the order that keeps them true even
-if it is interrupted:
+A node caches its world matrix, and a `Snapshot` of its subtree if that has been queried. A change
+invalidates only what it affects, so a still subtree keeps its native target while another moves.
+Two invariants let invalidation stop early, and each walk runs in the order that keeps them true
+even if it is interrupted:
 
-1. If a node has no world matrix, nothing below it has a world matrix or parts.
-2. If a node is not `_listed`, neither it nor anything above it has parts.
+1. If a node has no world matrix, nothing below it has a world matrix or a snapshot.
+2. If a node is not `_listed`, neither it nor anything above it has a snapshot.
 
-Hold `lock` to change a tree or to work out anything from it. What a node remembers is immutable and
+Hold `lock` to change a tree or to work out anything from it. What a node caches is immutable and
 may be read without it. Nothing recurses, so trees may be of any depth.
 """
 
@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
 
 from octcollide import _core
 from octcollide.matrices import IDENTITY
+from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
@@ -49,45 +50,11 @@ class Row(NamedTuple, Generic[Shape]):
     matrix: Floats
 
 
-class Parts:
-    """The objects of a subtree that have a mesh, in the order added, as they stood at one moment.
-
-    `matrices` are world matrices. `identities` maps each object's identity to its name; a selection
-    shares its objects' identities with the scene that it came from until either side changes them.
-    """
-
-    __slots__ = ("_native", "identities", "matrices", "meshes", "names")
-
-    def __init__(self, nodes: Iterable[Node]) -> None:
-        self.names: list[str] = []
-        self.meshes: list[Mesh] = []
-        self.matrices: list[Floats] = []
-        self.identities: dict[object, str] = {}
-        self._native: _core.Target | None = None
-        for node in nodes:
-            if node._mesh is not None:
-                self.names.append(node._name)
-                self.meshes.append(node._mesh)
-                self.matrices.append(node._world_matrix())
-                self.identities[node._identity] = node._name
-
-    def native(self) -> _core.Target:
-        """Give the target that queries run on. Threads that race here build equal ones."""
-        if self._native is None:
-            cores = [mesh._core for mesh in self.meshes]
-            self._native = _core.Target(cores, self.matrices, self.names)
-        return self._native
-
-    def checked(self) -> Self:
-        """Raise as a query would: products of good matrices can be singular or out of range."""
-        self.native()
-        return self
-
-
 class Node:
     """A place in the tree. Its members are private because `SceneObject` inherits them."""
 
     __slots__ = (
+        "_cached_snapshot",
         "_children",
         "_identity",
         "_listed",
@@ -95,7 +62,6 @@ class Node:
         "_mesh",
         "_name",
         "_parent",
-        "_remembered_parts",
         "_serial",
         "_world",
     )
@@ -109,38 +75,38 @@ class Node:
         self._children: dict[str, Self] = {}
         self._world: Floats | None = None
         self._identity: object = None
-        self._remembered_parts: Parts | None = None
+        self._cached_snapshot: Snapshot[str] | None = None
         self._listed = False
 
     def _attach(self, parent: Self) -> None:
-        parent._forget_parts()
+        parent._invalidate_snapshots()
         self._parent = parent
         parent._children[self._name] = self
 
     def _detach(self) -> None:
         if self._parent is not None:
-            self._forget()
+            self._invalidate()
             del self._parent._children[self._name]
             self._parent = None
 
-    def _forget(self) -> None:
+    def _invalidate(self) -> None:
         """Drop all that depends on this node. Call it before changing the node."""
-        self._forget_parts()
+        self._invalidate_snapshots()
         if self._world is None:
             return
         placed = [self]
         for node in placed:
-            node._remembered_parts = None
+            node._cached_snapshot = None
             if node._children:
                 placed += [child for child in node._children.values() if child._world is not None]
         for node in reversed(placed):
             node._world = None
 
-    def _forget_parts(self) -> None:
+    def _invalidate_snapshots(self) -> None:
         listed = []
         node: Node | None = self
         while node is not None and node._listed:
-            node._remembered_parts = None
+            node._cached_snapshot = None
             listed.append(node)
             node = node._parent
         for node in listed:
@@ -171,14 +137,26 @@ class Node:
         except ValueError as error:
             raise ValueError(f"{self._name!r} cannot be placed under its parent: {error}") from None
 
-    def _subtree_parts(self) -> Parts:
-        if self._remembered_parts is None:
+    def _subtree_snapshot(self) -> Snapshot[str]:
+        if self._cached_snapshot is None:
             self._world_matrix()
             nodes = subtrees([self])
             for node in nodes:
                 node._listed = True
-            self._remembered_parts = Parts(nodes)
-        return self._remembered_parts
+            self._cached_snapshot = _snapshot_of(nodes)
+        return self._cached_snapshot
+
+
+def _snapshot_of(nodes: Iterable[Node]) -> Snapshot[str]:
+    """List those of the nodes that have a mesh."""
+    snapshot: Snapshot[str] = Snapshot([], [], [])
+    for node in nodes:
+        if node._mesh is not None:
+            snapshot.names.append(node._name)
+            snapshot.meshes.append(node._mesh)
+            snapshot.matrices.append(node._world_matrix())
+            snapshot.identities[node._identity] = node._name
+    return snapshot
 
 
 AnyNode = TypeVar("AnyNode", bound=Node)

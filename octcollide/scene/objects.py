@@ -1,10 +1,10 @@
-"""Scenes: named objects that share meshes and hang from one another."""
+"""Scenes: named objects that share meshes and form a hierarchy."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,16 +16,18 @@ from octcollide.errors import refuse_newer_pickle
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, is_mesh_like
 from octcollide.scene import conversion
-from octcollide.scene.graph import Node, Parts, Row, lock, rows_of, subtrees
+from octcollide.scene.graph import Node, Row, lock, rows_of, subtrees
+from octcollide.scene.merging import merge
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     import trimesh
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike
 
     from octcollide.matrices import Floats
     from octcollide.mesh import MeshLike
+    from octcollide.scene.snapshot import Snapshot
     from octcollide.view import View
     from octcollide.view.drawing import Axis
 
@@ -33,10 +35,6 @@ __all__ = ["Scene", "SceneObject"]
 
 # Raise this when the pickled state changes, and keep reading every earlier version.
 _PICKLE_VERSION = 1
-
-_BLOCK_ROWS = 2**16
-
-Value = TypeVar("Value")
 
 
 class SceneObject(Node):
@@ -101,7 +99,7 @@ class SceneObject(Node):
         converted = _as_mesh(mesh)
         with lock:
             self._owner()._name_lists.clear()
-            self._forget()
+            self._invalidate()
             self._mesh = converted
 
     @property
@@ -114,7 +112,7 @@ class SceneObject(Node):
         checked = _as_matrix(matrix)
         with lock:
             self._owner()
-            self._forget()
+            self._invalidate()
             self._matrix = checked
 
     @property
@@ -137,16 +135,16 @@ class SceneObject(Node):
         return mesh.at(matrix)
 
     @property
-    def _parts(self) -> Parts:
-        if (parts := self._remembered_parts) is not None:
+    def _snapshot(self) -> Snapshot[str]:
+        if (parts := self._cached_snapshot) is not None:
             return parts
         with lock:
             self._owner()
-            return self._subtree_parts()
+            return self._subtree_snapshot()
 
     @property
     def _native(self) -> _core.Target:
-        return self._parts.native()
+        return self._snapshot.native()
 
     def _owner(self) -> Scene:
         """Give the scene, or refuse to work with an object that has left it."""
@@ -209,7 +207,7 @@ class Scene:
     @property
     def bounds(self) -> Floats:
         """The lowest and highest world coordinates, (2, 3), over all poses; NaN if empty."""
-        parts = self._parts.checked()
+        parts = self._snapshot.checked()
         placed = zip(parts.meshes, parts.matrices, strict=True)
         boxes = [mesh._core.placed_bounds(matrix) for mesh, matrix in placed]
         corners = np.concatenate([np.full((1, 3), np.nan), *boxes])
@@ -294,7 +292,7 @@ class Scene:
         Returns
         -------
         Scene
-            It shares the meshes. Later changes to either scene do not reach the other.
+            It shares the meshes. Later changes to either scene do not affect the other.
 
         Examples
         --------
@@ -367,15 +365,9 @@ class Scene:
         array([[0., 0., 0.],
                [6., 1., 1.]])
         """
-        parts = self._parts.checked()
+        parts = self._snapshot.checked()
         _refuse_stacks(zip(parts.names, parts.matrices, strict=True), "merged")
-        if len(parts.meshes) == 1 and np.array_equal(parts.matrices[0], IDENTITY):
-            return parts.meshes[0]
-        return Mesh(
-            *_merged_arrays(parts),
-            solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
-            split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
-        )
+        return merge(parts)
 
     def show(
         self, *, octree: bool | int | None = None, up: Axis = "z", pose: int | None = None
@@ -456,12 +448,12 @@ class Scene:
         )
 
     @property
-    def _parts(self) -> Parts:
-        return self._root._parts
+    def _snapshot(self) -> Snapshot[str]:
+        return self._root._snapshot
 
     @property
     def _native(self) -> _core.Target:
-        return self._root._parts.native()
+        return self._root._snapshot.native()
 
     @staticmethod
     def _from_rows(rows: Iterable[Row[Mesh]], units: str | None = None) -> Scene:
@@ -472,7 +464,9 @@ class Scene:
 
     @staticmethod
     def _from_trimesh(scene: trimesh.Scene) -> Scene:
-        return Scene._from_rows(conversion.numbered(conversion.convert(conversion.read_graph(scene))))
+        return Scene._from_rows(
+            conversion.numbered(conversion.convert(conversion.read_graph(scene)))
+        )
 
     def _rows(self) -> list[Row[Mesh]]:
         with lock:
@@ -549,27 +543,6 @@ def _as_matrix(matrix: ArrayLike | None) -> Floats:
     return IDENTITY if matrix is None else _core.checked_matrix(matrix, "matrix")
 
 
-def _merged_arrays(parts: Parts) -> tuple[Floats, NDArray[np.int64]]:
-    vertices = np.empty((sum(len(mesh.vertices) for mesh in parts.meshes), 3))
-    faces = np.empty((sum(mesh._face_count for mesh in parts.meshes), 3), np.int64)
-    signs = np.linalg.slogdet(np.reshape(parts.matrices, (-1, 4, 4))[:, :3, :3]).sign
-    vertex_count = face_count = 0
-    for mesh, matrix, sign in zip(parts.meshes, parts.matrices, signs, strict=True):
-        for block in _blocks(mesh.faces):
-            wound = block if sign > 0 else block[:, [0, 2, 1]]
-            faces[face_count : face_count + len(block)] = wound + vertex_count
-            face_count += len(block)
-        for block in _blocks(mesh.vertices):
-            vertices[vertex_count : vertex_count + len(block)] = _core.place(block, matrix)
-            vertex_count += len(block)
-    return vertices, faces
-
-
-def _blocks(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """Cut an array into blocks, since Ctrl-C has to wait for each NumPy operation to end."""
-    return (rows[first : first + _BLOCK_ROWS] for first in range(0, len(rows), _BLOCK_ROWS))
-
-
 def _refuse_stacks(named_matrices: Iterable[tuple[str, Floats]], method: str) -> None:
     for name, matrix in named_matrices:
         if matrix.ndim == 3:
@@ -579,5 +552,5 @@ def _refuse_stacks(named_matrices: Iterable[tuple[str, Floats]], method: str) ->
             )
 
 
-def _agreed(values: set[Value], otherwise: Value) -> Value:
-    return next(iter(values)) if len(values) == 1 else otherwise
+# doctest would skip these classes, since their `__module__` is the package.
+__test__ = {"Scene": Scene, "SceneObject": SceneObject}

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypeAlias, Union
 
+from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene.conversion import is_trimesh_scene
 from octcollide.scene.graph import lock
 from octcollide.scene.objects import Scene, SceneObject
+from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
     import trimesh
 
     from octcollide import _core
-    from octcollide.scene.graph import Parts
 
 Target: TypeAlias = Union[Mesh, Body, SceneObject, Scene, MeshLike, "trimesh.Scene"]
 """The type of what a query takes: a `Mesh`, a `Body`, a `SceneObject` or a `Scene`.
@@ -30,15 +31,15 @@ Examples
 True
 """
 
+# A target that needs no conversion.
+Resolved: TypeAlias = Mesh | Body | SceneObject | Scene
+
 _LONE = (Body, Mesh)
 _OURS = (*_LONE, Scene, SceneObject)
 
 
-def resolve(target: Target, name: str = "target") -> Mesh | Body | SceneObject | Scene:
-    """Give one of our own targets, converting a foreign one. `name` is for error messages.
-
-    A Scene or a SceneObject has `._parts`: the names, meshes and world matrices of one moment.
-    """
+def resolve(target: Target, name: str = "target") -> Resolved:
+    """Give one of our own targets, converting a foreign one. `name` is for error messages."""
     if isinstance(target, _OURS):
         return target
     if is_trimesh_scene(target):
@@ -63,12 +64,28 @@ def native_pair(a: Target, b: Target) -> tuple[_core.Target, _core.Target]:
     if isinstance(first, _LONE) or isinstance(second, _LONE):
         return first._native, second._native
     with lock:  # so that both are of one moment
-        parts_a, parts_b = first._parts, second._parts
+        parts_a, parts_b = first._snapshot, second._snapshot
     require_disjoint(parts_a, parts_b)
     return parts_a.native(), parts_b.native()
 
 
-def require_disjoint(a: Parts, b: Parts) -> None:
+def snapshot_of(target: Resolved, lone_name: str) -> Snapshot[str]:
+    """Give a target's parts as they stand now. A mesh or a body is one part, called `lone_name`."""
+    if isinstance(target, Mesh):
+        return Snapshot([lone_name], [target], [IDENTITY], target._native)
+    if isinstance(target, Body):
+        return Snapshot.of_body(lone_name, target)
+    return target._snapshot
+
+
+def units_of(target: Resolved) -> str | None:
+    """Give the unit of a target's scene, if it has a scene and that states one."""
+    if isinstance(target, _LONE):
+        return None
+    return target.units if isinstance(target, Scene) else target._owner().units
+
+
+def require_disjoint(a: Snapshot[str], b: Snapshot[str]) -> None:
     """Refuse two targets with an object in common, since it would always collide with itself."""
     if a.identities.keys().isdisjoint(b.identities.keys()):
         return

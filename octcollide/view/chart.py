@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.analysis.records import OVERLAP, STILL, worst_of_each_pair
+from octcollide.analysis.records import OVERLAP, worst_of_each_pair
+from octcollide.scene.snapshot import STILL
 from octcollide.view import palette
 from octcollide.view.drawing import printable
 from octcollide.view.extra import require

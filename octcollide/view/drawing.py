@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from octcollide import shapes
-from octcollide.analysis.records import STILL
+from octcollide.scene.snapshot import STILL, common_pose_count
 
 if TYPE_CHECKING:
-    from octcollide.analysis.records import Integers
-    from octcollide.matrices import Floats
+    from octcollide.matrices import Floats, Integers
     from octcollide.mesh import Mesh
 
 Axis = Literal["x", "y", "z"]
@@ -105,7 +104,7 @@ class Drawing:
     marks: list[Marks] = field(default_factory=list)
     capsules: list[Capsules] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    unnoted: int = 0  # how many more there would be, given room
+    unnoted: int = 0  # how many notes were left out for lack of room
     title: str = ""
     pose_count: int | None = None
     pose: int = 0
@@ -114,12 +113,9 @@ class Drawing:
         """Take note of something that has `count` poses."""
         if count == 0:
             raise ValueError(f"{name} has no poses, so there is nothing to show.")
-        if self.pose_count not in (None, count):
-            raise ValueError(
-                f"{name} has {count} poses but what comes before it has {self.pose_count}: "
-                "stacks must be of equal length."
-            )
-        self.pose_count = count
+        self.pose_count = common_pose_count(
+            (name, count), ("what comes before it", self.pose_count)
+        )
 
     @property
     def bounds(self) -> Floats:
@@ -127,8 +123,8 @@ class Drawing:
         points = [part.mesh._core.placed_bounds(part.matrix) for part in self.parts]
         points += [marks.points.reshape(-1, 3) for marks in self.marks if not marks.thin]
         for each in self.capsules:
-            for reach in each.radii[:, None], -each.radii[:, None]:
-                points += [(end + reach).reshape(-1, 3) for end in (each.starts, each.ends)]
+            for offset in each.radii[:, None], -each.radii[:, None]:
+                points += [(end + offset).reshape(-1, 3) for end in (each.starts, each.ends)]
         known = np.concatenate([np.empty((0, 3)), *points])
         known = known[np.isfinite(known).all(axis=1)]
         if not len(known):

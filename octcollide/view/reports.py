@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.analysis.records import KINDS, NEAR, OVERLAP, STILL, TOUCH
-from octcollide.analysis.tables import length
+from octcollide.analysis.formats.tables import length
+from octcollide.analysis.records import KINDS, NEAR, OVERLAP, TOUCH
+from octcollide.scene.snapshot import STILL
 from octcollide.view import palette
 from octcollide.view.drawing import Drawing, Marks, Note, Part, printable
 
 if TYPE_CHECKING:
-    from octcollide.analysis.assembly import Assembly
-    from octcollide.analysis.records import Integers, Records, Setup
+    from octcollide.analysis.records import Records, Setup
     from octcollide.analysis.report import Report
-    from octcollide.matrices import Floats
+    from octcollide.matrices import Floats, Integers
+    from octcollide.scene.snapshot import Snapshot
 
 # A part's roles at a pose, as bits: it may have one in each of its faults.
 _SMALLER_IN_CLASH, _LARGER_IN_CLASH, _SMALLER_IN_GAP, _LARGER_IN_GAP = 1, 2, 4, 8
@@ -25,17 +26,17 @@ _MOST_NOTES = 8
 
 def add_report(drawing: Drawing, report: Report, name: str) -> None:
     """Add every part that was checked, in the order of the report's names, and the contacts."""
-    assembly = report._assembly
-    if assembly is None:
+    snapshot = report._snapshot
+    if snapshot is None:
         raise ValueError(
             "This report came from a file or a pickle, which hold no meshes. To see it, run "
             "check() again."
         )
-    if assembly.pose_count is not None:
-        drawing.count_poses(assembly.pose_count, name)
+    if report.pose_count is not None:
+        drawing.count_poses(report.pose_count, name)
     faults = _faults(report)
-    colors = _colors(faults, assembly)
-    for i, part in enumerate(zip(assembly.names, assembly.meshes, assembly.matrices, strict=True)):
+    colors = _colors(faults, snapshot, report.pose_count)
+    for i, part in enumerate(zip(snapshot.names, snapshot.meshes, snapshot.matrices, strict=True)):
         usual = palette.GHOST if len(faults) else palette.PARTS[0]
         drawing.parts.append(Part(*part, colors.get(i, usual)))
     drawing.marks.append(Marks("contacts", faults["point"][:, None], faults["pose"], palette.INK))
@@ -73,13 +74,13 @@ def _measure(record: np.void, setup: Setup) -> str:
     return str(KINDS[kind])
 
 
-def _colors(faults: Records, assembly: Assembly) -> dict[int, Floats]:
+def _colors(faults: Records, snapshot: Snapshot[str], pose_count: int | None) -> dict[int, Floats]:
     """Colour each part that is in a fault: pose by pose, if any of its faults moves."""
     involved = np.unique([faults["a"], faults["b"]])
-    sizes = np.zeros(len(assembly.names))
+    sizes = np.zeros(len(snapshot.names))
     for part in involved:
-        first = assembly.matrices[part].reshape(-1, 4, 4)[0]
-        low, high = assembly.meshes[part]._core.placed_bounds(first)
+        first = snapshot.matrices[part].reshape(-1, 4, 4)[0]
+        low, high = snapshot.meshes[part]._core.placed_bounds(first)
         sizes[part] = np.linalg.norm(high - low)
     inner = faults["inner"]
     is_a_smaller = np.where(inner < 0, sizes[faults["a"]] <= sizes[faults["b"]], inner == 0)
@@ -87,7 +88,7 @@ def _colors(faults: Records, assembly: Assembly) -> dict[int, Floats]:
     larger = np.where(is_a_smaller, faults["b"], faults["a"])
 
     # The last column, which STILL indexes, is for the faults that hold at every pose.
-    roles: Integers = np.zeros((len(involved), (assembly.pose_count or 0) + 1), np.int64)
+    roles: Integers = np.zeros((len(involved), (pose_count or 0) + 1), np.int64)
     is_clash = faults["kind"] < TOUCH
     for parts, role in (
         (smaller, np.where(is_clash, _SMALLER_IN_CLASH, _SMALLER_IN_GAP)),

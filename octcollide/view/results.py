@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.analysis.records import STILL
 from octcollide.queries.capsules import Contacts, PushOut
 from octcollide.queries.depth import Penetration
 from octcollide.queries.pairs import Distance, Intersections
 from octcollide.queries.rays import AllRayHits, RayHits
 from octcollide.queries.sweeps import SweepHits
 from octcollide.queries.vertex_rays import VertexRayHits
+from octcollide.scene.snapshot import STILL
 from octcollide.view import palette
 from octcollide.view.drawing import Drawing, Marks
 

@@ -25,7 +25,7 @@ _MOST_LAYERS = 4
 
 @dataclass(frozen=True)
 class Camera:
-    """A parallel projection. `corner` is the world point at the top left, before all else."""
+    """A parallel projection. `corner` is the world point at the top left of the near plane."""
 
     axes: Floats
     corner: Floats

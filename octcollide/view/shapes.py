@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.analysis.assembly import Assembly
-from octcollide.analysis.records import STILL
+from octcollide.scene.snapshot import STILL
+from octcollide.scene.targets import resolve, snapshot_of
 from octcollide.view import palette
 from octcollide.view.drawing import Capsules, Drawing, Marks, Part
 
@@ -27,12 +27,12 @@ def add_target(
     drawing: Drawing, target: Target, name: str, color: Floats | None, opacity: float
 ) -> None:
     """Add a target's parts. Without a colour, those of one scene that share a mesh look alike."""
-    assembly = Assembly(target, None, with_groups=False)
-    if assembly.pose_count is not None:
-        drawing.count_poses(assembly.pose_count, name)
-    shades = {mesh: i for i, mesh in enumerate(dict.fromkeys(assembly.meshes), len(drawing.parts))}
-    names = assembly.names if hasattr(target, "names") or len(assembly.names) != 1 else [name]
-    for label, mesh, matrix in zip(names, assembly.meshes, assembly.matrices, strict=True):
+    snapshot = snapshot_of(resolve(target, name), name)
+    if snapshot.pose_count is not None:
+        drawing.count_poses(snapshot.pose_count, name)
+    shades = {mesh: i for i, mesh in enumerate(dict.fromkeys(snapshot.meshes), len(drawing.parts))}
+    names = snapshot.names if hasattr(target, "names") or len(snapshot.names) != 1 else [name]
+    for label, mesh, matrix in zip(names, snapshot.meshes, snapshot.matrices, strict=True):
         usual = palette.faded(palette.PARTS[shades[mesh] % len(palette.PARTS)], opacity)
         drawing.parts.append(Part(label, mesh, matrix, usual if color is None else color))
 

@@ -151,7 +151,7 @@ def show(
         shapes.add_octrees(drawing, _read_level(octree))
     shapes.add_path(drawing)
     checks = [item for item in items if isinstance(item, Report)]
-    drawing.pose = _telling_pose(drawing, checks) if pose is None else _read_pose(pose, drawing)
+    drawing.pose = _default_pose(drawing, checks) if pose is None else _read_pose(pose, drawing)
     for report in checks:
         reports.add_notes(drawing, report)
     view = object.__new__(View)
@@ -204,7 +204,7 @@ def _read_pose(pose: int, drawing: Drawing) -> int:
     return int(pose) % count
 
 
-def _telling_pose(drawing: Drawing, checks: list[Report]) -> int:
+def _default_pose(drawing: Drawing, checks: list[Report]) -> int:
     for report in checks:
         if (worst := reports.worst_pose(report)) is not None:
             return worst

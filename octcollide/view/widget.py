@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.analysis.records import STILL
+from octcollide.scene.snapshot import STILL
 from octcollide.view import palette
 from octcollide.view.drawing import printable
 from octcollide.view.extra import require
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _FIELD_OF_VIEW = 30.0
 _SECONDS_TO_PLAY = 8
-_LEAST_SHEAR = 1e-4  # Less cannot be seen, and may be the rounding of a file.
+_LEAST_SHEAR = 1e-4  # Less shear is invisible, and may come from rounding in a file.
 _COMPRESSION = 4  # The highest level takes several times as long, to save a few percent.
 _BADGE = (
     '<div style="font: bold 11px/16px sans-serif; width: 16px; text-align: center; color: white; '
@@ -132,8 +132,8 @@ def _distance_to_fit(bounds: Floats, camera_axes: Floats) -> float:
     """Give the distance from the middle at which the bounds just fit a frame of 4 by 3."""
     corners = np.array(list(itertools.product(*bounds.T))) - bounds.mean(axis=0)
     across, upward, nearer = camera_axes @ corners.T
-    reach = np.maximum(np.abs(across) * 3 / 4, np.abs(upward))
-    return float((nearer + reach / np.tan(np.radians(_FIELD_OF_VIEW / 2))).max())
+    half_height = np.maximum(np.abs(across) * 3 / 4, np.abs(upward))
+    return float((nearer + half_height / np.tan(np.radians(_FIELD_OF_VIEW / 2))).max())
 
 
 def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:

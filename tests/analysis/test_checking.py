@@ -113,7 +113,7 @@ def test_a_report_is_not_changed_by_later_moves(row):
     scene["b"].matrix = oc.transform([9, 0, 0])
     scene.remove("a")
     assert (report[0].a, report[0].depth) == ("a", 0.25)
-    assert report._assembly.matrices[1][0, 3] == 1.75
+    assert report._snapshot.matrices[1][0, 3] == 1.75
 
 
 @pytest.mark.parametrize(

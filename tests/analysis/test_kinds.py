@@ -90,7 +90,7 @@ CASES = {
     "surface through a solid": (box(-1, 1), SQUARE, "overlap"),
     "surfaces that cross": (SQUARE, sheet([0.5, -1, -1], [0, 2, 0], [0, 0, 2]), "overlap", 5),
     "foils that cross": (FOIL, box([0, -1, -2], [0.1, 1, 2]), "overlap", 0.5),
-    "foils that cross, rims flush": (FOIL, box([0, -2, -2], [0.1, 2, 2]), "overlap", 0.5),
+    "foils that cross, boundaries flush": (FOIL, box([0, -2, -2], [0.1, 2, 2]), "overlap", 0.5),
     "foil through a block": (FOIL, box(-1, 1), "overlap", 5),
     "needle through a foil": (FOIL, box([0, 0, -1], [0.01, 0.01, 1]), "overlap", 0.5),
     "foil sunk by over half": (FOIL, box([-1, -1, 0.04], 1), "overlap", 0.5),

@@ -66,7 +66,7 @@ def test_the_page_holds_every_sentence_of_the_summary(every_kind, page_of):
 def test_without_the_extra_the_page_gives_the_command(row, page_of, monkeypatch, library):
     monkeypatch.setitem(sys.modules, library, None)
     page = page_of(oc.check(row({"left": 0, "right": 1.5})))
-    assert 'pip install "octcollide[view]"' in page.find(".//header").text_content()
+    assert 'pip install "k3d>=3.2,<3.3" "matplotlib>=3.8"' in page.find(".//header").text_content()
     assert page.find(".//iframe") is None
     assert table(page)[1][:4] == ["overlap", "0.5 mm", "left", "right"]
 

@@ -4,6 +4,7 @@ If one fails here, teach the class to read its old state. Never write the file a
 """
 
 import dataclasses
+import io
 import pickle
 from operator import attrgetter
 from pathlib import Path
@@ -131,6 +132,24 @@ def test_a_pickle_opens_with_every_attribute_of_today(path):
     names = {field.name for field in fields} | {name for name in dir(opened) if name[0] != "_"}
     assert [name for name in names if not hasattr(opened, name)] == []
     assert repr(opened)
+
+
+def paths_named_in(pickled):
+    paths = set()
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            paths.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    Recorder(io.BytesIO(pickled)).load()
+    return {path for path in paths if path.startswith("octcollide")}
+
+
+def test_a_new_pickle_names_only_paths_that_a_release_has_named(path):
+    """Every such path must be kept for good, so moving a class must not add one."""
+    released = set().union(*(paths_named_in(each.read_bytes()) for each in PICKLES))
+    assert paths_named_in(pickle.dumps(pickle.loads(path.read_bytes()))) <= released
 
 
 def test_a_pickle_holds_what_went_in(path):

@@ -19,7 +19,9 @@ def test_importing_the_package_loads_no_drawing_library():
 @pytest.mark.parametrize("library", ["k3d", "matplotlib"])
 def test_missing_library_gives_the_command(cube, tmp_path, monkeypatch, library):
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(ImportError, match=re.escape('pip install "octcollide[view]"')):
+    with pytest.raises(
+        ImportError, match=re.escape('pip install "k3d>=3.2,<3.3" "matplotlib>=3.8"')
+    ):
         cube.show().save(tmp_path / "view.html")
     assert not list(tmp_path.iterdir())
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from octcollide._base.paths import as_path, replacing, require_writable
-from octcollide.analysis import csv_format, json_format, page
+from octcollide.analysis.formats import csv_format, json_format
 from octcollide.errors import LoadError
 
 if TYPE_CHECKING:
@@ -50,6 +50,8 @@ def _write_json(report: Report, file: TextIO) -> None:
 
 
 def _write_html(report: Report, file: TextIO) -> None:
+    from octcollide.view import page
+
     file.write(page.render(report))
 
 

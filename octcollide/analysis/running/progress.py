@@ -25,7 +25,7 @@ class Meter:
                 "(done, total)."
             )
         self._function = progress if callable(progress) else None
-        self._wants_bar = _is_watched() if progress is None else bool(progress)
+        self._wants_bar = _is_interactive() if progress is None else bool(progress)
         self._is_on_request = progress is not None
         self._due = time.monotonic() + (0 if self._is_on_request else _QUIET_SECONDS)
         self._bar: Any = None
@@ -43,7 +43,7 @@ class Meter:
             self._bar.close()
 
 
-def _is_watched() -> bool:
+def _is_interactive() -> bool:
     """Tell a terminal or a notebook from a log."""
     is_terminal = getattr(sys.stderr, "isatty", None)
     return "ipykernel" in sys.modules or (is_terminal is not None and is_terminal())

@@ -6,9 +6,14 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from octcollide._base.wording import counted
-from octcollide.analysis import layout
+from octcollide.analysis.formats import text_format
+from octcollide.cli.inputs import missing_units
+from octcollide.cli.output import PASSED, show, warn
+from octcollide.io.loading import load_with_units
 
 if TYPE_CHECKING:
+    import argparse
+
     from octcollide.mesh import Mesh
     from octcollide.scene import Scene
 
@@ -17,6 +22,13 @@ _MEANINGS = {
     _OPEN_SOLID: "with holes small enough to count as solid",
     _SURFACE: "with no inside, so only the surface can clash",
 }
+
+
+def run(arguments: argparse.Namespace) -> int:
+    scene, stated = load_with_units(arguments.files, units=arguments.units)
+    show(describe(scene))
+    warn(None if arguments.units else missing_units(stated))
+    return PASSED
 
 
 def describe(scene: Scene) -> str:
@@ -34,13 +46,13 @@ def describe(scene: Scene) -> str:
         for state, meaning in _MEANINGS.items()
         if states[state]
     ]
-    blocks: list[layout.Block] = [
+    blocks: list[text_format.Block] = [
         f"Units: {scene.units or 'not stated'}.",
         f"Size: {' x '.join(f'{length:.6g}' for length in high - low)}.",
         *(open_parts or ["Every part is closed."]),
-        layout.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),
+        text_format.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),
     ]
-    return layout.as_text(layout.Summary(totals, blocks))
+    return text_format.as_text(text_format.Summary(totals, blocks))
 
 
 def _state(mesh: Mesh) -> str:

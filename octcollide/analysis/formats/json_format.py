@@ -10,8 +10,9 @@ import numpy as np
 
 from octcollide._base.units import canonical
 from octcollide.analysis.lengths import read_length, read_tolerance
-from octcollide.analysis.records import KINDS, RECORD, STILL, Records, Setup, worst_first
+from octcollide.analysis.records import KINDS, RECORD, Records, Setup, worst_first
 from octcollide.runtime import __version__
+from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator

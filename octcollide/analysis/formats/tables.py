@@ -6,19 +6,19 @@ import math
 
 import numpy as np
 
-from octcollide.analysis.layout import Table
+from octcollide.analysis.formats.text_format import Table
 from octcollide.analysis.records import (
     CONTAINED,
     KINDS,
     NEAR,
     OVERLAP,
-    STILL,
-    Integers,
     Records,
     Setup,
     runs,
     worst_of_each_pair,
 )
+from octcollide.matrices import Integers
+from octcollide.scene.snapshot import STILL
 
 _FIRST_LINES = 16
 _FIRST_LINES_OF_A_KIND = 4
@@ -26,13 +26,13 @@ _MOST_RUNS = 2
 _NUMERIC = {"depth", "gap", "pairs", "pose", "worst at"}
 
 
-def folded(records: Records, setup: Setup) -> tuple[Table, int]:
+def grouped(records: Records, setup: Setup) -> tuple[Table, int]:
     """Tabulate the worst of some sorted findings, and count the pairs that there is no room for.
 
     A line stands for all pairs of the same two meshes and of one kind, and shows their worst.
     """
     pairs = worst_of_each_pair(records, setup)
-    rows, counts = _folds(pairs, setup)
+    rows, counts = _groups(pairs, setup)
     shown = _shown(pairs["kind"][rows])
     lines, counts = pairs[rows[shown]], counts[shown]
     columns = {
@@ -73,8 +73,8 @@ def _table(columns: dict[str, list[str]], hints: list[str]) -> Table:
     return Table(list(filled), rows, _NUMERIC, hints)
 
 
-def _folds(pairs: Records, setup: Setup) -> tuple[Integers, Integers]:
-    """Give the first row and the size of each fold, in the order of the rows."""
+def _groups(pairs: Records, setup: Setup) -> tuple[Integers, Integers]:
+    """Give the first row and the size of each group of alike pairs, in the order of the rows."""
     meshes = np.array(setup.meshes, np.int64)
     a, b = meshes[pairs["a"]], meshes[pairs["b"]]
     keys = (np.minimum(a, b) * len(meshes) + np.maximum(a, b)) * len(KINDS) + pairs["kind"]

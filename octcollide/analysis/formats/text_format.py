@@ -1,4 +1,4 @@
-"""Setting a summary as plain text or as HTML. `escaped` is the one way for text into HTML."""
+"""A summary as plain text or as HTML. All text that goes into HTML passes through `escaped`."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """A report as a page that needs no other file: the summary, the findings and the 3D view.
 
-Whatever comes from the user passes through `layout.escaped`, and the view is given no names.
+Whatever comes from the user passes through `escaped`, and the view is given no names.
 """
 
 from __future__ import annotations
@@ -13,9 +13,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.analysis import layout, tables
-from octcollide.analysis.layout import escaped
-from octcollide.analysis.records import CONTAINED, KINDS, OVERLAP, Integers, Records, Setup
+from octcollide.analysis.formats import tables, text_format
+from octcollide.analysis.formats.text_format import escaped
+from octcollide.analysis.records import CONTAINED, KINDS, OVERLAP, Records, Setup
+from octcollide.matrices import Integers
+from octcollide.view.extra import INSTALL_COMMAND
+from octcollide.view.page import inspector
 
 if TYPE_CHECKING:
     from octcollide.analysis.report import Report
@@ -38,7 +41,7 @@ _TOO_LARGE = (
     f"There is no 3D view, since a page has room for {_MOST_PARTS:,} parts and "
     f"{_MOST_TRIANGLES:,} triangles. To get one, check fewer parts at a time."
 )
-_WITHOUT_EXTRA = 'For a 3D view here, run pip install "octcollide[view]" and save the page again.'
+_WITHOUT_EXTRA = f"For a 3D view here, run {INSTALL_COMMAND} and save the page again."
 
 
 def render(report: Report) -> str:
@@ -46,14 +49,14 @@ def render(report: Report) -> str:
     records = report._records[:_MOST_ROWS]
     lead = list(itertools.takewhile(lambda block: isinstance(block, str), summary.blocks))
     details = summary.blocks[len(lead) :]
-    view, excuse = _view(report, records)
-    notes = [excuse] if excuse else []
+    view, why_no_view = _view(report, records)
+    notes = [why_no_view] if why_no_view else []
     if len(records) < len(report):
         notes.append(
             f"The table has the worst {len(records):,} of {len(report):,} findings. "
             "CSV and JSON files have all."
         )
-    paragraphs = [*map(layout.block_as_html, lead)]
+    paragraphs = [*map(text_format.block_as_html, lead)]
     paragraphs += [f'<p class="note">{escaped(note)}</p>' for note in notes]
     return Template(_source("page.html")).substitute(
         style=_source("page.css"),
@@ -68,11 +71,11 @@ def render(report: Report) -> str:
 
 
 def _source(name: str) -> str:
-    return resources.files("octcollide.analysis").joinpath(name).read_text("utf-8")
+    return resources.files("octcollide.view.page").joinpath(name).read_text("utf-8")
 
 
-def _details(blocks: list[layout.Block]) -> str:
-    content = "\n".join(map(layout.block_as_html, blocks))
+def _details(blocks: list[text_format.Block]) -> str:
+    content = "\n".join(map(text_format.block_as_html, blocks))
     return f'<section id="summary" class="scrolling">\n<h2>Summary</h2>\n{content}\n</section>'
 
 
@@ -139,16 +142,14 @@ def _caption(record: np.void, measures: dict[str, str], place: str) -> str:
 
 def _view(report: Report, records: Records) -> tuple[str, str]:
     """Give the view's section, or else a sentence on how to get it."""
-    assembly = report._assembly
-    if assembly is None:
+    snapshot = report._snapshot
+    if snapshot is None:
         return "", _WITHOUT_PARTS
-    triangles = sum(len(mesh.faces) for mesh in assembly.meshes)
-    if triangles == 0 or assembly.pose_count == 0:
+    triangles = sum(len(mesh.faces) for mesh in snapshot.meshes)
+    if triangles == 0 or report.pose_count == 0:
         return "", ""
-    if triangles > _MOST_TRIANGLES or len(assembly.meshes) > _MOST_PARTS:
+    if triangles > _MOST_TRIANGLES or len(snapshot.meshes) > _MOST_PARTS:
         return "", _TOO_LARGE
-    from octcollide.view import inspector
-
     try:
         document = inspector.document(report, records, _pairs(records))
     except ImportError:

@@ -10,8 +10,10 @@ import numpy as np
 
 import octcollide as oc
 from octcollide import samples, shapes
+from octcollide.cli.output import PASSED, show
 
 if TYPE_CHECKING:
+    import argparse
     from collections.abc import Iterator
 
     from numpy.typing import NDArray
@@ -32,7 +34,7 @@ TOP_SPEED = 0.9 * FALLING_BALL_RADIUS / FRAME_SECONDS
 
 
 class Pass(NamedTuple):
-    """A ball's way along x, which clips a ring's rim: its places, and which of them collide."""
+    """A ball's path along x, which grazes a ring: its positions, and which of them collide."""
 
     x: Floats
     collides: NDArray[np.bool_]
@@ -48,6 +50,12 @@ class Drop(NamedTuple):
     hits: int
     faces: int
     seconds: float
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for section in sections():
+        show(section)
+    return PASSED
 
 
 def sections() -> Iterator[str]:

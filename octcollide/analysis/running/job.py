@@ -1,4 +1,4 @@
-"""The two phases of a check: listing the pairs that come near, and judging them."""
+"""The two phases of a check: the broad phase, and the narrow phase that judges each pair."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from octcollide import _core
-from octcollide.analysis.records import FIELDS, RECORD, STILL, Integers, Records, Tolerance
+from octcollide.analysis.records import FIELDS, RECORD, Records, Tolerance
+from octcollide.matrices import Integers
+from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from octcollide.analysis.assembly import Assembly
+    from octcollide.scene.snapshot import Snapshot
 
 # Long enough to keep every thread busy, and short enough for a lively progress bar.
 _SECONDS_PER_STEP = 0.25
@@ -25,23 +27,26 @@ _SECONDS_PER_STEP = 0.25
 class Job:
     """All that it takes to judge pairs, here or in another process.
 
-    Pairs are (N, 3) arrays of a pose and two part numbers.
+    Pairs are (N, 3) arrays of a pose and two part numbers. The parts of `second` are numbered
+    after those of `first`.
     """
 
-    assembly: Assembly
+    first: Snapshot[str]
+    second: Snapshot[str] | None  # None for pairs within `first`
+    pose_count: int | None
     tolerance: Tolerance
     clearance: float
 
     def near_pairs(self) -> Iterator[Integers]:
         """List, a batch of poses at a time, the pairs whose bounds are near enough to matter."""
-        first, second = self.assembly.targets
-        for start, stop in paced(STILL, self.assembly.pose_count or 0):
+        first, second = self._targets
+        for start, stop in paced(STILL, self.pose_count or 0):
             found = _core.near_pairs(first, second, start, stop, self._length, self.clearance)
             yield np.column_stack([found["pose"], found["a"], found["b"] + self._offset])
 
     def judge(self, pairs: Integers) -> Records:
         """Give the findings among some pairs. No pair's finding depends on the others."""
-        first, second = self.assembly.targets
+        first, second = self._targets
         pose, a, b = pairs.T
         rules = self._length, self.tolerance == "auto", self.clearance
         columns = _core.findings(first, second, pose, a, b - self._offset, *rules)
@@ -53,12 +58,21 @@ class Job:
         return records
 
     @property
+    def other_start(self) -> int | None:
+        """The number of the first part of `second`."""
+        return None if self.second is None else len(self.first.names)
+
+    @property
+    def _targets(self) -> tuple[_core.Target, _core.Target | None]:
+        return self.first.native(), None if self.second is None else self.second.native()
+
+    @property
     def _length(self) -> float | None:
         return None if isinstance(self.tolerance, str) else self.tolerance
 
     @property
     def _offset(self) -> int:
-        return self.assembly.other_start or 0
+        return self.other_start or 0
 
 
 def paced(start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -75,7 +89,7 @@ def interleaved(pairs: Integers) -> Integers:
     """Reorder pairs so that any slice is a fair sample of the work.
 
     One pair can cost 10,000 times as much as another, and the costly ones come together, at the
-    poses of a collision. Strides of the golden section spread them evenly.
+    poses of a collision. Strides of the golden ratio of the count spread them evenly.
     """
     count = len(pairs)
     stride = int(count * 0.618) + 1

@@ -1,4 +1,4 @@
-"""A stand-in for ``trimesh.collision``, with the same calls and return types and no need of FCL."""
+"""`CollisionManager`, and making one of a scene."""
 
 from __future__ import annotations
 
@@ -8,117 +8,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import _core
-from octcollide.groups import Group, Pair, are_in_order, colliding_pairs, nearest_pair
+from octcollide.collision.contacts import contacts_between
+from octcollide.collision.data import ContactData, DistanceData
+from octcollide.collision.pair_search import Pair, are_in_order, colliding_pairs, nearest_pair
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene import Scene
 from octcollide.scene.conversion import is_trimesh_scene
-from octcollide.witnesses import Contact, Separation, contacts_between
+from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
+    from collections.abc import Hashable
 
     import trimesh
     from numpy.typing import ArrayLike
 
-    from octcollide.matrices import Floats
-
-__all__ = ["CollisionManager", "ContactData", "DistanceData", "scene_to_collision"]
 
 # What trimesh calls the mesh of a `_single` query.
-_EXTERNAL = "__external"
+_EXTERNAL: Hashable = "__external"
 
 # By the id of the object that each was made from.
 _converted: weakref.WeakValueDictionary[int, Mesh] = weakref.WeakValueDictionary()
-
-
-class ContactData:
-    """One place where two objects meet. A manager's collision queries make these.
-
-    Attributes
-    ----------
-    names : set
-        The two objects. The mesh of `in_collision_single` is called ``"__external"``.
-
-    Examples
-    --------
-    >>> import octcollide as oc
-    >>> from octcollide.collision import CollisionManager
-    >>> manager = CollisionManager()
-    >>> _ = manager.add_object("block", oc.Mesh(*oc.shapes.box(0, 2)))
-    >>> peg = oc.Mesh(*oc.shapes.box([1.75, 0.5, 0.5], [3, 1.5, 1.5]))
-    >>> _, (contact, *_) = manager.in_collision_single(peg, return_data=True)
-    >>> round(contact.depth, 6), contact.normal, float(contact.point[0])
-    (0.25, array([1., 0., 0.]), 2.0)
-    >>> contact.index("block") in (2, 3)  # the two faces at x = 2
-    True
-    """
-
-    def __init__(self, names: Sequence[Hashable], contact: Contact) -> None:
-        self.names = set(names)
-        self._faces = dict(zip(names, (contact.b1, contact.b2), strict=True))
-        self._contact = contact
-
-    @property
-    def normal(self) -> Floats:
-        """The (3,) unit normal of one of the two faces, from the first object toward the second."""
-        return self._contact.normal
-
-    @property
-    def point(self) -> Floats:
-        """A (3,) point that is in both objects."""
-        return self._contact.pos
-
-    @property
-    def depth(self) -> float:
-        """How deeply the two objects overlap, as `penetration` measures it."""
-        return self._contact.penetration_depth
-
-    def index(self, name: Hashable) -> int:
-        """Give the face of the named object that makes this contact."""
-        return self._faces[name]
-
-
-class DistanceData:
-    """Where two objects are nearest, or overlap most. A manager's distance queries make these.
-
-    Attributes
-    ----------
-    names : set
-        The two objects. The mesh of `min_distance_single` is called ``"__external"``.
-
-    Examples
-    --------
-    >>> import octcollide as oc
-    >>> from octcollide.collision import CollisionManager
-    >>> manager, cube = CollisionManager(), oc.Mesh(*oc.shapes.box(0, 1))
-    >>> _ = manager.add_object("cube", cube)
-    >>> _, data = manager.min_distance_single(cube, oc.transform([3, 3, 2]), return_data=True)
-    >>> data.distance, data.point("cube")
-    (3.0, array([1., 1., 1.]))
-    >>> [1, 1, 1] in cube.vertices[cube.faces[data.index("cube")]].tolist()
-    True
-    """
-
-    def __init__(self, names: Sequence[Hashable], result: Separation) -> None:
-        self.names = set(names)
-        self._faces = dict(zip(names, (result.b1, result.b2), strict=True))
-        self._points = dict(zip(names, result.nearest_points, strict=True))
-        self._distance = result.min_distance
-
-    @property
-    def distance(self) -> float:
-        """The gap between the two objects, or minus the depth of their overlap."""
-        return self._distance
-
-    def index(self, name: Hashable) -> int:
-        """Give the face of the named object that its `point` lies on."""
-        return self._faces[name]
-
-    def point(self, name: Hashable) -> Floats:
-        """Give the (3,) point of the named object's surface at which the distance is measured."""
-        point: Floats = self._points[name]
-        return point
 
 
 class CollisionManager:
@@ -152,24 +62,27 @@ class CollisionManager:
     1.0
     """
 
+    # A default on the class, since pickles from 0.1.0 lack it.
+    _cached_snapshot: Snapshot[Hashable] | None = None
+
     def __init__(self) -> None:
         self._bodies: dict[Hashable, Body] = {}
-        self._remembered_group: Group | None = None
         self._last_probe: Body | None = None
 
     def add_object(
         self, name: Hashable, mesh: MeshLike, transform: ArrayLike | None = None
     ) -> Body:
         """Add a copy of a mesh, in place of any object of that name, and return it as placed."""
-        self._bodies[name] = body = _place(mesh, transform)
-        self._remembered_group = None
+        body = _place(mesh, transform)
+        self._bodies[name] = body
+        self._cached_snapshot = None
         return body
 
     def remove_object(self, name: Hashable) -> None:
         """Take an object out."""
         self._find(name)
         del self._bodies[name]
-        self._remembered_group = None
+        self._cached_snapshot = None
 
     def set_transform(self, name: Hashable, transform: ArrayLike) -> None:
         """Move an object: `transform` replaces its matrix."""
@@ -191,10 +104,10 @@ class CollisionManager:
             The objects that it collides with.
         contacts : list of ContactData
         """
-        own, probe = self._group(), self._probe(mesh, transform)
+        own, probe = self._snapshot(), self._probe(mesh, transform)
         if not (return_names or return_data):
-            return bool(_core.collides(own.native, probe.native, 0.0))
-        pairs = list(colliding_pairs(own, probe))
+            return bool(_core.collides(own.native(), probe._native, 0.0))
+        pairs = list(colliding_pairs(own, Snapshot.of_body(_EXTERNAL, probe)))
         names = {pair.names[0] for pair in pairs}
         return _collision_answer(pairs, names, return_names, return_data)
 
@@ -208,7 +121,7 @@ class CollisionManager:
             The pairs that collide, each in sorted order.
         contacts : list of ContactData
         """
-        found = colliding_pairs(self._group(), None)
+        found = colliding_pairs(self._snapshot(), None)
         if not (return_names or return_data):
             return next(found, None) is not None
         pairs = [pair.in_order() for pair in found]
@@ -226,9 +139,9 @@ class CollisionManager:
             The pairs that collide, each with this manager's object first.
         contacts : list of ContactData
         """
-        own, other = self._group(), _group_of(other_manager)
+        own, other = self._snapshot(), _snapshot_of(other_manager)
         if not (return_names or return_data):
-            return bool(_core.collides(own.native, other.native, 0.0))
+            return bool(_core.collides(own.native(), other.native(), 0.0))
         pairs = list(colliding_pairs(own, other))
         return _collision_answer(pairs, {pair.names for pair in pairs}, return_names, return_data)
 
@@ -249,7 +162,8 @@ class CollisionManager:
             The nearest object.
         data : DistanceData
         """
-        names, separation = nearest_pair(self._group(), self._probe(mesh, transform))
+        probe = Snapshot.of_body(_EXTERNAL, self._probe(mesh, transform))
+        names, separation = nearest_pair(self._snapshot(), probe)
         data = DistanceData((names[0], _EXTERNAL), separation)
         return _answer(data.distance, (return_name, names[0]), (return_data, data))
 
@@ -267,12 +181,12 @@ class CollisionManager:
         data : DistanceData
         """
         if name is None:
-            names, separation = nearest_pair(self._group(), None)
+            names, separation = nearest_pair(self._snapshot(), None)
         else:
             rest = dict(self._bodies)
             one = {name: self._find(name)}
             del rest[name]
-            names, separation = nearest_pair(Group.of(one.items()), Group.of(rest.items()))
+            names, separation = nearest_pair(Snapshot.of_bodies(one), Snapshot.of_bodies(rest))
         data = DistanceData(names, separation)
         in_order = names if are_in_order(*names) else names[::-1]
         return _answer(data.distance, (return_names, in_order), (return_data, data))
@@ -290,27 +204,28 @@ class CollisionManager:
             The nearest pair, with this manager's object first.
         data : DistanceData
         """
-        names, separation = nearest_pair(self._group(), _group_of(other_manager))
+        names, separation = nearest_pair(self._snapshot(), _snapshot_of(other_manager))
         data = DistanceData(names, separation)
         return _answer(data.distance, (return_names, names), (return_data, data))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_remembered_group": None, "_last_probe": None}
+        return {**vars(self), "_cached_snapshot": None, "_last_probe": None}
 
     def _find(self, name: Hashable) -> Body:
         if name not in self._bodies:
             raise ValueError(f"name is {name!r}, which is not in the collision manager.")
         return self._bodies[name]
 
-    def _group(self) -> Group:
-        if self._remembered_group is None:
-            self._remembered_group = Group.of(self._bodies.items())
-        return self._remembered_group
+    def _snapshot(self) -> Snapshot[Hashable]:
+        if self._cached_snapshot is None:
+            self._cached_snapshot = Snapshot.of_bodies(self._bodies)
+        return self._cached_snapshot
 
-    def _probe(self, mesh: MeshLike, transform: ArrayLike | None) -> Group:
+    def _probe(self, mesh: MeshLike, transform: ArrayLike | None) -> Body:
         # Holding on to it keeps its octree, for a loop that tries one mesh at many poses.
-        self._last_probe = body = _place(mesh, transform)
-        return Group([(_EXTERNAL, body)], body._native)
+        body = _place(mesh, transform)
+        self._last_probe = body
+        return body
 
 
 def scene_to_collision(
@@ -350,14 +265,14 @@ def scene_to_collision(
     return manager, dict(manager._bodies)
 
 
-def _group_of(manager: CollisionManager) -> Group:
+def _snapshot_of(manager: CollisionManager) -> Snapshot[Hashable]:
     if not isinstance(manager, CollisionManager):
         kind = type(manager)
         raise TypeError(
             f"other_manager is of type {kind.__module__}.{kind.__name__}; it must be an "
             "octcollide.collision.CollisionManager."
         )
-    return manager._group()
+    return manager._snapshot()
 
 
 def _place(mesh: MeshLike, transform: ArrayLike | None) -> Body:
@@ -385,7 +300,8 @@ def _convert(mesh: MeshLike) -> Mesh:
         and np.array_equal(known.vertices, mesh.vertices)
         and np.array_equal(known.faces, mesh.faces)
     ):
-        _converted[id(mesh)] = known = Mesh(mesh)
+        known = Mesh(mesh)
+        _converted[id(mesh)] = known
     return known
 
 
@@ -403,3 +319,7 @@ def _collision_answer(
 def _answer(first: object, *extras: tuple[bool, object]) -> Any:
     wanted = [extra for is_wanted, extra in extras if is_wanted]
     return (first, *wanted) if wanted else first
+
+
+# doctest would skip this class, since its `__module__` is the package.
+__test__ = {"CollisionManager": CollisionManager}

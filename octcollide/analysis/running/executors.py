@@ -17,8 +17,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from octcollide.analysis.job import Job, paced
-from octcollide.analysis.records import Integers, Records
+from octcollide.analysis.records import Records
+from octcollide.analysis.running.job import Job, paced
+from octcollide.matrices import Integers
 
 # For each chunk, in any order: how many pairs it had, and their findings.
 Answers: TypeAlias = Generator[tuple[int, Records], None, None]
@@ -37,7 +38,7 @@ def runner_for(executor: object) -> Callable[[Job, Integers], Answers]:
     # Whoever holds a client has imported its package already.
     distributed = sys.modules.get("distributed")
     if distributed is not None and isinstance(executor, distributed.Client):
-        from octcollide.analysis.cluster import run_on_cluster
+        from octcollide.analysis.running.cluster import run_on_cluster
 
         return functools.partial(run_on_cluster, executor, chunks_of)
     raise TypeError(
@@ -58,9 +59,9 @@ def _run_here(job: Job, pairs: Integers) -> Answers:
 
 
 def _run_on_executor(executor: futures.Executor, job: Job, pairs: Integers) -> Answers:
-    """An executor cannot address a worker, so the job waits in a file that each reads once."""
+    """An executor cannot send to a chosen worker, so each reads the job once from a file."""
     if isinstance(executor, futures.ThreadPoolExecutor):
-        yield from _share_out(executor, pairs, job.judge, job.judge)
+        yield from _submit_chunks(executor, pairs, job.judge, job.judge)
         return
     pickled = pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
     digest = hashlib.sha256(pickled).hexdigest()
@@ -69,10 +70,10 @@ def _run_on_executor(executor: futures.Executor, job: Job, pairs: Integers) -> A
         Path(path).write_bytes(pickled)
         by_file = functools.partial(_judge_in_worker, digest, path)
         by_value = functools.partial(_judge_in_worker, digest, pickled)
-        yield from _share_out(executor, pairs, by_file, by_value)
+        yield from _submit_chunks(executor, pairs, by_file, by_value)
 
 
-def _share_out(
+def _submit_chunks(
     executor: futures.Executor,
     pairs: Integers,
     judge: Callable[[Integers], Records | None],
@@ -100,7 +101,7 @@ def _share_out(
 
 
 def _judge_in_worker(digest: str, source: str | bytes, pairs: Integers) -> Records | None:
-    """Answer None if the job is new here and its file is out of reach, as on another machine."""
+    """Answer None if the job is new here and its file cannot be read, as on another machine."""
     job = _jobs.get(digest)
     if job is None:
         try:
@@ -109,7 +110,8 @@ def _judge_in_worker(digest: str, source: str | bytes, pairs: Integers) -> Recor
             return None
         if hashlib.sha256(pickled).hexdigest() != digest:
             return None
-        job = _jobs[digest] = pickle.loads(pickled)
+        job = pickle.loads(pickled)
+        _jobs[digest] = job
         for old in list(_jobs)[:-_MOST_JOBS_KEPT]:
             _jobs.pop(old, None)
     return job.judge(pairs)

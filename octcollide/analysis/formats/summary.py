@@ -7,16 +7,10 @@ from typing import TypeAlias
 import numpy as np
 
 from octcollide._base.wording import counted
-from octcollide.analysis import tables
-from octcollide.analysis.layout import Block, Summary
-from octcollide.analysis.records import (
-    KINDS,
-    OVERLAP,
-    STILL,
-    Records,
-    Setup,
-    worst_of_each_pair,
-)
+from octcollide.analysis.formats import tables
+from octcollide.analysis.formats.text_format import Block, Summary
+from octcollide.analysis.records import KINDS, OVERLAP, Records, Setup, worst_of_each_pair
+from octcollide.scene.snapshot import STILL
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
 Group: TypeAlias = tuple[Records, Setup]
@@ -29,12 +23,12 @@ def of_report(records: Records, setup: Setup) -> Summary:
     pairs = worst_of_each_pair(records, setup)
     blocks = [
         _tally(pairs),
-        _timing(failing, setup),
+        _first_failing_pose(failing, setup),
         *_listing(failing, setup),
         _rules(setup),
         _forgiveness(records, setup),
         _surfaces(setup),
-        _shortfall(records, setup),
+        _unconverged(records, setup),
     ]
     return Summary(_verdict(pairs, setup), [block for block in blocks if block])
 
@@ -124,7 +118,7 @@ def _tally(pairs: Records) -> str:
     return f"Pairs found: {_joined(told)}." if told else ""
 
 
-def _timing(failing: Records, setup: Setup) -> str:
+def _first_failing_pose(failing: Records, setup: Setup) -> str:
     moving = failing[failing["pose"] != STILL]
     if not len(moving):
         return ""
@@ -141,7 +135,7 @@ def _timing(failing: Records, setup: Setup) -> str:
 def _listing(records: Records, setup: Setup) -> list[Block]:
     if not len(records):
         return []
-    table, left_out = tables.folded(records, setup)
+    table, left_out = tables.grouped(records, setup)
     notes = []
     if "pairs" in table.headings:
         notes.append("Pairs of the same two meshes share a line, which shows the worst.")
@@ -201,7 +195,7 @@ def _surfaces(setup: Setup) -> str:
     return f"Treated as {what}, with no inside: {_some_of(labels)}."
 
 
-def _shortfall(records: Records, setup: Setup) -> str:
+def _unconverged(records: Records, setup: Setup) -> str:
     count = len(worst_of_each_pair(records[~records["converged"]], setup))
     if not count:
         return ""

@@ -10,9 +10,9 @@ from octcollide.view.extra import require
 from octcollide.view.showing import show
 
 if TYPE_CHECKING:
-    from octcollide.analysis.records import Integers, Records
+    from octcollide.analysis.records import Records
     from octcollide.analysis.report import Report
-    from octcollide.matrices import Floats
+    from octcollide.matrices import Floats, Integers
 
 
 def _code(color: Floats) -> str:
@@ -52,5 +52,5 @@ def document(report: Report, records: Records, pairs: Integers) -> str:
             "poses": records["pose"].tolist(),
             "points": (records["point"] - plot.custom_data["origin"]).tolist(),
         }
-        script = resources.files("octcollide.view").joinpath("inspector.js").read_text("utf-8")
+        script = resources.files("octcollide.view.page").joinpath("inspector.js").read_text("utf-8")
         return widget.snapshot(plot, script)

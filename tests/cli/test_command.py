@@ -8,7 +8,8 @@ import pytest
 import trimesh
 
 import octcollide as oc
-from octcollide import cli, demo, shapes
+from octcollide import cli, shapes
+from octcollide.cli import demo
 
 
 def write_obj(path, **parts):
@@ -91,7 +92,7 @@ def test_the_demo_prints_collisions_rates_and_the_instruction_set(capsys):
 
 
 def test_an_internal_error_is_not_taken_for_a_failed_check(monkeypatch, capsys):
-    monkeypatch.setattr(cli, "check", lambda *_, **__: {}["lost"])
+    monkeypatch.setattr(cli.check, "check", lambda *_, **__: {}["lost"])
     assert run("check touch.obj") == 3
     assert re.search("KeyError: 'lost'\noctcollide: internal error", capsys.readouterr().err)
 

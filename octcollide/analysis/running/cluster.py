@@ -14,15 +14,16 @@ import distributed
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator
 
-    from octcollide.analysis.job import Job
-    from octcollide.analysis.records import Integers, Records
+    from octcollide.analysis.records import Records
+    from octcollide.analysis.running.job import Job
+    from octcollide.matrices import Integers
 
 _unpacking = threading.Lock()
 
 _SECONDS_BEFORE_RETRIES = (0.1, 0.5, 2.0)
 
 
-class _Delivery(distributed.WorkerPlugin):
+class _JobPlugin(distributed.WorkerPlugin):
     """Carries a job to each worker once.
 
     The scheduler keeps a plugin and hands it to workers that join or restart, whereas scattered
@@ -48,8 +49,8 @@ def run_on_cluster(
     chunks = chunks_of(pairs, sum(client.nthreads().values()))
     tasks = []
     try:
-        _deliver(client, _Delivery(job), name)
-        tasks = client.map(_judge, chunks, key=name, pure=False, delivery=name)
+        _register(client, _JobPlugin(job), name)
+        tasks = client.map(_judge, chunks, key=name, pure=False, plugin_name=name)
         for task in distributed.as_completed(tasks, loop=client.loop):  # type: ignore[no-untyped-call]
             yield task.result()
     finally:
@@ -59,16 +60,16 @@ def run_on_cluster(
             client.unregister_worker_plugin(name)
 
 
-def _deliver(client: Any, delivery: _Delivery, name: str) -> None:
+def _register(client: Any, plugin: _JobPlugin, name: str) -> None:
     """Registering fails if a worker has died and the scheduler has yet to notice."""
     for pause in _SECONDS_BEFORE_RETRIES:
         with contextlib.suppress(OSError):
-            client.register_plugin(delivery, name=name)
+            client.register_plugin(plugin, name=name)
             return
         time.sleep(pause)
-    client.register_plugin(delivery, name=name)
+    client.register_plugin(plugin, name=name)
 
 
-def _judge(pairs: Integers, delivery: str) -> tuple[int, Records]:
-    job = cast("_Delivery", distributed.get_worker().plugins[delivery]).job()
+def _judge(pairs: Integers, plugin_name: str) -> tuple[int, Records]:
+    job = cast("_JobPlugin", distributed.get_worker().plugins[plugin_name]).job()
     return len(pairs), job.judge(pairs)

@@ -13,7 +13,7 @@ from peers import require_module
 
 import octcollide as oc
 from octcollide import shapes
-from octcollide.analysis import sharing
+from octcollide.analysis.running import executors
 
 KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 OPTIONS = {"tolerance": "auto", "clearance": 0.5, "ignore": [("ball", "post")]}
@@ -99,7 +99,7 @@ def scratch(tmp_path, monkeypatch):
     """The folder for temporary files."""
     (folder := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    monkeypatch.setattr(sharing, "_jobs", {})
+    monkeypatch.setattr(executors, "_jobs", {})
     return folder
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from octcollide import demo
+from octcollide.cli import demo
 
 
 def test_the_ball_collides_where_a_true_sphere_would_reach_a_true_ring():
     result = demo.pass_ball_by_ring(poses=201)
-    reach = demo.RING_RADIUS + demo.RING_BODY_RADIUS + demo.PASSING_BALL_RADIUS
-    gap = np.hypot(result.x, demo.PASSING_BALL_Y) - reach
+    contact_distance = demo.RING_RADIUS + demo.RING_BODY_RADIUS + demo.PASSING_BALL_RADIUS
+    gap = np.hypot(result.x, demo.PASSING_BALL_Y) - contact_distance
     beyond_faceting = abs(gap) > 0.005
     assert_array_equal(result.collides[beyond_faceting], gap[beyond_faceting] < 0)
 

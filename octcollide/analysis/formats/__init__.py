@@ -1,0 +1,1 @@
+"""A report written out: its summary as text, and its files in CSV and JSON."""

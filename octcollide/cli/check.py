@@ -1,0 +1,87 @@
+"""``octcollide check``: the clash report."""
+
+import argparse
+
+from octcollide.analysis import check, load_report
+from octcollide.analysis.formats.files import require_savable
+from octcollide.cli.inputs import missing_units
+from octcollide.cli.output import FAILED, PASSED, show, warn
+from octcollide.io.loading import load_with_units
+from octcollide.scene import Scene
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "The exit status is 0 if the check passes, 1 if it fails, 2 if the input is bad, and 3 "
+        "after an internal error."
+    )
+    parser.add_argument(
+        "--against",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="test each part against the parts of these files, and not against its own fellows",
+    )
+    parser.add_argument(
+        "--tolerance",
+        metavar="L|auto",
+        help="forgive overlaps up to a length such as 0.1mm, or with auto those that the facets of "
+        "curved surfaces explain (default: forgive rounding only)",
+    )
+    parser.add_argument(
+        "--clearance", metavar="L", default=0.0, help="also fail parts that are closer than this"
+    )
+    parser.add_argument(
+        "--ignore",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("A", "B"),
+        help="leave out a pair of names, groups or patterns with * and ?; may be repeated",
+    )
+    parser.add_argument(
+        "--baseline", metavar="OLD.json", help="fail only on what is new or worse since this report"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="OUT",
+        help="save the report as .json, .csv or .html; may be repeated",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for path in arguments.output:
+        require_savable(path)
+    baseline = None if arguments.baseline is None else load_report(arguments.baseline)
+    scene, stated = load_with_units(arguments.files, units=arguments.units)
+    other = None
+    if arguments.against:
+        other, stated_by_other = load_with_units(arguments.against, units=arguments.units)
+        stated += stated_by_other
+    unit_doubt = None if arguments.units else missing_units(stated)
+    report = check(
+        scene,
+        other,
+        tolerance=arguments.tolerance,
+        clearance=arguments.clearance,
+        ignore=arguments.ignore,
+    )
+    verdict = report if baseline is None else report.compare(baseline)
+    for path in arguments.output:
+        report.save(path)
+    show(str(verdict))
+    warn(_lone_part(scene, other), unit_doubt)
+    return PASSED if verdict.ok else FAILED
+
+
+def _lone_part(scene: Scene, other: Scene | None) -> str | None:
+    """Say so if a pass means only that there was nothing to test."""
+    if other is not None or len(scene.names) > 1:
+        return None
+    return (
+        "There is only one part, so no pair was checked. Pass a file for each part, or a format "
+        "that keeps parts apart, such as GLB or 3MF."
+    )

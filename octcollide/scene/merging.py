@@ -1,0 +1,59 @@
+"""Making one mesh of a snapshot's parts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from octcollide import _core
+from octcollide.matrices import IDENTITY
+from octcollide.mesh import Mesh
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from numpy.typing import NDArray
+
+    from octcollide.matrices import Floats
+    from octcollide.scene.snapshot import Snapshot
+
+_BLOCK_ROWS = 2**16
+
+Value = TypeVar("Value")
+
+
+def merge(parts: Snapshot[str]) -> Mesh:
+    """Do the work of `Scene.merged`, for parts that each have a single pose."""
+    if len(parts.meshes) == 1 and np.array_equal(parts.matrices[0], IDENTITY):
+        return parts.meshes[0]
+    return Mesh(
+        *_merged_arrays(parts),
+        solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
+        split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
+    )
+
+
+def _merged_arrays(parts: Snapshot[str]) -> tuple[Floats, NDArray[np.int64]]:
+    vertices = np.empty((sum(len(mesh.vertices) for mesh in parts.meshes), 3))
+    faces = np.empty((sum(mesh._face_count for mesh in parts.meshes), 3), np.int64)
+    signs = np.linalg.slogdet(np.reshape(parts.matrices, (-1, 4, 4))[:, :3, :3]).sign
+    vertex_count = face_count = 0
+    for mesh, matrix, sign in zip(parts.meshes, parts.matrices, signs, strict=True):
+        for block in _blocks(mesh.faces):
+            wound = block if sign > 0 else block[:, [0, 2, 1]]
+            faces[face_count : face_count + len(block)] = wound + vertex_count
+            face_count += len(block)
+        for block in _blocks(mesh.vertices):
+            vertices[vertex_count : vertex_count + len(block)] = _core.place(block, matrix)
+            vertex_count += len(block)
+    return vertices, faces
+
+
+def _blocks(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Cut an array into blocks, since Ctrl-C has to wait for each NumPy operation to end."""
+    return (rows[first : first + _BLOCK_ROWS] for first in range(0, len(rows), _BLOCK_ROWS))
+
+
+def _agreed(values: set[Value], otherwise: Value) -> Value:
+    return next(iter(values)) if len(values) == 1 else otherwise
