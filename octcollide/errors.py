@@ -15,6 +15,9 @@ class LoadError(ValueError):
     Cannot load the file object: it is empty. Copy or export it again.
     """
 
+    # The message for the command line, where the usual one names an argument of a function.
+    _command_line_message: str | None = None
+
 
 def refuse_newer_pickle(opened: object, version: int, newest_known: int) -> None:
     if version > newest_known:

@@ -11,17 +11,11 @@ from typing import TYPE_CHECKING, NoReturn
 from octcollide.cli import check, demo, info
 from octcollide.cli.inputs import add_files
 from octcollide.cli.output import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED
+from octcollide.errors import LoadError
 from octcollide.runtime import __version__
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-
-
-# Loading's errors advise a caller in Python. This is the same advice for the command line.
-_REWORDINGS = {
-    "Choose one with units=.": "Choose one with --units.",
-    "file_type must be": "the file's extension must be",
-}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -82,6 +76,6 @@ def _one_line(error: Exception) -> str:
         message = f"{str(error.filename)!r}: {error.strerror}."
     elif isinstance(error, MemoryError):
         message = f"Out of memory: {message}" if message else "Out of memory."
-    for in_python, on_command_line in _REWORDINGS.items():
-        message = message.replace(in_python, on_command_line)
+    elif isinstance(error, LoadError):
+        message = error._command_line_message or message
     return " ".join(message.splitlines())

@@ -7,8 +7,12 @@ class ContentError(ValueError):
     """What is wrong inside a file, in words that can follow "Cannot load 'name': "."""
 
 
-def cannot_load(label: str, cause: object) -> LoadError:
-    return LoadError(f"Cannot load {label}: {cause}")
+def cannot_load(label: str, cause: object, *, on_command_line: str | None = None) -> LoadError:
+    """`on_command_line` is the cause in other words, if `cause` names a function's argument."""
+    error = LoadError(f"Cannot load {label}: {cause}")
+    if on_command_line is not None:
+        error._command_line_message = f"Cannot load {label}: {on_command_line}"
+    return error
 
 
 def cut_short(claim: str, found: str) -> ContentError:

@@ -213,7 +213,11 @@ def common_units(stated: StatedUnits) -> str | None:
     witnesses = {units: label for label, units in stated if units is not None}
     if len(witnesses) > 1:
         found = " and ".join(f"{label} is in {units}" for units, label in witnesses.items())
-        raise cannot_load("the files together", f"{found}. Choose one with units=.")
+        raise cannot_load(
+            "the files together",
+            f"{found}. Choose one with units=.",
+            on_command_line=f"{found}. Choose one with --units.",
+        )
     return stated[0][1] if all(units is not None for _, units in stated) else None
 
 

@@ -51,9 +51,11 @@ _PACKAGES = {"mapbox_earcut": "mapbox-earcut"}
 def read(file: File) -> Model:
     if file.type not in _READERS:
         found = f"its type is {file.type!r}" if file.type else "its type is not known"
-        known = ", ".join(_READERS)
+        advice = f"must be one of {', '.join(_READERS)}. Export it as one."
         raise cannot_load(
-            file.label, f"{found}; file_type must be one of {known}. Export it as one."
+            file.label,
+            f"{found}; file_type {advice}",
+            on_command_line=f"{found}; the file's extension {advice}",
         )
     try:
         refuse_placeholder(file.data)
