@@ -12,7 +12,13 @@ _Axes: TypeAlias = tuple[ArrayLike] | tuple[ArrayLike, ArrayLike]  # (centers,) 
 @final
 class Mesh:
     def __new__(
-        cls, vertices: object, faces: object, solid: bool | None, split: str, /
+        cls,
+        vertices: object,
+        faces: object,
+        solid: bool | None,
+        split: str,
+        float32: bool = False,
+        /,
     ) -> Mesh: ...
     def vertices(self) -> _Floats: ...
     def faces(self) -> NDArray[np.int64]: ...

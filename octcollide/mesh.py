@@ -34,6 +34,14 @@ def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
     return hasattr(value, "vertices") and hasattr(value, "faces")
 
 
+def was_float32(source: object) -> bool:
+    """Tell whether some vertices, or those of a mesh, have been stored as float32 or coarser."""
+    if isinstance(source, Mesh):
+        return source._is_float32
+    vertices = source.vertices if is_mesh_like(source) else source
+    return getattr(vertices, "dtype", None) in (np.float32, np.float16)
+
+
 class Mesh:
     """Triangles with an octree over them. A mesh owns a copy of its data and never changes.
 
@@ -70,7 +78,15 @@ class Mesh:
     [[0.0, 0.0, 0.0], [1.0, 1.0, 1.0]]
     """
 
-    __slots__ = ("__weakref__", "_core", "_declared_solid", "_faces", "_native", "_split")
+    __slots__ = (
+        "__weakref__",
+        "_core",
+        "_declared_solid",
+        "_faces",
+        "_is_float32",
+        "_native",
+        "_split",
+    )
 
     def __init__(
         self,
@@ -84,6 +100,7 @@ class Mesh:
             raise TypeError(f"solid must be True, False or None, not {solid!r}")
         if isinstance(vertices, Mesh) and solid is None:
             solid = vertices._declared_solid
+        self._is_float32: bool = was_float32(vertices)
         if is_mesh_like(vertices):
             if faces is not None:
                 raise TypeError("faces cannot be given beside an object that has its own faces")
@@ -91,7 +108,7 @@ class Mesh:
         elif hint := _hint_for_non_array(vertices):
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
         self._declared_solid: bool | None = None if solid is None else bool(solid)
-        self._core = _core.Mesh(vertices, faces, self._declared_solid, split)
+        self._core = _core.Mesh(vertices, faces, self._declared_solid, split, self._is_float32)
         self._native = _core.Target((self._core,), (IDENTITY,))
         self._split = split
         self._faces: NDArray[np.int64] | None = None

@@ -22,13 +22,24 @@ double oc_storage_rounding(const oc_body *body) {
     return 0x1p-22 * oc_magnitude(stretched(body, oc_aabb_extent(body->mesh->bounds)));
 }
 
+/* Float64 that stands far from its origin may have been through float32 unknown to us, or may be
+ * exact, so it gets less benefit of the doubt. analysis/doubts.py warns where the first cap binds.
+ */
+static double capped_rounding(const oc_body *body, double diagonal) {
+    return oc_min(oc_storage_rounding(body), (body->mesh->is_float32 ? 1e-3 : 1e-4) * diagonal);
+}
+
+double oc_storage_tolerance(const oc_body *a, const oc_body *b) {
+    double diagonal = oc_min(oc_body_diagonal(a), oc_body_diagonal(b));
+    return oc_max(capped_rounding(a, diagonal), capped_rounding(b, diagonal));
+}
+
 double oc_size_tolerance(const oc_body *body) {
     return 1e-5 * oc_body_diagonal(body);
 }
 
 double oc_rounding_tolerance(const oc_body *a, const oc_body *b) {
-    return oc_max(oc_min(oc_size_tolerance(a), oc_size_tolerance(b)),
-                  oc_max(oc_storage_rounding(a), oc_storage_rounding(b)));
+    return oc_max(oc_min(oc_size_tolerance(a), oc_size_tolerance(b)), oc_storage_tolerance(a, b));
 }
 
 /* 32 float64 roundings: 4 in each of two placed points, and the rest in a distance between them. */

@@ -9,6 +9,10 @@ double oc_body_diagonal(const oc_body *body);
 /* What storing the mesh as float32 may have moved a vertex by. */
 double oc_storage_rounding(const oc_body *body);
 
+/* The part of that which is forgiven: the larger of the two, each capped at 1e-3 of the smaller
+ * diagonal if its source was float32, and at 1e-4 otherwise. */
+double oc_storage_tolerance(const oc_body *a, const oc_body *b);
+
 /* What a report forgives by default. */
 double oc_rounding_tolerance(const oc_body *a, const oc_body *b);
 

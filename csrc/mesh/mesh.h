@@ -23,6 +23,7 @@ typedef struct {
     oc_aabb vertex_bounds; /* of all vertices, those of no face too */
     oc_vec mean;           /* of all vertices */
     oc_solidity solidity;
+    bool is_float32; /* whether its source was; set by the creator before the mesh is shared */
     oc_tree tree;
     void *derived[OC_DERIVED_KINDS];
 } oc_mesh;

@@ -39,8 +39,10 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     static const char *const split_names[] = {"adaptive", "regular", NULL};
     PyObject *vertices, *faces, *solid, *split_name;
     int split;
+    int is_float32 = false;
     oc_mesh_arrays arrays;
-    if (!PyArg_ParseTuple(arguments, "OOOO", &vertices, &faces, &solid, &split_name) ||
+    if (!PyArg_ParseTuple(arguments, "OOOO|p", &vertices, &faces, &solid, &split_name,
+                          &is_float32) ||
         !oc_read_choice(&split, split_name, "split", split_names) ||
         !oc_read_mesh_arrays(&arrays, vertices, faces))
         return NULL;
@@ -49,6 +51,7 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
                                               : OC_NEVER_SOLID;
     oc_call call;
     oc_mesh *mesh = oc_mesh_create(arrays, (oc_split)split, solidity, oc_call_begin(&call));
+    if (mesh) mesh->is_float32 = is_float32;
     PyObject *self = oc_call_end(&call) && check_size(mesh) ? PyType_GenericAlloc(type, 0) : NULL;
     if (self)
         ((mesh_object *)self)->mesh = mesh;
