@@ -53,6 +53,7 @@ ROWS = (
     Row("`distance`, batches of near poses", _FCL, ("distance, near",)),
     Row("`distance`, batches of far poses", _FCL, ("distance, far",)),
     Row("`check` of an assembly, with set-up", "trimesh with FCL", ("check",)),
+    Row("`self_intersections`, with its tree", "libigl, PyMeshLab", ("self-intersections",)),
     Row("Vertex-ray counts, colliding and near", "Embree", _close("vertex-ray counts")),
     Row("Vertex-ray counts, deep overlap", "Embree", ("vertex-ray counts, deep overlap",)),
     Row("Vertex-ray counts, colliding and near", "three.js", _close("three.js's vertex rays")),

@@ -4,6 +4,7 @@
 #include "query/collides.h"
 #include "query/distance.h"
 #include "query/intersections.h"
+#include "query/self_intersections.h"
 
 typedef struct {
     const oc_target *a, *b;

@@ -14,11 +14,3 @@ typedef struct {
  */
 void oc_list_intersections(const oc_target *a, const oc_target *b, size_t pose, size_t limit,
                            oc_list *rows, oc_worker *worker);
-
-typedef struct {
-    int64_t low, high;
-} oc_face_pair;
-
-/* Appends an oc_face_pair for each two faces that meet other than where they are joined, in
- * ascending order. */
-void oc_list_self_intersections(const oc_mesh *mesh, oc_list *rows, oc_worker *worker);

@@ -11,6 +11,7 @@
 #include "query/points.h"
 #include "query/push_out.h"
 #include "query/rays.h"
+#include "query/self_intersections.h"
 #include "query/sweeps.h"
 #include "query/vertex_rays.h"
 

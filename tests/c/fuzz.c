@@ -5,6 +5,9 @@
  * degenerate faces are common at every scale. */
 #include "answers.h"
 #include "base/memory.h"
+#include "geometry/triangle_intersection.h"
+#include "mesh/stars.h"
+#include "query/self_intersections.h"
 #include "require.h"
 
 enum { MOST_VERTICES = 40, MOST_FACES = 80, MOST_OBJECTS = OC_FEW_BODIES + 4 };
@@ -113,6 +116,41 @@ static void compare_with_brute_force(source *s, const question *q, oc_worker *wo
         require(found.of[query] == expected.of[query], oc_kernels_in_use->name, query_names[query]);
 }
 
+/* Self-intersections cull outside the kernels too, so brute-force kernels do not check them. */
+static void compare_with_all_pairs(const oc_mesh *mesh, oc_worker *worker) {
+    oc_triangle faces[MOST_FACES];
+    for (uint32_t slot = 0; slot < mesh->face_count; slot++)
+        faces[oc_face_number(mesh, slot)] = oc_mesh_triangle(mesh, slot);
+    oc_list rows = {0};
+    oc_list_self_intersections(mesh, &rows, worker);
+    const oc_face_pair *found = rows.items;
+    size_t count = 0;
+    for (int64_t i = 0; i < (int64_t)mesh->face_count; i++) {
+        for (int64_t j = i + 1; j < (int64_t)mesh->face_count; j++) {
+            if (!oc_triangles_intersect_unjoined(&faces[i], &faces[j])) continue;
+            require(count < rows.count && found[count].low == i && found[count].high == j,
+                    oc_kernels_in_use->name, "self-intersections, against all pairs");
+            count++;
+        }
+    }
+    require(count == rows.count, oc_kernels_in_use->name, "the number of self-intersections");
+    oc_list_free(&rows);
+}
+
+/* The same faces, most with a corner moved to the first vertex, which makes a large star. */
+static oc_mesh *make_star(source *s, const oc_mesh *mesh, oc_worker *worker) {
+    oc_mesh_arrays arrays = {oc_allocate(mesh->vertex_count, sizeof(oc_vec)),
+                             oc_allocate(mesh->face_count, sizeof(oc_face)), mesh->vertex_count,
+                             mesh->face_count};
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        arrays.vertices[i] = mesh->vertices[i];
+    for (size_t i = 0; i < mesh->face_count; i++) {
+        arrays.faces[i] = mesh->faces[i];
+        if (!one_in(s, 8)) arrays.faces[i].vertex[below(s, 3)] = 0;
+    }
+    return valid_mesh(oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_NEVER_SOLID, worker), worker);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     source *s = &(source){bytes, bytes + size, 0};
     oc_worker worker = oc_worker_start(1, NULL, NULL);
@@ -143,6 +181,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     q.wants_self_intersections = true;
     q.wants_depths = first->face_count + second->face_count <= 32;
     compare_with_brute_force(s, &q, &worker);
+    compare_with_all_pairs(second, &worker);
+    if (first->face_count > OC_LEAST_STAR) {
+        oc_mesh *star = make_star(s, first, &worker);
+        compare_with_all_pairs(star, &worker);
+        oc_mesh_free(star);
+    }
 
     oc_target_free(&a);
     oc_target_free(&b);

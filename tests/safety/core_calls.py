@@ -32,6 +32,7 @@ def good_calls(probe_count=9):
     box, ball = _mesh(*box_arrays), _mesh(soup, None)
     two_sided = _mesh(box_arrays[0], np.vstack([box_arrays[1], box_arrays[1][:, ::-1]]), "regular")
     knot = _mesh(*shapes.combine(box_arrays, shapes.box(0, 1)))
+    fans = _mesh(*shapes.combine(box_arrays, shapes.cylinder(0.6, 0.5, 48)))
 
     poses = transform([[0.3, 0.1, 0.2], [0, 0, 2], [0, 0, 0]])
     places = list(transform(np.arange(12)[:, None] * [1.5, 0, 0]))
@@ -83,6 +84,7 @@ def good_calls(probe_count=9):
         "distance once": (_core.distance, one, _core.Target([ball], [places[2]]), np.inf),
         "intersections": (_core.intersections, moving, row, 5),
         "self_intersections": (_core.self_intersections, knot),
+        "self_intersections of fans": (_core.self_intersections, fans),
         "penetration": (_core.penetration, one, row),
         "near_pairs": (_core.near_pairs, crowd, row, -1, 2, None, 0.5),
         "near_pairs of one set": (_core.near_pairs, row, None, -1, 0, 0.01, 0.5),

@@ -58,6 +58,8 @@ def interrupt_long_calls():
     assert cubes.solid
     inside = np.broadcast_to([3.0, 3, 1], (1_000_000, 3))
     needles = oc.Mesh(spike.vertices, np.tile([0, 1, 1], (100_000, 1)))
+    # No two of these share a corner, so they form no star. All are nearly in one place.
+    layers = oc.Mesh(np.eye(3)[np.arange(300_000) % 3] + np.arange(300_000)[:, None] // 3 * 1e-13)
     calls = [
         lambda: oc.raycast(pile, at, [0, 0, -1]),
         lambda: oc.raycast_all(pile, at, [0, 0, -1]),
@@ -75,6 +77,7 @@ def interrupt_long_calls():
         lambda: oc.penetration(cubes, cubes.at(many_poses.matrix)),
         lambda: oc.check(pile, pile, progress=False),
         lambda: oc.self_intersections(needles),
+        lambda: oc.self_intersections(layers),
         lambda: oc.closest_points(pile, at),
         lambda: oc.contains(cubes, inside),
         lambda: oc.signed_distance(cubes, inside),
