@@ -20,7 +20,7 @@ SUBMODULES = {"shapes": shapes, "samples": samples, "collision": collision}
 
 # Each topic's modules, in the order of the page.
 TOPICS = {
-    "Meshes and scenes": ["mesh", "matrices", "scene.objects", "scene.targets"],
+    "Meshes and scenes": ["mesh", "matrices", "scene.objects", "scene.patterns", "scene.targets"],
     "Loading": ["io.loading", "errors"],
     "Pairs": ["queries.pairs", "queries.depth", "queries.vertex_rays"],
     "Probes": ["queries.rays", "queries.points", "queries.capsules", "queries.sweeps"],
@@ -112,10 +112,12 @@ def _definitions(module: str) -> dict[str, str]:
 
 
 def _entry(name: str, value: Any, doc: str) -> Entry:
+    # The default of a field is no member: the class describes it under Attributes.
+    fields = getattr(value, "__dataclass_fields__", ())
     members = [
         Entry(f"{name}.{key}", member, inspect.cleandoc(member.__doc__ or ""), [])
         for key, member in (vars(value) if inspect.isclass(value) else {}).items()
-        if not key.startswith("_")
+        if not key.startswith("_") and key not in fields
     ]
     return Entry(name, value, doc, members)
 

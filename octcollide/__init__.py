@@ -48,6 +48,7 @@ from octcollide.queries.sweeps import SweepHits, sweep_capsules, sweep_spheres
 from octcollide.queries.vertex_rays import VertexRayHits, vertex_ray_collides, vertex_ray_hits
 from octcollide.runtime import __version__, info, set_threads
 from octcollide.scene import Scene, SceneObject
+from octcollide.scene.patterns import only
 from octcollide.scene.targets import Target
 from octcollide.view import View, show
 
@@ -89,6 +90,7 @@ __all__ = [
     "load_mesh",
     "load_report",
     "load_scene",
+    "only",
     "penetration",
     "raycast",
     "raycast_all",

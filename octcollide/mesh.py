@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard
 import numpy as np
 
 from octcollide import _core
+from octcollide._base.face_layouts import refuse_vtk_layout
 from octcollide.matrices import IDENTITY
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from octcollide.view.drawing import Axis
 
 Split = Literal["adaptive", "regular"]
+
+_FLOAT32_FILES = ("stl", "glb", "gltf", "ply", "drc", "step", "stp")
 
 
 class MeshLike(Protocol):
@@ -35,11 +38,35 @@ def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
 
 
 def was_float32(source: object) -> bool:
-    """Tell whether some vertices, or those of a mesh, have been stored as float32 or coarser."""
+    """Tell whether some vertices, or those of a mesh, are known to have been stored as float32.
+
+    Values alone cannot tell, since round numbers are float32 too. A reader that has widened its
+    vertices says so with an attribute `is_float32`.
+    """
     if isinstance(source, Mesh):
         return source._is_float32
-    vertices = source.vertices if is_mesh_like(source) else source
-    return getattr(vertices, "dtype", None) in (np.float32, np.float16)
+    if not is_mesh_like(source):
+        return _has_narrow_floats(source)
+    if getattr(source, "is_float32", False) is True or _has_narrow_floats(source.vertices):
+        return True
+    # trimesh widens all that it reads, but tells from what. The vertices may have changed since.
+    if getattr(getattr(source, "source", None), "file_type", None) not in _FLOAT32_FILES:
+        return False
+    vertices = np.asarray(source.vertices)
+    with np.errstate(over="ignore"):
+        return np.array_equal(vertices, vertices.astype(np.float32))
+
+
+def _has_narrow_floats(vertices: Any) -> bool:
+    """Look at an array or a buffer, or at the first of a list of them."""
+    for _ in range(3):
+        if isinstance(vertices, list | tuple) and vertices:
+            vertices = vertices[0]
+    try:
+        dtype = np.asarray(vertices).dtype
+    except (TypeError, ValueError):
+        return False
+    return dtype.kind == "f" and dtype.itemsize <= 4
 
 
 class Mesh:
@@ -53,7 +80,8 @@ class Mesh:
         Of any real dtype, or a flat buffer. Or an object with ``.vertices`` and ``.faces``, such
         as a ``trimesh.Trimesh``.
     faces : (F, 3) array of int, optional
-        Or a flat buffer. By default every three vertices make a triangle.
+        Or a flat buffer of triples; VTK's layout, with a count before each face, is refused. By
+        default every three vertices make a triangle.
     solid : bool, optional
         Whether it has an inside. By default it has if it is closed, or if its holes add up to under
         5% of its area. Pass False for a room or a container that is modelled as one skin.
@@ -100,17 +128,33 @@ class Mesh:
             raise TypeError(f"solid must be True, False or None, not {solid!r}")
         if isinstance(vertices, Mesh) and solid is None:
             solid = vertices._declared_solid
-        self._is_float32: bool = was_float32(vertices)
+        is_float32 = was_float32(vertices)
         if is_mesh_like(vertices):
             if faces is not None:
                 raise TypeError("faces cannot be given beside an object that has its own faces")
             vertices, faces = vertices.vertices, vertices.faces
         elif hint := _hint_for_non_array(vertices):
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
+        self._build(vertices, faces, solid, split, is_float32)
+
+    @staticmethod
+    def _of(
+        vertices: object, faces: object, *, solid: bool | None, split: Split, is_float32: bool
+    ) -> Mesh:
+        """Make a mesh of vertices that were worked out from others, whose storage is known."""
+        mesh = Mesh.__new__(Mesh)
+        mesh._build(vertices, faces, solid, split, is_float32)
+        return mesh
+
+    def _build(
+        self, vertices: object, faces: object, solid: bool | None, split: Split, is_float32: bool
+    ) -> None:
+        refuse_vtk_layout(faces)
+        self._is_float32: bool = is_float32
         self._declared_solid: bool | None = None if solid is None else bool(solid)
         self._core = _core.Mesh(vertices, faces, self._declared_solid, split, self._is_float32)
         self._native = _core.Target((self._core,), (IDENTITY,))
-        self._split = split
+        self._split: Split = split
         self._faces: NDArray[np.int64] | None = None
 
     @property
@@ -193,6 +237,11 @@ class Mesh:
         return trimesh.Trimesh(self.vertices.copy(), self._core.faces(), process=False)
 
     @property
+    def _has_holes(self) -> bool:
+        """Whether it is a solid whose inside is in doubt."""
+        return self.solid and not self.closed
+
+    @property
     def _face_count(self) -> int:
         return self._core.sizes()["faces"]
 
@@ -205,12 +254,12 @@ class Mesh:
             "faces": self._core.faces().astype(np.int32),
             "solid": self._declared_solid,
             "split": self._split,
+            "float32": self._is_float32,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Mesh.__init__(
-            self, state["vertices"], state["faces"], solid=state["solid"], split=state["split"]
-        )
+        is_float32 = state.get("float32", False)
+        self._build(state["vertices"], state["faces"], state["solid"], state["split"], is_float32)
 
 
 class Body:

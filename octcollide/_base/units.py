@@ -28,6 +28,11 @@ _UNIT_NAMED = {name: unit for unit, (_, names) in _TABLE.items() for name in (un
 # Files state a unit's length as a number, often one that has been through float32.
 _SAME_UNIT = 1e-7
 
+# The units that lengths are told in, largest first, each with the least number that it is used for.
+_METRIC_LADDER = {"m": 0.1, "mm": 1e-4, "nm": 1e-4}
+_IMPERIAL_LADDER = {"ft": 0.1, "in": 1e-4, "microinch": 1e-4}
+_IMPERIAL = ("microinch", "mil", "in", "ft", "yd", "mi")
+
 # How trimesh spells the units whose short names it does not know.
 _TRIMESH_NAMES = {
     "nm": "nanometers",
@@ -64,6 +69,24 @@ def factor(source: str, target: str) -> float:
     25.4
     """
     return float(_metres(canonical(source)) / _metres(canonical(target)))
+
+
+def readable(length: float, units: str) -> tuple[float, str]:
+    """Give a length in a unit of the same system in which it reads well: its own, if that does.
+
+    Examples
+    --------
+    >>> readable(0.5, "m"), readable(0.002, "m"), readable(0.0625, "ft")
+    ((0.5, 'm'), (2.0, 'mm'), (0.75, 'in'))
+    """
+    ladder = _IMPERIAL_LADDER if units in _IMPERIAL else _METRIC_LADDER
+    is_plain = ladder.get(units, 0.1) <= length < 1e5
+    if is_plain or units not in _METRES or not 0 < length < math.inf:
+        return length, units
+    for unit, least in ladder.items():
+        if (converted := length * factor(units, unit)) >= least:
+            return converted, unit
+    return length, units
 
 
 def trimesh_name(units: str) -> str:

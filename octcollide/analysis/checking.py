@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide.analysis.doubts import Evidence, warnings_of
 from octcollide.analysis.ignoring import IgnoredPairs, read_rules
 from octcollide.analysis.lengths import read_length, read_tolerance
 from octcollide.analysis.records import RECORD, Setup, worst_first
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from octcollide.scene import SceneObject
+    from octcollide.scene.patterns import Only
     from octcollide.scene.snapshot import Snapshot
     from octcollide.scene.targets import Resolved, Target
 
@@ -38,7 +41,8 @@ def check(
     *,
     tolerance: float | str | None = None,
     clearance: float | str = 0.0,
-    ignore: Iterable[Sequence[str | SceneObject]] = (),
+    ignore: Iterable[Sequence[str | SceneObject | Only]] = (),
+    strict: bool = False,
     executor: Executor | Client | None = None,
     progress: Progress = None,
 ) -> Report:
@@ -58,7 +62,9 @@ def check(
         If over 0, gaps under this are reported, and any finding fails the check.
     ignore : list of pairs
         Pairs of names, patterns or groups to leave out, in either order. A name may be shortened as
-        in the summary.
+        in the summary. Each stands for its descendants too, unless it is wrapped in `only`.
+    strict : bool
+        Whether any of the report's `warnings` fails it.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
         Workers to share the pairs among. The report is the same.
     progress : None, bool or function
@@ -79,11 +85,13 @@ def check(
     """
     from octcollide.analysis.running.executors import runner_for  # Its imports are slow to load.
 
+    if not isinstance(strict, bool | np.bool_):
+        raise TypeError(f"strict is {strict!r}; it must be True or False.")
     meter, run, rules = Meter(progress), runner_for(executor), read_rules(ignore)
     scene = resolve(scene, "scene")
     if other is None and isinstance(scene, Mesh | Body):
         warnings.warn(
-            "One mesh has no pair of parts to check, so the report passes. load_scene(path) keeps "
+            "One mesh has no pair of parts to check, so nothing is found. load_scene(path) keeps "
             "a file's parts apart, and self_intersections(mesh) tests a mesh against itself.",
             stacklevel=2,
         )
@@ -111,7 +119,7 @@ def check(
     )
     parts = first if second is None else first.followed_by(second)
     ignored_pairs = IgnoredPairs(rules, index) if rules else None
-    pairs, ignored = _pairs_to_judge(job, ignored_pairs, len(parts.names))
+    pairs, left_out = _pairs_to_judge(job, ignored_pairs, len(parts.names))
     found, done = [np.zeros(0, RECORD)], 0
     with contextlib.closing(meter), contextlib.closing(run(job, pairs)) as answers:
         meter.show(done, len(pairs))
@@ -119,7 +127,11 @@ def check(
             found.append(records)
             done += count
             meter.show(done, len(pairs))
-    setup = _setup(job, parts, units, pairs, ignored)
+    setup = _setup(job, parts, units, pairs, len(left_out))
+    evidence = Evidence(
+        setup=setup, parts=parts, judged=pairs[:, 1:], left_out=left_out, ignored=ignored_pairs
+    )
+    setup = dataclasses.replace(setup, strict=bool(strict), warnings=warnings_of(evidence))
     return Report._of(worst_first(np.concatenate(found)), setup, parts)
 
 
@@ -135,15 +147,16 @@ def _common_units(scene: Resolved, other: Resolved | None) -> str | None:
 
 def _pairs_to_judge(
     job: Job, ignored: IgnoredPairs | None, part_count: int
-) -> tuple[Integers, int]:
-    """Give the near pairs that are not ignored, and the number of pairs of parts that are."""
+) -> tuple[Integers, Integers]:
+    """Give the near pairs that are not ignored, and the (N, 2) pairs of parts that are."""
     kept, left_out = [], []
     for pairs in job.near_pairs():
         a, b = pairs[:, 1], pairs[:, 2]
         is_ignored = np.zeros(len(pairs), bool) if ignored is None else ignored.covers(a, b)
         kept.append(pairs[~is_ignored])
         left_out.append(np.unique(a[is_ignored] * part_count + b[is_ignored]))
-    return interleaved(np.concatenate(kept)), len(np.unique(np.concatenate(left_out)))
+    keys = np.unique(np.concatenate(left_out))
+    return interleaved(np.concatenate(kept)), np.column_stack(np.divmod(keys, part_count))
 
 
 def _setup(

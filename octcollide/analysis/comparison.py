@@ -32,8 +32,9 @@ class Comparison:
         Those that have no earlier counterpart.
     worse : Findings
         Those of a graver kind than before; or a clash that is deeper, or a near pair that is
-        closer, by more than both the tolerance and 1%. If both tolerances are "auto", a touch that
-        has become an overlap counts only if it is deeper.
+        closer, by more than 1% plus the tolerance; or a clash whose depth was known, and no longer
+        is. If both tolerances are "auto", a touch that has become an overlap through its faceting
+        counts only if it is deeper.
     unchanged : Findings
         Those that are no worse.
     resolved : Findings
@@ -56,15 +57,21 @@ class Comparison:
 
     @property
     def ok(self) -> bool:
-        """Whether nothing that fails the later report is new or worse."""
-        return not any(each._setup.fails(each._records).any() for each in (self.new, self.worse))
+        """Whether nothing that fails the later report is new or worse.
+
+        If that report is strict, it must also have no warning, and every part of the earlier one.
+        """
+        later, earlier = self.new._setup, self.resolved._setup
+        if later.strict and later.parts_gone_since(earlier):
+            return False
+        return later.passes(self.new._records) and later.passes(self.worse._records)
 
     def __bool__(self) -> NoReturn:
         raise TypeError("Comparison has no truth value: use .ok.")
 
     def _summary(self) -> text_format.Summary:
         groups = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        return summary.of_changes(**{k: (v._records, v._setup) for k, v in groups.items()})
+        return summary.of_changes(self.ok, **{k: (v._records, v._setup) for k, v in groups.items()})
 
     def __repr__(self) -> str:
         return text_format.as_text(self._summary())
@@ -89,7 +96,9 @@ def compare(later: Findings, earlier: Findings) -> Comparison:
     is_same_pose = by_pose & (limits["pose"] == known["pose"])
     greatest_depths = _greatest_of_its_pair(then["depth"], keys_then)[before[is_known]]
     limits["depth"] = np.where(is_same_pose, limits["depth"], greatest_depths)
+    # 0.1.0, which stored no warnings, took flat faces for facets: its touches excuse nothing.
     by_facets = later._setup.tolerance == earlier._setup.tolerance == "auto"
+    by_facets &= (earlier._setup.warnings is None) == (later._setup.warnings is None)
     is_worse[is_known] = _is_worse(known, limits, scale, by_facets)
 
     is_resolved = after < 0
@@ -153,13 +162,15 @@ def _greatest_of_its_pair(depths: Floats, keys: Integers) -> Floats:
 
 def _is_worse(now: Records, then: Records, scale: float, by_facets: bool) -> Mask:
     depth, gap = then["depth"] * scale, then["distance"] * scale
-    is_deeper = now["depth"] - depth > np.maximum(now["tolerance"], _ACCURACY * depth)
+    is_deeper = now["depth"] - depth > _ACCURACY * now["depth"] + now["tolerance"]
     is_deeper |= np.isnan(now["depth"]) & ~np.isnan(depth)
-    is_closer = gap - now["distance"] > np.maximum(now["tolerance"], _ACCURACY * gap)
+    is_deeper |= then["converged"] & ~now["converged"]  # It may be, by any amount.
+    is_closer = gap - now["distance"] > _ACCURACY * gap + now["tolerance"]
     is_graver = now["kind"] < then["kind"]
     if by_facets:
-        # A deepest point can slide along a ridge by rounding alone, to facets that forgive less.
-        is_graver &= (now["kind"] != OVERLAP) | (then["kind"] != TOUCH)
+        # The same surfaces in other triangles have facets that forgive more or less.
+        was_forgiven = (then["kind"] == TOUCH) & (depth > then["tolerance"] * scale)
+        is_graver &= ~(was_forgiven & (now["kind"] == OVERLAP) & now["converged"])
     is_clash, is_near = now["kind"] <= OVERLAP, now["kind"] == NEAR
     worse: Mask = is_graver | (is_clash & is_deeper) | (is_near & is_closer)
     return worse

@@ -15,6 +15,7 @@ from octcollide.analysis.records import (
     FIELDS,
     KINDS,
     RECORD,
+    SIDES,
     Mask,
     Records,
     Setup,
@@ -32,8 +33,11 @@ if TYPE_CHECKING:
 
     from octcollide.matrices import Floats
 
-# Raise this when the pickled state changes, and keep reading every earlier version.
-_PICKLE_VERSION = 1
+# The newest that can be read. A pickle is marked with its setup's `format_version`.
+_PICKLE_VERSION = 2
+
+# These are pickled beside the rest of the setup, where 0.1.0 passes over them.
+_LATER_FIELDS = ("strict", "warnings")
 
 _Array = TypeVar("_Array", bound="NDArray[Any]")
 
@@ -60,7 +64,10 @@ class Finding:
         An estimate of how far the meshes depart, there, from the curved surfaces they stand for.
         A tolerance of ``"auto"`` forgives a depth up to it.
     converged : bool
-        False if the work ran out first, so that `depth` may be short.
+        False if the work ran out first, so that `depth` may be short. A pair that was not shown
+        to be within the tolerance by then is an overlap, whatever its `depth`.
+    inner : {"a", "b", None}
+        Which part of a contained pair is inside the other. None for other kinds.
 
     Examples
     --------
@@ -80,6 +87,7 @@ class Finding:
     point: Floats
     faceting: float
     converged: bool
+    inner: str | None = None
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Finding) else NotImplemented
@@ -93,7 +101,7 @@ class Finding:
     def _key(self) -> tuple[object, ...]:
         lengths = self.depth, self.distance, self.faceting, *self.point.tolist()
         numbers = (None if np.isnan(length) else length for length in lengths)
-        return self.a, self.b, self.pose, self.kind, self.converged, *numbers
+        return self.a, self.b, self.pose, self.kind, self.converged, self.inner, *numbers
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -139,6 +147,8 @@ class Findings(Sequence[Finding]):
     >>> clashes = oc.check(path, cube).clashes
     >>> clashes.a.tolist(), clashes.b.tolist(), clashes.kind.tolist(), clashes.units
     (['a', 'a'], ['b', 'b'], ['overlap', 'overlap'], None)
+    >>> clashes.inner.tolist()
+    [None, None]
     >>> clashes.pose, clashes.depth, clashes.distance, clashes.point.shape
     (array([2, 1]), array([0.5 , 0.25]), array([0., 0.]), (2, 3))
     >>> list(clashes[clashes.converged & (clashes.depth > clashes.faceting + 0.3)]) == [clashes[0]]
@@ -201,6 +211,11 @@ class Findings(Sequence[Finding]):
     def converged(self) -> Mask:
         """False where a depth may be short."""
         return self._records["converged"]
+
+    @cached_property
+    def inner(self) -> NDArray[np.object_]:
+        """Which part is inside the other: "a", "b", or None unless the pair is contained."""
+        return _read_only(np.array(SIDES, object).take(self._records["inner"]))
 
     @property
     def units(self) -> str | None:
@@ -292,6 +307,7 @@ class Findings(Sequence[Finding]):
             point=_read_only(record["point"].copy()),
             faceting=float(record["faceting"]),
             converged=bool(record["converged"]),
+            inner=SIDES[record["inner"]],
         )
 
     def __eq__(self, other: object) -> bool:
@@ -314,14 +330,17 @@ class Findings(Sequence[Finding]):
     def __getstate__(self) -> dict[str, Any]:
         setup = {f.name: getattr(self._setup, f.name) for f in dataclasses.fields(Setup)}
         columns = {field: self._records[field] for field in FIELDS}
-        return {"version": _PICKLE_VERSION, "setup": setup, "columns": columns}
+        later = {field: setup.pop(field) for field in _LATER_FIELDS}
+        version = self._setup.format_version
+        return {"version": version, "setup": setup, "columns": columns, **later}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
         records = np.zeros(len(state["columns"]["pose"]), RECORD)
         for field in FIELDS:
             records[field] = state["columns"][field]
-        self._records, self._setup = _read_only(records), Setup(**state["setup"])
+        later = {field: state[field] for field in _LATER_FIELDS if field in state}
+        self._records, self._setup = _read_only(records), Setup(**state["setup"], **later)
 
 
 def _read_only(array: _Array) -> _Array:

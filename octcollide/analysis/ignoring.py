@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -16,12 +16,13 @@ from octcollide.analysis.labels import short_names
 from octcollide.analysis.records import Mask, look_up
 from octcollide.matrices import Integers
 from octcollide.scene import SceneObject
+from octcollide.scene.patterns import Only
 
 if TYPE_CHECKING:
     from octcollide.scene.subtree_index import SubtreeIndex
 
-# One side of a rule: a name, a pattern, or an object itself.
-Side: TypeAlias = str | SceneObject
+# One side of a rule: a name, a pattern, or an object itself, perhaps without its descendants.
+Side: TypeAlias = str | SceneObject | Only
 
 _EXAMPLE = "as in ignore=[('bolt*', 'plate')]"
 
@@ -33,7 +34,7 @@ def read_rules(ignore: object) -> list[tuple[Side, Side]]:
     rules = []
     for row, rule in enumerate(ignore):
         sides = list(rule) if isinstance(rule, Iterable) and not isinstance(rule, str) else []
-        if len(sides) != 2 or not all(isinstance(side, str | SceneObject) for side in sides):
+        if len(sides) != 2 or not all(isinstance(side, Side) for side in sides):
             raise TypeError(
                 f"ignore[{row}] is {rule!r}; it must be a pair of names or patterns, {_EXAMPLE}."
             )
@@ -48,14 +49,20 @@ class IgnoredPairs:
     Each rule is filed under its *anchor*, whichever of its patterns occurs in more rules. A pair is
     ignored if one part is in an anchor and the other is among that anchor's partners. A part is in
     few anchors however many rules name it, so a pair takes a few searches.
+
+    With `literal`, a part that has a mesh stands for itself alone, and only groups for their
+    descendants. The difference is what a rule may have left out unawares.
     """
 
-    def __init__(self, rules: list[tuple[Side, Side]], index: SubtreeIndex) -> None:
-        self._index = index
+    def __init__(
+        self, rules: list[tuple[Side, Side]], index: SubtreeIndex, *, literal: bool = False
+    ) -> None:
+        self._rules, self._index, self._is_literal = rules, index, literal
         count = len(index.names)
         self._part_count = count
         uses = Counter(pattern for rule in rules for pattern in rule)
         parts = {pattern: self._parts_matching(pattern) for pattern in uses}
+        self._parts = parts
         partners: dict[Side, set[Side]] = {}
         for first, second in rules:
             anchor, partner = (first, second) if uses[first] >= uses[second] else (second, first)
@@ -86,26 +93,52 @@ class IgnoredPairs:
                 places[rows] += 1
         return covered
 
-    def _parts_matching(self, pattern: Side) -> list[int]:
+    def covers_by_descent(self, a: Integers, b: Integers) -> Mask:
+        """Tell which ignored pairs are so only through the descendants of a part with a mesh."""
+        if not len(a) or not self._index.has_nested_parts:
+            return np.zeros(len(a), bool)
+        return ~IgnoredPairs(self._rules, self._index, literal=True).covers(a, b)
+
+    def covers_all(self, first: Integers, second: Integers) -> bool:
+        """Tell whether every pair of two different parts, one from each list, is ignored."""
+        sides_of: list[list[int]] = [[] for _ in range(self._part_count)]
+        for number, parts in enumerate(self._parts.values()):
+            for part in parts:
+                sides_of[part].append(number)
+        # Parts that the same patterns match fare alike, so one stands for them all.
+        for part in {tuple(sides_of[part]): part for part in first.tolist()}.values():
+            others = second[second != part]
+            if not self.covers(np.full(len(others), part), others).all():
+                return False
+        return True
+
+    def _parts_matching(self, side: Side) -> list[int]:
+        index = self._index
+        parts_of = index.parts_meant if self._is_literal else index.parts_under
+        if isinstance(side, Only):
+            parts_of = index.own_parts
+        tops = self._objects_matching(side.pattern if isinstance(side, Only) else side)
+        return list({part for top in tops for part in parts_of(top)})
+
+    def _objects_matching(self, pattern: str | SceneObject) -> Sequence[str | SceneObject]:
         if isinstance(pattern, SceneObject):
-            return self._parts_of_object(pattern)
+            return [self._known_object(pattern)]
         known = self._index.spans
         if pattern in known:
-            return self._index.parts_under(pattern)
+            return [pattern]
         try:
             names = match(pattern, self._names_starting(re.split(r"[*?]", pattern)[0]))
         except ValueError:
             names = [name] if (name := self._name_by_label.get(pattern)) else []
         # With no match, the search of all names raises the error with the best suggestions.
-        names = names or match(pattern, known, "ignore pattern")
-        return list({part for name in names for part in self._index.parts_under(name)})
+        return names or match(pattern, known, "ignore pattern")
 
-    def _parts_of_object(self, top: SceneObject) -> list[int]:
+    def _known_object(self, top: SceneObject) -> str | SceneObject:
         """An object of another scene, such as the source of a selection, is matched by name."""
         if top in self._index.span_of:
-            return self._index.parts_under(top)
+            return top
         if top.name in self._index.spans:
-            return self._index.parts_under(top.name)
+            return top.name
         raise ValueError(f"ignore holds the object {top.name!r}, which is not among those checked.")
 
     def _names_starting(self, prefix: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -19,6 +20,9 @@ Tolerance: TypeAlias = float | Literal["auto"] | None
 
 KINDS = ("duplicate", "contained", "overlap", "touch", "near")
 DUPLICATE, CONTAINED, OVERLAP, TOUCH, NEAR = range(len(KINDS))
+
+# By a record's `inner`. The last is also the one at -1.
+SIDES = ("a", "b", None)
 
 RECORD = np.dtype(
     [
@@ -53,6 +57,8 @@ class Setup:
     clearance: float
     pose_count: int | None
     ignored: int  # how many pairs came near each other and were left out
+    strict: bool = False
+    warnings: tuple[str, ...] | None = None  # None in what 0.1.0 stored
 
     @cached_property
     def name_array(self) -> NDArray[np.object_]:
@@ -74,10 +80,34 @@ class Setup:
         """Tell which findings keep a report from passing."""
         return records["kind"] <= (NEAR if self.clearance > 0 else OVERLAP)
 
+    @property
+    def fails_on_warnings(self) -> bool:
+        return self.strict and bool(self.warnings)
+
+    @property
+    def format_version(self) -> int:
+        """The first stored format whose readers come to the right verdict. Older ones refuse it."""
+        return 2 if self.strict else 1
+
+    def passes(self, records: Records) -> bool:
+        """Give the verdict on all of a report's findings."""
+        return not (self.fails_on_warnings or self.fails(records).any())
+
+    def parts_gone_since(self, earlier: Setup) -> list[str]:
+        """List the earlier names that are no longer there. One name can be in both sets."""
+        return list((Counter(earlier.names) - Counter(self.names)).elements())
+
     def pair_keys(self, records: Records) -> Integers:
         """Give each finding a number that stands for its two parts."""
         keys: Integers = records["a"] * len(self.names) + records["b"]
         return keys
+
+
+def is_unproved(records: Records) -> Mask:
+    """Tell which clashes are so only because the search ended before it could clear them."""
+    is_slight = records["depth"] <= records["tolerance"]
+    unproved: Mask = (records["kind"] == OVERLAP) & ~records["converged"] & is_slight
+    return unproved
 
 
 def worst_first(records: Records) -> Records:

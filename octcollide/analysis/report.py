@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NoReturn, Self
 
 from octcollide.analysis import comparison
+from octcollide.analysis.doubts import stated_warnings
 from octcollide.analysis.findings import Findings
 from octcollide.analysis.formats import files, summary, text_format
 from octcollide.analysis.records import OVERLAP, Records, Setup, Tolerance
@@ -33,8 +34,8 @@ class Report(Findings):
     >>> report = oc.check(cube.at(oc.transform([2.5, 0, 0])), cube, clearance=1)
     >>> report.ok, len(report.clashes), report[0].kind, report[0].distance
     (False, 0, 'near', 0.5)
-    >>> report.tolerance, report.clearance, report.pose_count
-    (None, 1.0, None)
+    >>> report.tolerance, report.clearance, report.pose_count, report.strict
+    (None, 1.0, None, False)
     """
 
     # The parts that were checked, which `a` and `b` of the records index. Files and pickles do not
@@ -49,8 +50,30 @@ class Report(Findings):
 
     @property
     def ok(self) -> bool:
-        """Whether there is no clash and, if a clearance was asked for, no finding at all."""
-        return not self._setup.fails(self._records).any()
+        """Whether there is no clash and, if a clearance was asked for, no finding at all.
+
+        A `strict` report must also have no warning.
+        """
+        return self._setup.passes(self._records)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """A sentence for each kind of thing that the check did not look at or could not be sure of.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> sheet = oc.Mesh([[0, 0, 2], [1, 0, 2], [0, 1, 2]])
+        >>> report = oc.check(sheet, oc.Mesh(*oc.shapes.box(0, 2)), strict=True)
+        >>> report.warnings, report.strict, report.ok
+        (('Treated as a mere surface, with no inside: a.',), True, False)
+        """
+        return stated_warnings(self._setup)
+
+    @property
+    def strict(self) -> bool:
+        """Whether a warning fails the report."""
+        return self._setup.strict
 
     @property
     def clashes(self) -> Findings:

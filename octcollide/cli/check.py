@@ -8,6 +8,7 @@ from octcollide.cli.inputs import missing_units
 from octcollide.cli.output import FAILED, PASSED, show, warn
 from octcollide.io.loading import load_with_units
 from octcollide.scene import Scene
+from octcollide.scene.patterns import only
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +41,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="leave out a pair of names, groups or patterns with * and ?; may be repeated",
     )
     parser.add_argument(
+        "--ignore-only",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("A", "B"),
+        help="as --ignore, but for those objects alone, without their descendants",
+    )
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="also fail on any warning of the report and, with --baseline, on parts that are gone",
+    )
+    parser.add_argument(
         "--baseline", metavar="OLD.json", help="fail only on what is new or worse since this report"
     )
     parser.add_argument(
@@ -67,7 +81,8 @@ def run(arguments: argparse.Namespace) -> int:
         other,
         tolerance=arguments.tolerance,
         clearance=arguments.clearance,
-        ignore=arguments.ignore,
+        ignore=[*arguments.ignore, *((only(a), only(b)) for a, b in arguments.ignore_only)],
+        strict=arguments.strict,
     )
     verdict = report if baseline is None else report.compare(baseline)
     for path in arguments.output:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from octcollide.cli import check, demo, info
 from octcollide.cli.inputs import add_files
-from octcollide.cli.output import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED
+from octcollide.cli.output import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, complain, flush
 from octcollide.errors import LoadError
 from octcollide.runtime import __version__
 
@@ -22,25 +22,32 @@ class _Parser(argparse.ArgumentParser):
     """Reports a malformed command in one line, like any other bad input."""
 
     def error(self, message: str) -> NoReturn:
-        self.exit(BAD_INPUT, f"octcollide: error: {message}. See '{self.prog} --help'.\n")
+        complain(f"octcollide: error: {message}. See '{self.prog} --help'.")
+        self.exit(BAD_INPUT)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and give its exit status."""
-    arguments = _parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    try:
+        return _run(_parser().parse_args(argv))
+    finally:
+        flush()
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.closed:
         sys.stdout.reconfigure(errors="backslashreplace")  # A part's name may be in any script.
     try:
         status: int = arguments.run(arguments)
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        complain("Interrupted.")
         return INTERRUPTED
     except (ValueError, OSError, MemoryError) as error:
-        print(f"octcollide: error: {_one_line(error)}", file=sys.stderr)
+        complain(f"octcollide: error: {_one_line(error)}")
         return BAD_INPUT
     except Exception:  # Python would exit with 1, which a script takes for a failed check.
-        traceback.print_exc()
-        print("octcollide: internal error: the traceback above says where.", file=sys.stderr)
+        complain(traceback.format_exc().rstrip())
+        complain("octcollide: internal error: the traceback above says where.")
         return INTERNAL_ERROR
     return status
 

@@ -12,6 +12,7 @@ from octcollide.io import limits
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 from octcollide.matrices import IDENTITY
+from octcollide.mesh import was_float32
 from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def flatten_singular(rows: list[Row[MeshLike]]) -> list[Row[MeshLike]]:
             row = row._replace(matrix=matrix)
             if row.mesh is not None:
                 vertices = np.asarray(row.mesh.vertices) @ linear[:3, :3].T
-                row = row._replace(mesh=Surface(vertices, row.mesh.faces))
+                row = row._replace(mesh=Surface(vertices, row.mesh.faces, was_float32(row.mesh)))
         flattened.append(row)
     return flattened
 

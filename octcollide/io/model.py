@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 
 class Surface(NamedTuple):
-    """Bare triangles."""
+    """Bare triangles. `is_float32` is for vertices that were stored so, whatever they are now."""
 
     vertices: NDArray[Any]
     faces: NDArray[Any]
+    is_float32: bool = False
 
     @staticmethod
     def joined(pieces: Iterable[tuple[NDArray[Any], list[NDArray[Any]]]]) -> Surface | None:

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 
 
 class Part(NamedTuple):
-    """A mesh, whose name is empty if the file gives it none."""
+    """A mesh, whose name is empty if the file gives it none. The rest is as in `Surface`."""
 
     name: str
     vertices: NDArray[Any]
     faces: NDArray[Any]
+    is_float32: bool = False
 
 
 def model_of(file: File, parts: Iterable[Part]) -> Model:

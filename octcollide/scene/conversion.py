@@ -11,7 +11,7 @@ from octcollide import _core
 from octcollide._base import names
 from octcollide._base.units import trimesh_name
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
+from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like, was_float32
 from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
@@ -86,7 +86,13 @@ def convert(
             if row.mesh is not None and id(row.mesh) not in meshes:
                 vertices = np.asarray(row.mesh.vertices)
                 vertices = vertices if scale == 1 else vertices.astype(np.float64) * scale
-                meshes[id(row.mesh)] = Mesh(vertices, row.mesh.faces, solid=solid, split=split)
+                meshes[id(row.mesh)] = Mesh._of(
+                    vertices,
+                    row.mesh.faces,
+                    solid=solid,
+                    split=split,
+                    is_float32=was_float32(row.mesh),
+                )
             matrix = np.array(row.matrix, np.float64)
             matrix[:3, 3] *= scale
             matrix = _core.checked_matrix(matrix, "matrix")

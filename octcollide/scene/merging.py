@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 _BLOCK_ROWS = 2**16
 
+# Up to this many times a part's size from the origin, float32 is not too coarse for it.
+_FAR = 1000
+
 Value = TypeVar("Value")
 
 
@@ -27,11 +30,20 @@ def merge(parts: Snapshot[str]) -> Mesh:
     """Do the work of `Scene.merged`, for parts that each have a single pose."""
     if len(parts.meshes) == 1 and np.array_equal(parts.matrices[0], IDENTITY):
         return parts.meshes[0]
-    return Mesh(
+    return Mesh._of(
         *_merged_arrays(parts),
         solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
         split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
+        is_float32=any(map(_stays_float32, parts.meshes, parts.matrices)),
     )
+
+
+def _stays_float32(mesh: Mesh, matrix: Floats) -> bool:
+    """A part that its matrix takes far away is much finer there than float32 would be."""
+    if not mesh._is_float32:
+        return False
+    stored = np.abs(matrix[:3, :3]).max() * np.abs(mesh.bounds).max()
+    return bool(np.abs(matrix[:3, 3]).max() <= _FAR * stored)
 
 
 def _merged_arrays(parts: Snapshot[str]) -> tuple[Floats, NDArray[np.int64]]:

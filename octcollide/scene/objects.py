@@ -18,6 +18,7 @@ from octcollide.mesh import Body, Mesh, is_mesh_like
 from octcollide.scene import conversion
 from octcollide.scene.graph import Node, Row, lock, rows_of, subtrees
 from octcollide.scene.merging import merge
+from octcollide.scene.patterns import Only
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -275,8 +276,8 @@ class Scene:
 
     def select(
         self,
-        *patterns: SceneObject | str | Iterable[SceneObject | str],
-        exclude: SceneObject | str | Iterable[SceneObject | str] = (),
+        *patterns: SceneObject | str | Only | Iterable[SceneObject | str | Only],
+        exclude: SceneObject | str | Only | Iterable[SceneObject | str | Only] = (),
     ) -> Scene:
         """Take a snapshot of some objects and their descendants, where they stand in the world.
 
@@ -285,7 +286,8 @@ class Scene:
         *patterns : str, SceneObject or an iterable of them
             Names, or patterns in which ``*`` is any run of characters and ``?`` is any one. An
             exact name wins, and a pattern that matches nothing is an error. With no patterns,
-            everything is selected; with an empty list, nothing is.
+            everything is selected; with an empty list, nothing is. Wrap one in `only` to leave
+            its descendants aside, here or in `exclude`.
         exclude : str, SceneObject or an iterable of them
             Objects to leave out, with their descendants.
 
@@ -498,15 +500,19 @@ class Scene:
             raise KeyError(f"No object is named {key!r}. {suggestion(key, self._objects)}")
         return self._objects[key]
 
-    def _matching(self, patterns: Iterable[SceneObject | str], argument: str) -> list[SceneObject]:
-        """List the objects that the patterns match, and their descendants."""
-        tops = []
-        for pattern in patterns:
+    def _matching(
+        self, patterns: Iterable[SceneObject | str | Only], argument: str
+    ) -> list[SceneObject]:
+        """List the objects that the patterns stand for, in the order added."""
+        tops: list[SceneObject] = []
+        alone: list[SceneObject] = []
+        for given in patterns:
+            pattern, found = (given.pattern, alone) if isinstance(given, Only) else (given, tops)
             if isinstance(pattern, SceneObject):
-                tops.append(self._find(pattern, argument))
+                found.append(self._find(pattern, argument))
             else:
-                tops += [self._objects[name] for name in match(pattern, self._objects, argument)]
-        return subtrees(tops)
+                found += [self._objects[name] for name in match(pattern, self._objects, argument)]
+        return sorted({*subtrees(tops), *alone}, key=lambda part: part._serial)
 
     def _names_under(self, top: SceneObject) -> NameList:
         if top not in self._name_lists:

@@ -69,6 +69,8 @@ def _measure(record: np.void, setup: Setup) -> str:
     kind = record["kind"]
     if kind == NEAR:
         return f"gap {length(record['distance'], setup.units)}"
+    if kind == OVERLAP and not record["converged"]:
+        return "overlap of unproved depth"
     if kind == OVERLAP and np.isfinite(record["depth"]):
         return f"overlap {length(record['depth'], setup.units)}"
     return str(KINDS[kind])

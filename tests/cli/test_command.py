@@ -285,3 +285,37 @@ def test_a_reader_that_has_gone_does_not_change_the_verdict():
 def test_real_pins_pass_only_once_their_facets_are_forgiven(data):
     command = ["check", str(data / "assemblies" / "pins.glb")]
     assert [cli.main(command), cli.main([*command, "--tolerance", "auto"])] == [1, 0]
+
+
+def test_strict_fails_on_a_warning_and_on_a_part_that_is_gone():
+    assert (run("check gap.obj --strict"), run("check plate.obj --strict")) == (0, 1)
+    assert run("check gap.obj far.obj -o old.json") == 0
+    assert run("check gap.obj --baseline old.json") == 0
+    assert run("check gap.obj --baseline old.json --strict") == 1
+
+
+def test_ignore_only_keeps_the_descendants():
+    scene, cube = oc.Scene(), oc.Mesh(*PLATE)
+    for name, parent in [("base", None), ("arm", "base"), ("hand", "arm")]:
+        scene.add(name, cube, oc.transform([9, 0, 0]), parent=parent)
+    scene.to_trimesh().export("arm.glb")
+    assert run("check arm.glb --ignore base arm") == 0
+    assert run("check arm.glb --ignore-only base arm") == 1
+    assert run("check arm.glb --ignore-only base arm --ignore-only arm hand --strict") == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize("streams", ["2>&-", "2</dev/null", ">&- 2>&-", "1</dev/null 2</dev/null"])
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [("check plate.obj", 0), ("check clash.obj", 1), ("check missing.obj", 2), ("check", 2)],
+)
+def test_closed_streams_do_not_change_the_status(streams, line, status):
+    done = subprocess.run(
+        ["sh", "-c", f'exec "$0" -m octcollide {line} {streams}', sys.executable],
+        env={**os.environ, "PYTHONPATH": os.path.dirname(oc.__path__[0])},
+        capture_output=True,
+        check=False,
+    )
+    assert done.returncode == status
+    assert b"octcollide:" not in done.stdout

@@ -11,12 +11,16 @@ if TYPE_CHECKING:
 # A spreadsheet runs a cell that starts with one of these as a formula, and hides an apostrophe.
 _NOT_PLAIN_TEXT = tuple("=+-@'\uff1d\uff0b\uff0d\uff20")
 
+# Columns keep their places from release to release, so new ones go last.
+_AFTER_UNITS = ("inner",)
+
 
 def write(report: Findings, file: TextIO) -> None:
     columns = {heading: column.tolist() for heading, column in report._flat_columns().items()}
     for side in "ab":
         columns[side] = [_as_plain_text(name) for name in columns[side]]
     columns["units"] = [report.units] * len(report)
+    columns |= {heading: columns.pop(heading) for heading in _AFTER_UNITS}
     if not all(name.isascii() for name in report._setup.names):
         file.write("\N{BYTE ORDER MARK}")  # Without it, Excel assumes a local encoding.
     csv.writer(file).writerow(columns)

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 FORMAT = "octcollide report"
 
-# Raise this when a key changes its meaning or goes, and keep reading every earlier version.
-FORMAT_VERSION = 1
+# The newest that can be read. A file is marked with its setup's `format_version`.
+FORMAT_VERSION = 2
 
 _INNER = {-1: None, 0: "a", 1: "b"}
 _INNER_CODES = {side: code for code, side in _INNER.items()}
@@ -38,9 +38,10 @@ def write(records: Records, setup: Setup, file: TextIO) -> None:
     ]
     head = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": setup.format_version,
         "octcollide_version": __version__,
-        "ok": not setup.fails(records).any(),
+        "ok": setup.passes(records),
+        "strict": setup.strict,
         "units": setup.units,
         "tolerance": setup.tolerance,
         "clearance": setup.clearance,
@@ -48,6 +49,7 @@ def write(records: Records, setup: Setup, file: TextIO) -> None:
         "ignored": setup.ignored,
     }
     lists: dict[str, Iterable[object] | None] = {
+        "warnings": setup.warnings,
         "parts": parts[:split],
         "other_parts": None if split is None else parts[split:],
         "findings": _entries(records, setup),
@@ -125,7 +127,16 @@ def _read_setup(document: dict[str, Any]) -> Setup:
         clearance=read_length(_field(document, "clearance", *_NUMBER), "clearance", None),
         pose_count=_field(document, "pose_count", int, _NULL),
         ignored=_field(document, "ignored", int),
+        strict="strict" in document and _field(document, "strict", bool),
+        warnings=_read_warnings(document),
     )
+
+
+def _read_warnings(document: dict[str, Any]) -> tuple[str, ...] | None:
+    if document.get("warnings") is None:
+        return None
+    sentences = _field(document, "warnings", list)
+    return tuple(_field({"warnings": sentence}, "warnings", str) for sentence in sentences)
 
 
 def _read_finding(

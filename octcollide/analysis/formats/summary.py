@@ -6,28 +6,28 @@ from typing import TypeAlias
 
 import numpy as np
 
-from octcollide._base.wording import counted
+from octcollide._base.wording import counted, joined, some_of
+from octcollide.analysis.doubts import stated_warnings
 from octcollide.analysis.formats import tables
-from octcollide.analysis.formats.text_format import Block, Summary
-from octcollide.analysis.records import KINDS, OVERLAP, Records, Setup, worst_of_each_pair
+from octcollide.analysis.formats.text_format import Block, Caution, Summary
+from octcollide.analysis.records import KINDS, OVERLAP, TOUCH, Records, Setup, worst_of_each_pair
 from octcollide.scene.snapshot import STILL
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
 Group: TypeAlias = tuple[Records, Setup]
-
-_MOST_PARTS_NAMED = 4
 
 
 def of_report(records: Records, setup: Setup) -> Summary:
     failing = records[setup.fails(records)]
     pairs = worst_of_each_pair(records, setup)
     blocks = [
+        *_warnings(setup),
         _tally(pairs),
         _first_failing_pose(failing, setup),
         *_listing(failing, setup),
-        _rules(setup),
+        _rules(records, setup),
+        _deepest_forgiven(records, setup),
         _forgiveness(records, setup),
-        _surfaces(setup),
         _unconverged(records, setup),
     ]
     return Summary(_verdict(pairs, setup), [block for block in blocks if block])
@@ -38,20 +38,48 @@ def of_findings(records: Records, setup: Setup) -> Summary:
     return Summary(verdict, _listing(records, setup))
 
 
-def of_changes(*, new: Group, worse: Group, unchanged: Group, resolved: Group) -> Summary:
+def of_changes(ok: bool, *, new: Group, worse: Group, unchanged: Group, resolved: Group) -> Summary:
     """Like a report's summary, this leaves out the findings that fail nothing."""
     groups = {"new": new, "worse": worse, "unchanged": unchanged, "resolved": resolved}
     failing = {key: (rows[setup.fails(rows)], setup) for key, (rows, setup) in groups.items()}
     counts = {key: len(records) for key, (records, _) in failing.items()}
-    outcome = "Failed" if counts["new"] or counts["worse"] else "Passed"
+    outcome = "Passed" if ok else "Failed"
     tally = ", ".join(f"{count:,} {key}" for key, count in counts.items())
-    blocks: list[Block] = []
+    later, earlier = new[1], resolved[1]
+    blocks: list[Block] = [*_warnings(later)]
     for key in "new", "worse", "resolved":
         if counts[key]:
             blocks += [f"{key.capitalize()}:", *_listing(*failing[key])]
-    later, earlier = new[1], resolved[1]
-    blocks += filter(None, [_changed_rules(later, earlier), _missing_parts(later, earlier)])
-    return Summary(f"{outcome} against the earlier report: {tally}.", blocks)
+    present = np.concatenate([failing[key][0] for key in ("new", "worse", "unchanged")])
+    notes = [
+        _changed_rules(later, earlier),
+        _missing_parts(later, earlier),
+        _unconverged(present, later),
+        _older_release(later, earlier),
+    ]
+    blocks += filter(None, notes)
+    strictly = _strictly(later, len(later.parts_gone_since(earlier)))
+    return Summary(f"{outcome} against the earlier report: {tally}.{strictly}", blocks)
+
+
+def _warnings(setup: Setup) -> list[str]:
+    return [Caution(f"Warning: {sentence}") for sentence in stated_warnings(setup)]
+
+
+def _strictly(setup: Setup, parts_gone: int = 0) -> str:
+    """Give the verdict's second sentence, if being strict fails the check."""
+    causes = [counted(len(setup.warnings), "warning")] if setup.warnings else []
+    causes += [counted(parts_gone, "part that is gone", "parts that are gone")] * bool(parts_gone)
+    return f" A strict check fails on {joined(causes)}." if setup.strict and causes else ""
+
+
+def _older_release(later: Setup, earlier: Setup) -> str:
+    if earlier.warnings is not None or later.warnings is None:
+        return ""
+    return (
+        "The earlier report is from octcollide 0.1.0. Names and depths may have been corrected "
+        "since, so a change here need not be one in the parts."
+    )
 
 
 def _changed_rules(later: Setup, earlier: Setup) -> str:
@@ -75,13 +103,12 @@ def _options(setup: Setup, reader: Setup) -> str:
 
 
 def _missing_parts(later: Setup, earlier: Setup) -> str:
-    present = set(later.names)
-    missing = [earlier.labels[name] for name in earlier.names if name not in present]
+    missing = [earlier.labels[name] for name in later.parts_gone_since(earlier)]
     if not missing:
         return ""
     return (
         f"Gone or renamed, so that any findings count as resolved: {len(missing):,} of the earlier "
-        f"{counted(len(earlier.names), 'part')} ({_some_of(missing)})."
+        f"{counted(len(earlier.names), 'part')} ({some_of(missing)})."
     )
 
 
@@ -98,7 +125,7 @@ def _verdict(pairs: Records, setup: Setup) -> str:
         found += f", {'and' if clashes else 'but'} {subject} {closer}"
     elif setup.clearance > 0 and not clashes:
         found += f", and nothing {closer}"
-    return f"{'Failed' if clashes or too_close else 'Passed'}: {found}."
+    return f"{'Passed' if setup.passes(pairs) else 'Failed'}: {found}.{_strictly(setup)}"
 
 
 def _scope(setup: Setup) -> str:
@@ -115,7 +142,7 @@ def _tally(pairs: Records) -> str:
     counts = np.bincount(pairs["kind"], minlength=len(KINDS)).tolist()
     words = "duplicate", "contained", "overlapping", "touching", "near"
     told = [f"{count:,} {word}" for count, word in zip(counts, words, strict=True) if count]
-    return f"Pairs found: {_joined(told)}." if told else ""
+    return f"Pairs found: {joined(told)}." if told else ""
 
 
 def _first_failing_pose(failing: Records, setup: Setup) -> str:
@@ -146,16 +173,21 @@ def _listing(records: Records, setup: Setup) -> list[Block]:
     return [table, " ".join(notes)] if notes else [table]
 
 
-def _rules(setup: Setup) -> str:
+def _rules(records: Records, setup: Setup) -> str:
     total, first = len(setup.names), setup.other_start
     if total < 2 or first in (0, total):
-        return "There is no pair of parts to test."
+        return ""
     if setup.tolerance is None:
         sentences = ["The tolerance covers rounding only."]
     elif isinstance(setup.tolerance, str):
         sentences = ["The tolerance covers rounding and the facets of curved surfaces."]
     else:
         sentences = [f"The tolerance is {tables.length(setup.tolerance, setup.units, 6)}."]
+    if len(records) and not isinstance(setup.tolerance, float):
+        most = tables.length(records["tolerance"].max(), setup.units)
+        sentences.append(f"Rounding is at most {most} for the pairs found.")
+    if setup.clearance > 0:
+        sentences.append(f"The clearance is {tables.length(setup.clearance, setup.units, 6)}.")
     if setup.units is None:
         sentences.append("The parts state no unit of length.")
     elif "*" in setup.units:
@@ -163,6 +195,15 @@ def _rules(setup: Setup) -> str:
     if setup.ignored:
         sentences.append(f"Ignored as asked: {counted(setup.ignored, 'pair')} of neighbours.")
     return " ".join(sentences)
+
+
+def _deepest_forgiven(records: Records, setup: Setup) -> str:
+    forgiven = records[(records["kind"] == TOUCH) & (records["depth"] > 0)]
+    if not len(forgiven):
+        return ""
+    depth = tables.length(forgiven[0]["depth"], setup.units)
+    parts = " and ".join(setup.pair_labels(forgiven[0]))
+    return f"The deepest overlap that was forgiven is {depth}, between {parts}."
 
 
 def _forgiveness(records: Records, setup: Setup) -> str:
@@ -174,7 +215,7 @@ def _forgiveness(records: Records, setup: Setup) -> str:
     overlaps = setup.pair_keys(pairs[pairs["kind"] == OVERLAP])
     if not len(overlaps):
         return ""
-    lasting = setup.pair_keys(clashes[~clashes["forgivable"]])
+    lasting = setup.pair_keys(clashes[~(clashes["forgivable"] & clashes["converged"])])
     forgiven = np.count_nonzero(~np.isin(overlaps, lasting))
     if not forgiven:
         return 'A tolerance of "auto", for the facets of curved surfaces, would forgive no overlap.'
@@ -186,26 +227,14 @@ def _forgiveness(records: Records, setup: Setup) -> str:
     return f'A tolerance of "auto" would forgive {share} as the facets of curved surfaces.'
 
 
-def _surfaces(setup: Setup) -> str:
-    count = len(setup.surfaces)
-    if not count:
-        return ""
-    labels = [setup.labels[setup.names[part]] for part in setup.surfaces]
-    what = "a mere surface" if count == 1 else "mere surfaces"
-    return f"Treated as {what}, with no inside: {_some_of(labels)}."
-
-
 def _unconverged(records: Records, setup: Setup) -> str:
-    count = len(worst_of_each_pair(records[~records["converged"]], setup))
-    if not count:
+    cut_short = worst_of_each_pair(records[~records["converged"]], setup)
+    if not len(cut_short):
         return ""
-    return f"The search for depth was cut short for {counted(count, 'pair')}, which may be deeper."
-
-
-def _some_of(labels: list[str]) -> str:
-    rest = len(labels) - _MOST_PARTS_NAMED
-    return _joined(labels[:_MOST_PARTS_NAMED] + ([f"{rest:,} more"] if rest > 0 else []))
-
-
-def _joined(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+    told = (
+        f"The search for depth was cut short for {counted(len(cut_short), 'pair')}, which may be "
+        "deeper."
+    )
+    if (cut_short["kind"] == OVERLAP).any():
+        told += " A pair that is not proved to be within the tolerance fails as an overlap."
+    return told

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from octcollide._base.units import readable
 from octcollide.analysis.formats.text_format import Table
 from octcollide.analysis.records import (
     CONTAINED,
@@ -14,6 +15,7 @@ from octcollide.analysis.records import (
     OVERLAP,
     Records,
     Setup,
+    is_unproved,
     runs,
     worst_of_each_pair,
 )
@@ -56,9 +58,11 @@ def length(value: float, units: str | None, digits: int = 3) -> str:
 
     Examples
     --------
-    >>> length(0.094974, "mm"), length(1234.5, None), length(2e-7, "m")
-    ('0.095 mm', '1230', '2e-07 m')
+    >>> length(0.094974, "mm"), length(1234.5, None), length(2.81e-5, "m")
+    ('0.095 mm', '1230', '0.0281 mm')
     """
+    if units:
+        value, units = readable(value, units)
     number = f"{float(f'{value:.{digits}g}'):g}"
     return f"{number} {units}" if units and "*" not in units else number
 
@@ -92,11 +96,13 @@ def _shown(kinds: Integers) -> Integers:
 
 def _measures(lines: Records, setup: Setup) -> dict[str, list[str]]:
     depths, gaps = [], []
-    for line in lines:
+    for line, unproved in zip(lines, is_unproved(lines), strict=True):
         depth = length(line["depth"], setup.units) if line["depth"] > 0 else ""
         if math.isnan(line["depth"]):
             depth = "crossing"
-        depths.append(depth if line["converged"] else f">= {depth or 0}")
+        elif not line["converged"]:
+            depth = "unproved" if unproved else f">= {depth or 0}"
+        depths.append(depth)
         has_gap = line["kind"] == NEAR or line["distance"] > 0
         gaps.append(length(line["distance"], setup.units) if has_gap else "")
     return {"kind": [KINDS[kind] for kind in lines["kind"]], "depth": depths, "gap": gaps}

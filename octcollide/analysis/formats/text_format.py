@@ -20,8 +20,14 @@ class Table(NamedTuple):
     hints: list[str]
 
 
+class Caution(str):
+    """A paragraph that a page sets off from the rest."""
+
+    __slots__ = ()
+
+
 class Summary(NamedTuple):
-    """A verdict in one sentence, then paragraphs and tables."""
+    """A verdict, then paragraphs and tables."""
 
     verdict: str
     blocks: list[Block]
@@ -48,6 +54,8 @@ def as_html(summary: Summary) -> str:
 
 
 def block_as_html(block: Block) -> str:
+    if isinstance(block, Caution):
+        return f'<p class="warning">{escaped(block)}</p>'
     return _html_table(block) if isinstance(block, Table) else f"<p>{escaped(block)}</p>"
 
 

@@ -45,6 +45,8 @@ class Meter:
 
 def _is_interactive() -> bool:
     """Tell a terminal or a notebook from a log."""
+    if getattr(sys.stderr, "closed", False):
+        return False
     is_terminal = getattr(sys.stderr, "isatty", None)
     return "ipykernel" in sys.modules or (is_terminal is not None and is_terminal())
 

@@ -119,11 +119,11 @@ def _with_own_vertices(parts: list[Part], openings: list[int]) -> Iterator[Part]
     lows, highs = [faces.min() for faces in used[1:]], [faces.max() + 1 for faces in used[:-1]]
     if all(high <= low for high, low in zip(highs, lows, strict=True)):
         cuts = np.clip(openings[1:], highs, lows).tolist()
-        for (name, vertices, faces), start, end in zip(
+        for (name, vertices, faces, _), start, end in zip(
             parts, [0, *cuts], [*cuts, None], strict=False
         ):
             yield Part(name, vertices[start:end], faces - start)
     else:
-        for name, vertices, faces in parts:
+        for name, vertices, faces, _ in parts:
             numbers, renumbered = np.unique(faces, return_inverse=True)
             yield Part(name, vertices[numbers], renumbered.reshape(-1, 3))

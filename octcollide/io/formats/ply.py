@@ -80,7 +80,13 @@ def read(file: File) -> Model:
     ]
     if len(faces) > 1:
         faces = [np.concatenate(faces)]
-    return model_of(file, [Part("", vertices, own) for own in faces])
+    # Text is parsed as float64, so there only the header tells what the numbers were.
+    is_float32 = any(
+        element.name == "vertex" and element.is_needed(field) and field.type in ("e", "f")
+        for element in elements
+        for field in element.properties
+    )
+    return model_of(file, [Part("", vertices, own, is_float32) for own in faces])
 
 
 def _stack_columns(x: NDArray[Any], y: NDArray[Any], z: NDArray[Any]) -> NDArray[Any]:

@@ -180,7 +180,7 @@ def _view(report: Report, records: Records) -> tuple[str, str]:
 
 
 def _legend(report: Report, colors: dict[str, str]) -> str:
-    if report.ok:
+    if not report._setup.fails(report._records).any():
         return ""
     kinds = report._records["kind"]
     has_close_pairs = report.clearance > 0 and (kinds > OVERLAP).any()

@@ -57,7 +57,7 @@ def test_format_1_still_loads():
     [
         ('"findings": [', '"findings": ', "it is not JSON"),
         ("octcollide report", "scene", "not a report that octcollide saved"),
-        ('"format_version": 1', '"format_version": 2', "in format 2.*Upgrade octcollide"),
+        ('"format_version": 1', '"format_version": 3', "in format 3.*Upgrade octcollide"),
         ('"clearance"', '"gap"', "'clearance' is missing"),
         ('"units": "mm"', '"units": "cubits"', "units is 'cubits'"),
         ('"kind": "near"', '"kind": "far"', r"findings\[4\], 'kind' is 'far'"),
@@ -90,7 +90,7 @@ def rows_of(report, path, encoding):
 def test_csv_has_exact_numbers_and_leaves_nan_empty(every_kind, tmp_path):
     report = oc.check(every_kind, clearance=1)
     rows = rows_of(report, tmp_path / "REPORT.CSV", "ascii")
-    assert " ".join(rows[0]) == "a b pose kind depth distance x y z faceting converged units"
+    assert " ".join(rows[0]) == "a b pose kind depth distance x y z faceting converged units inner"
     assert [row["depth"] for row in rows[2:4]] == ["", "0.25"]
     assert [[float(row[axis]) for axis in "xyz"] for row in rows] == report.point.tolist()
     assert {row["units"] for row in rows} == {"mm"}

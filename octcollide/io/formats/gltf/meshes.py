@@ -38,7 +38,9 @@ def read_mesh(
             pieces[key] = primitive.vertices(weights, joints), []
         vertices, faces = pieces[key]
         faces.append(primitive.faces(len(vertices)))
-    return Surface.joined(pieces.values())
+    surface = Surface.joined(pieces.values())
+    # glTF has nothing finer than float32, though morphing and skinning are done in float64.
+    return None if surface is None else surface._replace(is_float32=True)
 
 
 class _Primitive:
