@@ -24,7 +24,6 @@ class SubtreeIndex:
         self.span_of: dict[SceneObject, range] = {}
         self.has_nested_parts = False  # whether any part is below another
         self._depth_first: list[int] = []
-        self._own_parts: dict[str | SceneObject, list[int]] = {}
         self._group_spans: dict[str | SceneObject, list[range]] = {}
 
     def add(self, target: Resolved, snapshot: Snapshot[str]) -> None:
@@ -37,7 +36,6 @@ class SubtreeIndex:
         else:
             self.spans.setdefault(snapshot.names[0], []).append(range(start, start + 1))
             self._depth_first.append(start)
-            self._own_parts.setdefault(snapshot.names[0], []).append(start)
 
     def parts_under(self, top: str | SceneObject) -> list[int]:
         """List the parts among an object, or the objects of one name, and their descendants."""
@@ -46,7 +44,10 @@ class SubtreeIndex:
 
     def own_parts(self, top: str | SceneObject) -> list[int]:
         """List the parts that an object, or the objects of one name, are themselves."""
-        return self._own_parts.get(top, [])
+        spans = list(self.spans[top]) if isinstance(top, str) else [self.span_of[top]]
+        for span in self._group_spans.get(top, []):
+            spans.remove(span)
+        return [self._depth_first[span.start] for span in spans]
 
     def parts_meant(self, top: str | SceneObject) -> list[int]:
         """List what naming an object plainly means: a part itself, or all that is in a group."""
@@ -63,12 +64,11 @@ class SubtreeIndex:
                 span = range(start, len(self._depth_first))
                 self.span_of[node] = span
                 self.spans.setdefault(node._name, []).append(span)
-                self.has_nested_parts |= node._mesh is not None and len(span) > 1
-                for key in node, node._name:
-                    if node._mesh is None:
-                        self._group_spans.setdefault(key, []).append(span)
-                    else:
-                        self._own_parts.setdefault(key, []).append(number_of[node._name])
+                if node._mesh is None:
+                    self._group_spans[node] = [span]
+                    self._group_spans.setdefault(node._name, []).append(span)
+                elif len(span) > 1:
+                    self.has_nested_parts = True
                 continue
             stack.append((node, len(self._depth_first)))
             stack += [(child, None) for child in node._children.values()]
