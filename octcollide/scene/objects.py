@@ -279,7 +279,7 @@ class Scene:
         *patterns: SceneObject | str | Only | Iterable[SceneObject | str | Only],
         exclude: SceneObject | str | Only | Iterable[SceneObject | str | Only] = (),
     ) -> Scene:
-        """Take a snapshot of some objects and their descendants, where they stand in the world.
+        """Copy some objects and their descendants, where they stand in the world.
 
         Parameters
         ----------
@@ -312,14 +312,14 @@ class Scene:
             chosen = self._matching(wanted, "pattern") if patterns else self._objects.values()
             left_out = set(self._matching(exclusions, "exclude"))
             kept = [part for part in chosen if part not in left_out]
-            snapshot = Scene._from_rows(rows_of(kept), self._units)
-            snapshot._root._world_matrix()
-            for part, copy in zip(kept, snapshot._objects.values(), strict=True):
+            selection = Scene._from_rows(rows_of(kept), self._units)
+            selection._root._world_matrix()
+            for part, copy in zip(kept, selection._objects.values(), strict=True):
                 copy._world, copy._identity = part._world_matrix(), part._identity
-        return snapshot
+        return selection
 
     def at_pose(self, i: int) -> Scene:
-        """Take a snapshot in which every stack is replaced by its pose `i`.
+        """Make a copy in which every stack is replaced by its pose `i`.
 
         A negative `i` counts from the end. A scene without stacks is the same at every pose.
 

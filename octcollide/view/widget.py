@@ -34,7 +34,7 @@ _LEGEND = (
 )
 _MOST_OPEN_NOTES = 4  # A longer list would cover the parts, so it starts folded.
 
-# k3d culls text by a stale frustum until a move or a resize. A snapshot sets its camera at 10 ms.
+# k3d culls text by a stale frustum until a move or a resize. A saved page sets its camera at 10 ms.
 _PLACE_BADGES = """setTimeout(async () => {
   await K3DInstance.render(true);
   K3DInstance.resizeHelper();
@@ -108,10 +108,10 @@ def as_annotated_plot(drawing: Drawing) -> Any:
 def as_page(drawing: Drawing) -> str:
     """Give an HTML document that holds k3d itself."""
     with closing(as_annotated_plot(drawing)) as plot:
-        return snapshot(plot, _PLACE_BADGES)
+        return plot_as_html(plot, _PLACE_BADGES)
 
 
-def snapshot(plot: Any, script: str) -> str:
+def plot_as_html(plot: Any, script: str) -> str:
     """Give a plot as an HTML document that also runs `script`."""
     return str(plot.get_snapshot(_COMPRESSION, additional_js_code=script))
 

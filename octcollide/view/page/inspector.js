@@ -1,4 +1,4 @@
-// Runs inside k3d's snapshot, which provides K3DInstance, in a frame of a report's page.
+// Runs inside the page that k3d saves, which provides K3DInstance, in a frame of a report's page.
 //
 // The page sends {row, pose}: a finding to isolate, or null and the pose at which to show all.
 // Once that is drawn the answer is {row, pose, colors}, with the colours of the finding's parts.
@@ -125,7 +125,7 @@ addEventListener("message", async ({ source, data: { row, pose } }) => {
 // One picture for each message, and not one for each object that changes.
 k3d.setRenderOnChange(false);
 
-// The snapshot sets its own camera 10 ms from now. That one suits a frame of 4 by 3.
+// That page sets its own camera 10 ms from now. That one suits a frame of 4 by 3.
 setTimeout(() => {
   const retreat = Math.max(1, (4 * innerHeight) / (3 * innerWidth));
   const eye = axes.map((axis) => home[3 + axis] + retreat * (home[axis] - home[3 + axis]));

@@ -53,4 +53,4 @@ def document(report: Report, records: Records, pairs: Integers) -> str:
             "points": (records["point"] - plot.custom_data["origin"]).tolist(),
         }
         script = resources.files("octcollide.view.page").joinpath("inspector.js").read_text("utf-8")
-        return widget.snapshot(plot, script)
+        return widget.plot_as_html(plot, script)
