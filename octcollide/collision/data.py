@@ -98,7 +98,3 @@ class DistanceData:
         """Give the (3,) point of the named object's surface at which the distance is measured."""
         point: Floats = self._points[name]
         return point
-
-
-# doctest would skip these classes, since their `__module__` is the package.
-__test__ = {"ContactData": ContactData, "DistanceData": DistanceData}

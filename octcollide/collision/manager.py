@@ -319,7 +319,3 @@ def _collision_answer(
 def _answer(first: object, *extras: tuple[bool, object]) -> Any:
     wanted = [extra for is_wanted, extra in extras if is_wanted]
     return (first, *wanted) if wanted else first
-
-
-# doctest would skip this class, since its `__module__` is the package.
-__test__ = {"CollisionManager": CollisionManager}

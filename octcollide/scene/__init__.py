@@ -3,7 +3,3 @@
 from octcollide.scene.objects import Scene, SceneObject
 
 __all__ = ["Scene", "SceneObject"]
-
-# Pickles name this package, so that its modules are free to change.
-Scene.__module__ = __name__
-SceneObject.__module__ = __name__

@@ -556,7 +556,3 @@ def _refuse_stacks(named_matrices: Iterable[tuple[str, Floats]], method: str) ->
                 f"{method}() needs a single pose, but {name!r} has a stack of {len(matrix)}. "
                 "Choose one with scene.at_pose(i)."
             )
-
-
-# doctest would skip these classes, since their `__module__` is the package.
-__test__ = {"Scene": Scene, "SceneObject": SceneObject}

@@ -4,6 +4,7 @@ If one fails here, teach the class to read its old state. Never write the file a
 """
 
 import dataclasses
+import inspect
 import io
 import pickle
 from operator import attrgetter
@@ -141,6 +142,11 @@ def test_a_pickle_opens_with_every_attribute_of_today(path):
     names = {field.name for field in fields} | {name for name in dir(opened) if name[0] != "_"}
     assert [name for name in names if not hasattr(opened, name)] == []
     assert repr(opened)
+
+
+@pytest.mark.parametrize("name", PUBLIC_CLASSES)
+def test_a_class_names_the_module_that_holds_its_source(name):
+    assert f"class {name}" in inspect.getsource(PUBLIC_CLASSES[name])
 
 
 def paths_named_in(pickled):
