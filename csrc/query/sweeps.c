@@ -37,9 +37,14 @@ static bool is_behind_first_contact(sweeping *s, const oc_obstacle *obstacle) {
         oc_list_contacts(s->group, &s->shape, 0, s->first_contacts, s->base.worker);
         s->has_first_contacts = true;
     }
-    const oc_face_contact *contacts = s->first_contacts->items;
+    oc_face_contact *contacts = s->first_contacts->items;
     for (size_t i = 0; i < s->first_contacts->count && oc_worker_step(s->base.worker, 1); i++) {
-        if (is_behind(&s->sweep, &contacts[i].contact, obstacle)) return true;
+        if (!is_behind(&s->sweep, &contacts[i].contact, obstacle)) continue;
+        /* The same contact most likely hides the next triangle too, so it is tried first. */
+        oc_face_contact hiding = contacts[i];
+        contacts[i] = contacts[0];
+        contacts[0] = hiding;
+        return true;
     }
     return false;
 }
@@ -68,11 +73,7 @@ oc_sweep_hit oc_sweep_capsule(const oc_group *group, const oc_capsule *shape, oc
                   .first_contacts = scratch,
                   .first = {false, {INFINITY, oc_splat(NAN), oc_splat(NAN)}, OC_NO_FACE}};
     s.shape = (oc_capsule){shape->axis, s.sweep.shape.radius};
-
-    oc_vec center = oc_along(start, axis, 0.5), end = oc_add(center, move);
-    double rounding = 8 * OC_ROUNDING * (oc_magnitude(center) + oc_magnitude(end));
-    oc_vec half_size = oc_along(oc_splat(s.shape.radius + rounding), oc_abs(axis), 0.5);
-    oc_walk_swept_box_in_group(group, &(oc_swept_box){center, end, half_size, half_size}, &s.base);
+    oc_walk_swept_capsule_in_group(group, &s.shape, move, &s.base);
     s.first.impact.point = oc_add(s.first.impact.point, start);
     return s.first;
 }

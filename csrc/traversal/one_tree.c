@@ -9,6 +9,9 @@
 /* Fewer probes than this go faster one by one. */
 #define FEWEST_IN_STREAM 8
 
+/* Up to this many faces are culled well enough by the box around a moving capsule. */
+#define FEW_FACES 64
+
 /* A pad that covers any tree. */
 #define WHOLE_FRAME 4.0f
 
@@ -99,29 +102,62 @@ static bool search_near(const oc_frame *frame, const oc_body *body, oc_segment s
            near_kernels(oc_equal(segment.start, segment.end))->single(&walk, &probe);
 }
 
+/* A moving capsule in the world, and the box around it. */
+typedef struct {
+    oc_swept_box box;
+    oc_vec half_axis;
+    double radius;
+} swept_capsule;
+
+/* `pad` is that of the box, on each axis, so sqrt(3) times it covers the same errors in any
+ * direction. It holds 32 float32 roundings of the box's magnitude, so one more covers the 6 in each
+ * of the two further terms of a capsule's extent. That makes under 3. */
+static void capsule_to_frame(const oc_frame *frame, const swept_capsule *shape, double pad,
+                             oc_capsule_probe *probe) {
+    const oc_vec *row = frame->to_frame.row;
+    double gain = oc_magnitude(oc_apply_to_size(&frame->to_frame, oc_splat(1)));
+    oc_linear unit = oc_linear_scaled(&frame->to_frame, 1 / gain);
+    oc_vec x = oc_column(&unit, 0), y = oc_column(&unit, 1), z = oc_column(&unit, 2);
+    oc_to_floats(probe->to_world[0], oc_cross(y, z));
+    oc_to_floats(probe->to_world[1], oc_cross(z, x));
+    oc_to_floats(probe->to_world[2], oc_cross(x, y));
+    for (int i = 0; i < 3; i++)
+        oc_to_floats(probe->ball[i], oc_scale(row[i], shape->radius));
+    oc_to_floats(probe->half_axis, oc_apply(&frame->to_frame, shape->half_axis));
+    probe->pad = (float)(3 * pad);
+    probe->small_size = (float)(gain * shape->radius);
+}
+
+/* `shape` is what the box holds, or NULL. */
 static bool sweep_in_frame(const oc_frame *frame, const oc_body *body, const oc_swept_box *box,
-                           double slack, oc_visitor *visitor) {
+                           const swept_capsule *shape, double slack, oc_visitor *visitor) {
     oc_vec extent = oc_add(oc_add(oc_abs(box->start), box->start_half_size),
                            oc_add(oc_abs(box->end), box->end_half_size));
     oc_walk walk = {frame->tree, body, visitor, 1, 0};
     oc_swept_box_probe probe = {.half_size = {WHOLE_FRAME, WHOLE_FRAME, WHOLE_FRAME}};
+    oc_capsule_probe capsule;
     if (coordinate_sum(extent) + frame->slack + slack < FRAME_LIMIT && frame->drift < 0.125) {
         double pad = pad_at(frame, 2 * oc_magnitude(extent)) + slack;
         oc_to_floats(probe.center, box->start);
         oc_to_floats(probe.move, oc_sub(box->end, box->start));
         oc_to_floats(probe.half_size, oc_add(box->start_half_size, oc_splat(pad)));
         oc_to_floats(probe.growth, oc_sub(box->end_half_size, box->start_half_size));
+        if (shape && body && body->mesh->face_count > FEW_FACES) {
+            capsule_to_frame(frame, shape, pad, &capsule);
+            probe.capsule = &capsule;
+        }
     }
     return oc_kernels_in_use->swept_box(&walk, &probe);
 }
 
-static bool sweep(const oc_frame *frame, const oc_body *body, const oc_swept_box *box,
+static bool sweep(const oc_frame *frame, const oc_body *body, const swept_capsule *shape,
                   oc_visitor *visitor) {
+    const oc_swept_box *box = &shape->box;
     oc_swept_box in_frame = {oc_point_in_frame(frame, box->start),
                              oc_point_in_frame(frame, box->end),
                              oc_apply_to_size(&frame->to_frame, box->start_half_size),
                              oc_apply_to_size(&frame->to_frame, box->end_half_size)};
-    return sweep_in_frame(frame, body, &in_frame, 0, visitor);
+    return sweep_in_frame(frame, body, &in_frame, shape, 0, visitor);
 }
 
 bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor) {
@@ -135,7 +171,7 @@ bool oc_walk_near(const oc_body *body, oc_segment segment, oc_visitor *visitor) 
 
 bool oc_walk_swept_box_in_frame(const oc_body *body, const oc_swept_box *box, double slack,
                                 oc_visitor *visitor) {
-    return !body->mesh->face_count || sweep_in_frame(&body->frame, body, box, slack, visitor);
+    return !body->mesh->face_count || sweep_in_frame(&body->frame, body, box, NULL, slack, visitor);
 }
 
 /* Stands between a group's tree and the visitor, and enters each body that the tree turns up. */
@@ -239,15 +275,22 @@ void oc_walk_near_in_group(const oc_group *group, oc_stream_walk *const *segment
     stream_through_group(SEGMENTS, group, segments, count);
 }
 
-static bool enter_with_swept_box(const relay *r, const oc_body *body) {
+static bool enter_with_swept_capsule(const relay *r, const oc_body *body) {
     return !body->mesh->face_count || sweep(&body->frame, body, r->shape, r->visitor);
 }
 
-bool oc_walk_swept_box_in_group(const oc_group *group, const oc_swept_box *box,
-                                oc_visitor *visitor) {
-    relay r = relay_for(group, enter_with_swept_box, box, visitor);
+bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *shape, oc_vec move,
+                                    oc_visitor *visitor) {
+    oc_vec half_axis = oc_scale(oc_sub(shape->axis.end, shape->axis.start), 0.5);
+    oc_vec center = oc_add(shape->axis.start, half_axis), end = oc_add(center, move);
+    /* The centre and the end round once on each axis, which is under 4 roundings in any direction.
+     */
+    double radius = shape->radius + 8 * OC_ROUNDING * (oc_magnitude(center) + oc_magnitude(end));
+    oc_vec half_size = oc_add(oc_splat(radius), oc_abs(half_axis));
+    swept_capsule swept = {{center, end, half_size, half_size}, half_axis, radius};
+    relay r = relay_for(group, enter_with_swept_capsule, &swept, visitor);
     if (!oc_group_has_tree(group)) return enter_each(&r);
-    return sweep(&group->frame, NULL, box, &r.base);
+    return sweep(&group->frame, NULL, &swept, &r.base);
 }
 
 static bool enter_if_near(const relay *r, const oc_body *body) {

@@ -4,6 +4,7 @@
  * Each walk returns false if the visitor ended it or its worker has failed. */
 #pragma once
 
+#include "geometry/contact.h"
 #include "geometry/ray.h"
 #include "scene/group.h"
 #include "traversal/kernels/kernels.h"
@@ -38,13 +39,13 @@ void oc_walk_rays(const oc_body *body, oc_stream_walk *const *rays, size_t count
 void oc_walk_rays_in_group(const oc_group *group, oc_stream_walk *const *rays, size_t count);
 void oc_walk_near_in_group(const oc_group *group, oc_stream_walk *const *segments, size_t count);
 
-/* The limit is on the time, and is at most 1. */
-bool oc_walk_swept_box_in_group(const oc_group *group, const oc_swept_box *box,
-                                oc_visitor *visitor);
+/* For a capsule that goes by `move` from time 0 to 1. The limit is on the time, and is at most 1.
+ */
+bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *shape, oc_vec move,
+                                    oc_visitor *visitor);
 
 /* For a swept box given in the body's frame, not in the world, and misplaced there by at most
- * `slack`.
- */
+ * `slack`. The limit is as above. */
 bool oc_walk_swept_box_in_frame(const oc_body *body, const oc_swept_box *box, double slack,
                                 oc_visitor *visitor);
 

@@ -46,9 +46,19 @@ typedef union {
     oc_near_probe near;
 } oc_probe;
 
+/* A capsule of the world, about its centre. In a frame its ends are ellipsoids. */
+typedef struct {
+    float half_axis[3];
+    float ball[3][3];     /* maps the unit ball to an end */
+    float to_world[3][3]; /* the inverse of that, roughly and at any scale */
+    float pad;            /* in any direction */
+    float small_size;     /* boxes with shorter sides are worth testing against the round shape */
+} oc_capsule_probe;
+
 /* A box that moves and grows evenly while the key runs from 0 to 1. Its size includes the pad. */
 typedef struct {
     float center[3], move[3], half_size[3], growth[3];
+    const oc_capsule_probe *capsule; /* the true shape within the box, or NULL */
 } oc_swept_box_probe;
 
 /* One of two trees that are walked together. */

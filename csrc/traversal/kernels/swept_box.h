@@ -2,7 +2,7 @@
  * the spans must overlap. */
 #pragma once
 
-#include "traversal/kernels/single_probe.h"
+#include "traversal/kernels/swept_capsule.h"
 
 /* One side of the swept box against the facing side of a box, at b. Its span begins at b *
  * entry_rate + entry_offset, and ends likewise. One of the two is constant, and out of the way. */
@@ -14,10 +14,6 @@ typedef struct {
     const oc_swept_box_probe *box;
     moving_side against_low[3], against_high[3];
 } swept_box_lanes;
-
-typedef struct {
-    lanes entry, exit;
-} spans;
 
 /* For the side at start + t * speed, which must be above the bound if `sign` is 1, else below. */
 OC_INLINE moving_side moving_side_at(float start, float speed, float sign) {
@@ -42,14 +38,6 @@ OC_INLINE spans spans_in_boxes(const swept_box_lanes *b, boxes bounds, lanes lim
     return s;
 }
 
-/* Keeps the times at which gap - t * speed is not positive. */
-OC_INLINE void clip_by_gap(spans *s, lanes gap, lanes speed) {
-    lanes is_closing = v_less(v_all(0), speed);
-    lanes t = v_div(gap, v_add(v_abs(speed), v_all(0x1p-60f)));
-    s->entry = v_max(s->entry, v_select(is_closing, t, s->entry));
-    s->exit = v_min(s->exit, v_select(is_closing, s->exit, v_negate(t)));
-}
-
 OC_INLINE void clip_by_slabs(spans *s, const oc_swept_box_probe *box, slabs bounds) {
     lanes3 size_weights = v3_abs(bounds.normal);
     lanes center = v3_dot(bounds.normal, v3_all(box->center));
@@ -63,9 +51,13 @@ OC_INLINE void clip_by_slabs(spans *s, const oc_swept_box_probe *box, slabs boun
 OC_INLINE unsigned swept_box_misses_children(const void *probe, const oc_tree *tree, uint32_t node,
                                              lanes limit, lanes *keys) {
     const swept_box_lanes *b = probe;
-    spans s = spans_in_boxes(b, child_boxes(&tree->nodes[node]), limit);
-    if (tree->slabs && tree->nodes[node].used & ~v_above(s.entry, s.exit))
+    boxes bounds = child_boxes(&tree->nodes[node]);
+    spans s = spans_in_boxes(b, bounds, limit);
+    if (tree->slabs && tree->nodes[node].used & ~v_above(s.entry, s.exit)) {
         clip_by_slabs(&s, b->box, child_slabs(&tree->slabs[node]));
+        if (has_small_box(b->box, s, bounds, tree->nodes[node].used))
+            s = clip_capsule_by_children(s, b->box, tree, node);
+    }
     *keys = s.entry;
     return v_above(s.entry, s.exit);
 }
@@ -74,8 +66,11 @@ OC_INLINE unsigned swept_box_misses_triangles(const void *probe, const float *co
                                               unsigned size, lanes limit, lanes *keys) {
     const swept_box_lanes *b = probe;
     triangles t = leaf_triangles(corners, size);
-    spans s = spans_in_boxes(b, boxes_of(&t), limit);
+    boxes bounds = boxes_of(&t);
+    spans s = spans_in_boxes(b, bounds, limit);
     clip_by_slabs(&s, b->box, planes_of(&t));
+    if (has_small_box(b->box, s, bounds, first_lanes(size)))
+        s = clip_capsule_by_triangles(s, b->box, corners, size);
     *keys = s.entry;
     return v_above(s.entry, s.exit);
 }
