@@ -18,6 +18,7 @@ typedef struct {
 void oc_near_pairs_prepare(oc_near_pair_query *query);
 
 /* Appends an oc_near_pair for each, by a and then b. Pose -1 has the pairs that stand still, and
- * any other those in which something moves. */
+ * any other those in which something moves. A part within the convex hull of a surface that is not
+ * closed counts as near it. */
 void oc_list_near_pairs(const oc_near_pair_query *query, int64_t pose, oc_list *rows,
                         oc_worker *worker);

@@ -1,5 +1,10 @@
 #include "depth/tolerance.h"
 
+/* As parts of a diagonal. */
+#define SIZE_TOLERANCE 1e-5
+#define FLOAT32_CAP 1e-3
+#define FLOAT64_CAP 1e-4
+
 static oc_vec axis_lengths(const oc_body *body) {
     const oc_linear *m = &body->matrix.linear;
     return oc_xyz(oc_length(oc_column(m, 0)), oc_length(oc_column(m, 1)),
@@ -26,7 +31,8 @@ double oc_storage_rounding(const oc_body *body) {
  * exact, so it gets less benefit of the doubt. analysis/doubts.py warns where the first cap binds.
  */
 static double capped_rounding(const oc_body *body, double diagonal) {
-    return oc_min(oc_storage_rounding(body), (body->mesh->is_float32 ? 1e-3 : 1e-4) * diagonal);
+    return oc_min(oc_storage_rounding(body),
+                  (body->mesh->is_float32 ? FLOAT32_CAP : FLOAT64_CAP) * diagonal);
 }
 
 double oc_storage_tolerance(const oc_body *a, const oc_body *b) {
@@ -35,11 +41,15 @@ double oc_storage_tolerance(const oc_body *a, const oc_body *b) {
 }
 
 double oc_size_tolerance(const oc_body *body) {
-    return 1e-5 * oc_body_diagonal(body);
+    return SIZE_TOLERANCE * oc_body_diagonal(body);
 }
 
 double oc_rounding_tolerance(const oc_body *a, const oc_body *b) {
     return oc_max(oc_min(oc_size_tolerance(a), oc_size_tolerance(b)), oc_storage_tolerance(a, b));
+}
+
+double oc_most_rounding_tolerance(double diagonal, double rounding) {
+    return oc_max(SIZE_TOLERANCE * diagonal, oc_min(rounding, FLOAT32_CAP * diagonal));
 }
 
 /* 32 float64 roundings: 4 in each of two placed points, and the rest in a distance between them. */

@@ -16,6 +16,10 @@ double oc_storage_tolerance(const oc_body *a, const oc_body *b);
 /* What a report forgives by default. */
 double oc_rounding_tolerance(const oc_body *a, const oc_body *b);
 
+/* The most that it can be, if one body's diagonal is at most `diagonal` and neither has more
+ * storage rounding than `rounding`. */
+double oc_most_rounding_tolerance(double diagonal, double rounding);
+
 /* The most of that tolerance that the body's size can account for. */
 double oc_size_tolerance(const oc_body *body);
 

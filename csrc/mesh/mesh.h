@@ -13,7 +13,12 @@ typedef struct oc_derived {
     void (*free)(struct oc_derived *);
 } oc_derived;
 
-typedef enum { OC_DERIVED_SHELLS, OC_DERIVED_VERTEX_TREE, OC_DERIVED_KINDS } oc_derived_kind;
+typedef enum {
+    OC_DERIVED_SHELLS,
+    OC_DERIVED_VERTEX_TREE,
+    OC_DERIVED_PROXIES,
+    OC_DERIVED_KINDS
+} oc_derived_kind;
 
 typedef struct {
     oc_vec *vertices;

@@ -2,8 +2,8 @@
 
 #include "geometry/nearest.h"
 #include "geometry/triangle_intersection.h"
+#include "query/near_bodies.h"
 #include "solid/shells.h"
-#include "traversal/broad_phase.h"
 #include "traversal/two_trees.h"
 
 typedef struct {
@@ -52,6 +52,6 @@ static bool stop_if_colliding(oc_body_pair_visitor *self, const oc_body *a, cons
 
 bool oc_targets_collide(const oc_target *a, const oc_target *b, size_t pose, double margin,
                         oc_worker *worker) {
-    return !oc_walk_body_pairs(a, b, pose,
-                               &(oc_body_pair_visitor){stop_if_colliding, margin, worker});
+    return !oc_walk_near_bodies(a, b, pose,
+                                &(oc_body_pair_visitor){stop_if_colliding, margin, worker});
 }

@@ -2,7 +2,7 @@
 
 #include "geometry/nearest.h"
 #include "query/collides.h"
-#include "traversal/broad_phase.h"
+#include "query/near_bodies.h"
 #include "traversal/two_trees.h"
 
 static const oc_closest_pair out_of_range = {
@@ -65,6 +65,6 @@ static bool keep_nearest_bodies(oc_body_pair_visitor *self, const oc_body *a, co
 oc_closest_pair oc_targets_distance(const oc_target *a, const oc_target *b, size_t pose,
                                     double max_distance, oc_worker *worker) {
     body_search search = {{keep_nearest_bodies, max_distance, worker}, out_of_range};
-    oc_walk_body_pairs(a, b, pose, &search.base);
+    oc_walk_near_bodies(a, b, pose, &search.base);
     return search.least;
 }

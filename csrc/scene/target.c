@@ -27,6 +27,8 @@ bool oc_target_build(oc_target *target, const oc_object *objects, size_t count, 
 }
 
 void oc_target_free(oc_target *target) {
+    oc_derived *obb_tree = target->obb_tree;
+    if (obb_tree) obb_tree->free(obb_tree);
     oc_group_free(&target->still);
     oc_free((void *)target->still.bodies);
     oc_free(target->movers);

@@ -15,6 +15,7 @@ typedef struct {
     oc_group still; /* placed once; objects with no vertices are in neither set */
     size_t *movers; /* numbers of objects */
     size_t mover_count;
+    void *obb_tree; /* an oc_derived: NULL until a broad phase needs it */
 } oc_target;
 
 OC_INLINE oc_matrix oc_object_matrix(const oc_object *object, size_t pose) {

@@ -8,9 +8,11 @@
 #include "answers.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "clash/near_pairs.h"
+#include "query/distance.h"
 #include "require.h"
 
-enum { POSES = 24, STILL_RINGS = OC_FEW_BODIES + 1, CALLERS = 3 };
+enum { POSES = 24, STILL_RINGS = OC_FEW_BODIES + 1, CALLERS = 3, CROWD = 60, CROWD_POSES = 4 };
 
 /* Vertices around the tube. The large ring is over the size at which threads share one walk. */
 enum { SMALL_RING = 10, LARGE_RING = 160 };
@@ -81,7 +83,7 @@ static answers ask_at_pose(const trial *t, size_t pose, oc_worker *worker) {
         p->start = draw_vector(&state);
         p->direction = draw_vector(&state);
         p->axis = oc_scale(p->direction, pose % 2 ? 0.3 : 0);
-        p->radius = 0.1;
+        p->radius = pose % 3 == 2 && p - q.probes < 4 ? 0.6 : 0.1;
     }
     return answer(&q, worker);
 }
@@ -153,6 +155,54 @@ static uint64_t run_at_once(trial t, int caller_count) {
     return copies[0].hash;
 }
 
+/* Rings drawn out into diagonal needles, whose AABBs nearly all overlap. */
+typedef struct {
+    oc_target moving, still;
+    uint64_t by_pose[CROWD_POSES];
+} crowd;
+
+static void ask_crowd(const void *context, oc_chunk chunk, oc_worker *worker) {
+    crowd *c = (crowd *)context;
+    oc_near_pair_query query = {&c->moving, &c->still, .rules = {-1, true, 0.01}};
+    oc_near_pairs_prepare(&query);
+    for (size_t pose = chunk.begin; pose < chunk.end; pose++) {
+        oc_list rows = {0};
+        oc_list_near_pairs(&query, (int64_t)pose, &rows, worker);
+        const oc_near_pair *pairs = rows.items;
+        require(rows.count < CROWD * CROWD / 10, "a crowd", "too many pairs");
+        oc_closest_pair gap = oc_targets_distance(&c->moving, &c->still, pose, INFINITY, worker);
+        c->by_pose[pose] = (uint64_t)(gap.a.object * CROWD + gap.b.object);
+        for (size_t i = 0; i < rows.count; i++)
+            c->by_pose[pose] = fold(c->by_pose[pose], (uint64_t)(pairs[i].a * CROWD + pairs[i].b));
+        oc_list_free(&rows);
+    }
+}
+
+static uint64_t hash_of_crowd(const oc_mesh *ring, oc_worker *worker) {
+    static double places[CROWD][1 + CROWD_POSES][16];
+    oc_object standing[CROWD], movers[CROWD];
+    oc_matrix needle = {.linear = {{{20, 0.05, 0}, {20, -0.05, 0.05}, {20, 0, -0.05}}}};
+    uint64_t state = 3, hash = 0;
+    for (size_t i = 0; i < CROWD; i++) {
+        for (size_t j = 0; j <= CROWD_POSES; j++) {
+            needle.translation = oc_scale(draw_vector(&state), 2);
+            oc_matrix_write(&needle, places[i][j]);
+        }
+        standing[i] = (oc_object){ring, places[i][0], false};
+        movers[i] = (oc_object){ring, (const double *)places[i] + 16, true};
+    }
+    crowd c;
+    require(oc_target_build(&c.moving, movers, CROWD, worker) &&
+                oc_target_build(&c.still, standing, CROWD, worker) &&
+                oc_parallel_for(worker, CROWD_POSES, 1, ask_crowd, &c, NULL),
+            "a crowd", "no memory");
+    for (size_t pose = 0; pose < CROWD_POSES; pose++)
+        hash = fold(hash, c.by_pose[pose]);
+    oc_target_free(&c.moving);
+    oc_target_free(&c.still);
+    return hash;
+}
+
 static uint64_t hash_of_answers(int threads) {
     oc_worker worker = oc_worker_start(threads, NULL, NULL);
     oc_mesh *small = bumpy_ring(SMALL_RING, OC_SPLIT_ADAPTIVE, &worker);
@@ -162,6 +212,7 @@ static uint64_t hash_of_answers(int threads) {
     trial one_pose = {large, large, 1, 1, .threads = threads};
     uint64_t hash = run_at_once(many_poses, threads > 1 ? CALLERS : 1);
     hash = fold(hash, run_at_once(one_pose, 1));
+    hash = fold(hash, hash_of_crowd(small, &worker));
     oc_mesh_free(small);
     oc_mesh_free(regular);
     oc_mesh_free(large);

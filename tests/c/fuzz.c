@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "geometry/triangle_intersection.h"
 #include "mesh/stars.h"
+#include "query/distance.h"
+#include "query/obb_tree.h"
 #include "query/self_intersections.h"
 #include "require.h"
 
@@ -151,6 +153,43 @@ static oc_mesh *make_star(source *s, const oc_mesh *mesh, oc_worker *worker) {
     return valid_mesh(oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_NEVER_SOLID, worker), worker);
 }
 
+typedef struct {
+    oc_proxy_visitor base;
+    double distance;
+    bool is_paired[MOST_OBJECTS];
+} pairing;
+
+static double given_distance(const oc_proxy_visitor *self, double diagonal) {
+    return (void)diagonal, ((const pairing *)self)->distance;
+}
+
+static bool note_partner(oc_proxy_visitor *self, const oc_proxy *a, const oc_proxy *b) {
+    (void)a;
+    ((pairing *)self)->is_paired[b->body->object] = true;
+    return true;
+}
+
+/* These scenes are too small for a query to turn to oriented boxes, so the trees are walked here:
+ * each partner must be found at exactly its distance. */
+static void check_obb_trees(const oc_target *a, const oc_target *b, oc_worker *worker) {
+    oc_posed_target posed;
+    oc_pose_target(&posed, a, 0, worker);
+    oc_obb_tree *tree = oc_obb_tree_create(&posed.moving, worker);
+    for (size_t i = 0; i < b->still.count; i++) {
+        const oc_body *body = posed.moving.bodies, *partner = &b->still.bodies[i];
+        /* An open surface that is declared solid may wind around points beyond its convex hull. */
+        if (body->mesh->solidity == OC_ALWAYS_SOLID || partner->mesh->solidity == OC_ALWAYS_SOLID)
+            continue;
+        pairing p = {.base = {given_distance, note_partner, worker},
+                     .distance = oc_bodies_distance(body, partner, INFINITY, worker).distance};
+        oc_walk_obb_trees(tree, oc_still_obb_tree(b, worker), &p.base);
+        require(p.is_paired[partner->object] || p.distance == INFINITY, "oriented boxes",
+                "a lost pair");
+    }
+    oc_obb_tree_free(tree);
+    oc_posed_target_free(&posed);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     source *s = &(source){bytes, bytes + size, 0};
     oc_worker worker = oc_worker_start(1, NULL, NULL);
@@ -187,6 +226,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         compare_with_all_pairs(star, &worker);
         oc_mesh_free(star);
     }
+    check_obb_trees(&a, &b, &worker);
 
     oc_target_free(&a);
     oc_target_free(&b);

@@ -40,6 +40,14 @@ def good_calls(probe_count=9):
     one = _core.Target([box], [poses[0]])
     moving, row = _core.Target([box], [poses]), _core.Target(meshes, places)
     crowd = _core.Target([box] * 12, [place @ poses[:2] for place in places])
+    elbow = _mesh(
+        *shapes.combine(shapes.box(0, [9, 0.1, 0.1]), shapes.box([0, 0.2, 0], [0.1, 9, 0.1]))
+    )
+    layers = transform(quaternion_xyzw=[1, 2, 3, 4]) @ transform(
+        np.arange(100)[:, None] * [0, 0, 0.11]
+    )
+    stack = _core.Target([elbow] * 50, list(layers[::2]))
+    moving_stack = _core.Target([elbow] * 50, list(layers[1::2, None]))
     points = rng.uniform(-0.9, 0.9, (probe_count, 3))
     ways = rng.normal(size=(probe_count, 3))
     ray = points, ways, 0, np.inf, "double"
@@ -88,6 +96,8 @@ def good_calls(probe_count=9):
         "penetration": (_core.penetration, one, row),
         "near_pairs": (_core.near_pairs, crowd, row, -1, 2, None, 0.5),
         "near_pairs of one set": (_core.near_pairs, row, None, -1, 0, 0.01, 0.5),
+        "near_pairs by oriented boxes": (_core.near_pairs, moving_stack, stack, -1, 1, None, 0.0),
+        "collides by oriented boxes": (_core.collides, moving_stack, stack, 2.0**-10),
         "findings": (_core.findings, moving, row, [1, 2, 2], [0, 0, 0], [0, 0, 1], None, True, 2.0),
     }
 
