@@ -32,6 +32,7 @@ NAMES = (
     "rays",
     "build",
     "growth",
+    "awkward_growth",
     "loading",
     "threads",
     "memory",
