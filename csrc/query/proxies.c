@@ -165,6 +165,15 @@ static bool is_exactly_closed(const oc_mesh *mesh, oc_worker *worker) {
     return shells && shells->is_closed && !shells->closure.caps;
 }
 
+/* How far beyond its convex hull a solid may have an inside, in the mesh's own lengths. There the
+ * winding number is that of the fans over its holes, which from a distance d is at most their area
+ * over 4 pi d^2. To pass 1/2 takes d^2 < area / 6. */
+static double reach_of_holes(const oc_mesh *mesh, oc_worker *worker) {
+    const oc_shells *solid = oc_solid_of(mesh, worker);
+    if (!solid || !solid->closure.fan_count) return 0;
+    return sqrt(solid->closure.fan_area_before[solid->closure.caps->face_count] / 6);
+}
+
 size_t oc_body_proxies(const oc_body *body, oc_obb boxes[OC_MAX_PROXIES], oc_worker *worker) {
     const oc_mesh *mesh = body->mesh;
     const mesh_proxies *p =
@@ -177,8 +186,12 @@ size_t oc_body_proxies(const oc_body *body, oc_obb boxes[OC_MAX_PROXIES], oc_wor
      * translation rounds once in a vertex and once in the box, on each of 3 axes, and the narrow
      * phase may misjudge a distance by oc_arithmetic_noise, 32 roundings: under 64. */
     double gain = oc_magnitude(oc_apply_to_size(&body->matrix.linear, oc_splat(1)));
-    double error = OC_ROUNDING * (512 * gain * oc_magnitude(oc_aabb_extent(mesh->vertex_bounds)) +
-                                  64 * oc_magnitude(body->matrix.translation));
+    double extent = gain * oc_magnitude(oc_aabb_extent(mesh->vertex_bounds));
+    double error = OC_ROUNDING * (512 * extent + 64 * oc_magnitude(body->matrix.translation));
+    /* A report warns of a neighbour that rounding to float32 may have moved clear. */
+    if (mesh->is_float32) error += 0x1p-22 * extent;
+    /* The matrix stretches no length by more than sqrt(3) times `gain`. */
+    error += 1.75 * gain * reach_of_holes(mesh, worker);
     if (p->slice_count == 0 || !is_exactly_closed(mesh, worker)) {
         boxes[0] = oc_place_obb(&body->matrix, &p->axes, p->whole, error);
         return worker->status == OC_OK;

@@ -113,6 +113,33 @@ def test_part_in_an_open_box_is_listed_far_from_its_faces():
     assert {(-1, 0, 1), (-1, 1, 2)} <= rows
 
 
+def checked_in_a_crowd(a, b):
+    """The report on two bodies, among enough pipes for oriented boxes to be used."""
+    scene, pipe = oc.Scene(), oc.Mesh(*PIPE)
+    scene.add("a", *a)
+    scene.add("b", *b)
+    for i, cell in enumerate(np.ndindex(10, 10, 1)):
+        scene.add(f"pipe {i}", pipe, oc.transform([99, 0, 0]) @ TILT @ oc.transform(cell))
+    return oc.check(scene)
+
+
+def test_inside_that_bulges_out_of_holes_is_found():
+    vertices, faces = shapes.box(-1, 1)
+    cup = faces[vertices[faces][..., 2].min(axis=1) < 1]
+    cups = shapes.combine(*[(vertices * [size, size, 1], cup) for size in (1, 1.1, 1.2)])
+    cups = oc.Mesh(*cups, solid=True), TILT
+    cube = oc.Mesh(*CUBE), TILT @ oc.transform([0, 0, 1.1])
+    assert oc.collides(cups[0].at(cups[1]), cube[0].at(cube[1]))
+    assert [(found.a, found.b) for found in checked_in_a_crowd(cups, cube)] == [("a", "b")]
+
+
+def test_neighbour_within_the_rounding_of_float32_is_warned_of():
+    vertices, faces = shapes.box([2**20, 0, -400], [2**20 + 1, 1, 400])
+    bar = oc.Mesh(vertices.astype(np.float32), faces), TILT
+    cube = oc.Mesh(*CUBE), TILT @ oc.transform([2**20 - 0.1, 0.5, 0])
+    assert any("float32" in warning for warning in checked_in_a_crowd(bar, cube).warnings)
+
+
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_pairs_do_not_depend_on_split_or_instruction_set(shape):
     long, cubes = crowd(shape, np.random.default_rng(3))

@@ -177,9 +177,6 @@ static void check_obb_trees(const oc_target *a, const oc_target *b, oc_worker *w
     oc_obb_tree *tree = oc_obb_tree_create(&posed.moving, worker);
     for (size_t i = 0; i < b->still.count; i++) {
         const oc_body *body = posed.moving.bodies, *partner = &b->still.bodies[i];
-        /* An open surface that is declared solid may wind around points beyond its convex hull. */
-        if (body->mesh->solidity == OC_ALWAYS_SOLID || partner->mesh->solidity == OC_ALWAYS_SOLID)
-            continue;
         pairing p = {.base = {given_distance, note_partner, worker},
                      .distance = oc_bodies_distance(body, partner, INFINITY, worker).distance};
         oc_walk_obb_trees(tree, oc_still_obb_tree(b, worker), &p.base);
