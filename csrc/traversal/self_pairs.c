@@ -32,8 +32,8 @@ OC_INLINE unsigned overlapping(const boxes *a, const boxes *b) {
     return ~v_above(v3_largest(v3_max(v3_sub(a->low, b->high), v3_sub(b->low, a->high))), v_all(0));
 }
 
-OC_INLINE boxes box_in_lane(const float low[3][OC_WIDTH], const float high[3][OC_WIDTH],
-                            unsigned lane) {
+OC_INLINE boxes box_in_lane(const oc_node *node, unsigned lane) {
+    const float (*low)[OC_WIDTH] = node->low, (*high)[OC_WIDTH] = node->high;
     return (boxes){{v_all(low[0][lane]), v_all(low[1][lane]), v_all(low[2][lane])},
                    {v_all(high[0][lane]), v_all(high[1][lane]), v_all(high[2][lane])}};
 }
@@ -82,9 +82,7 @@ typedef struct {
 
 /* Returns false if the leaf is crowded. */
 static bool gather_pairs(const neighbourhood *n, pair_buffer *pairs) {
-    struct {
-        float low[3][OC_WIDTH], high[3][OC_WIDTH];
-    } own;
+    oc_node own; /* only its bounds are set */
     const boxes *faces = &n->leaves[0].faces;
     v_store(own.low[0], faces->low.x);
     v_store(own.low[1], faces->low.y);
@@ -94,7 +92,7 @@ static bool gather_pairs(const neighbourhood *n, pair_buffer *pairs) {
     v_store(own.high[2], faces->high.z);
     unsigned count = 0;
     for (unsigned lane = 0; lane < n->slots.end - n->slots.first; lane++) {
-        boxes box = box_in_lane(own.low, own.high, lane);
+        boxes box = box_in_lane(&own, lane);
         for (unsigned i = 0; i < n->leaf_count; i++) {
             const near_leaf *leaf = &n->leaves[i];
             unsigned left = overlapping(&box, &leaf->faces) & leaf->used;
@@ -131,7 +129,7 @@ bool oc_walk_self_pairs(const oc_body *body, oc_child leaf, oc_pair_visitor *vis
     const oc_node *parent = &tree->nodes[leaf.node];
     neighbourhood n;
     n.tree = tree;
-    n.box = box_in_lane(parent->low, parent->high, leaf.lane);
+    n.box = box_in_lane(parent, leaf.lane);
     n.slots = oc_child_slots(tree, parent, leaf.lane);
     n.leaf_count = n.node_count = 0;
     add_leaf(&n, n.slots);
