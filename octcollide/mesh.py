@@ -239,7 +239,7 @@ class Mesh:
     @property
     def _has_holes(self) -> bool:
         """Whether it is a solid whose inside is in doubt."""
-        return self.solid and not self.closed
+        return self.solid and not self._core.closed_and_solid()[2]
 
     @property
     def _face_count(self) -> int:

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
+#include "base/memory.h"
 #include "base/status.h"
 
 #define OC_MAX_THREADS 256
@@ -54,6 +55,10 @@ static inline void *oc_worker_needs(oc_worker *worker, void *allocation) {
     if (!allocation && worker->status == OC_OK) worker->status = OC_NO_MEMORY;
     return allocation;
 }
+
+/* Zeroed memory from oc_allocate. Yields NULL, and fails the worker, if there is none. */
+#define OC_NEW_ARRAY(worker, count, type)                                                          \
+    ((type *)oc_worker_needs(worker, oc_allocate_zeroed(count, sizeof(type))))
 
 /* Appends a `type` to a list for the caller to fill. Yields NULL, and fails the worker, if memory
  * is exhausted. */

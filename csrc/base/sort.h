@@ -20,7 +20,7 @@ typedef struct {
 /* Sorts them, and drops those beyond the limit. */
 void oc_shortlist_finish(const oc_shortlist *shortlist, oc_worker *worker);
 
-/* The same if they far outnumber the limit, so that memory stays in prosubtree to it. */
+/* The same if they far outnumber the limit, so that memory stays in proportion to it. */
 static inline void oc_shortlist_trim(const oc_shortlist *shortlist, oc_worker *worker) {
     if ((shortlist->list->count - shortlist->first) / 4 > shortlist->limit)
         oc_shortlist_finish(shortlist, worker);

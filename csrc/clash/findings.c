@@ -1,8 +1,10 @@
 #include "clash/findings.h"
 
 #include "clash/faceting.h"
+#include "depth/crossing.h"
 #include "depth/interior.h"
 #include "depth/penetration.h"
+#include "depth/skin.h"
 #include "depth/surface_depth.h"
 #include "depth/tolerance.h"
 #include "query/distance.h"
@@ -18,15 +20,27 @@ double oc_pair_tolerance(const oc_check_rules *rules, const oc_body *a, const oc
     return rules->tolerance < 0 ? oc_rounding_tolerance(a, b) : rules->tolerance;
 }
 
-/* No tolerance forgives a depth of over half a part's thickness. A mere surface has none to judge
- * by, and is at most half as deep as the solid is thick, even if it goes right through. */
+/* Whether the body has a thickness to judge by. A mere surface has none, and nor has a sheet that
+ * is part of a solid. */
+static bool is_solid_at(const oc_body *body, oc_vec p, double depth, oc_worker *worker) {
+    const oc_shells *solid = oc_solid_of(body->mesh, worker);
+    if (!solid || solid->is_sealed) return solid;
+    oc_closest nearest = oc_closest_on_skin(body, p, INFINITY, worker);
+    return nearest.distance < INFINITY &&
+           oc_has_inside_beside(body, nearest.slot, nearest.point, depth / 16, worker);
+}
+
+/* No tolerance forgives a depth of over half a part's thickness. A surface is at most half as deep
+ * as the solid is thick, even if it goes right through. */
 static bool is_shallow(const oc_finding *f, const oc_body *a, const oc_body *b, oc_worker *worker) {
-    double by_storage = oc_max(oc_storage_rounding(a), oc_storage_rounding(b));
-    if (f->depth <= oc_min(by_storage, oc_min(oc_size_tolerance(a), oc_size_tolerance(b))))
+    if (f->depth <=
+        oc_min(oc_storage_tolerance(a, b), oc_min(oc_size_tolerance(a), oc_size_tolerance(b))))
         return true;
-    bool is_a_solid = oc_solid_of(a->mesh, worker), is_b_solid = oc_solid_of(b->mesh, worker);
+    bool is_a_solid = is_solid_at(a, f->point, f->depth, worker),
+         is_b_solid = is_solid_at(b, f->point, f->depth, worker);
     double radius = f->depth * (is_a_solid && is_b_solid ? 1 : 1.05);
-    return (!is_a_solid || oc_ball_fits(a, f->point, radius, worker)) &&
+    return (is_a_solid || is_b_solid) &&
+           (!is_a_solid || oc_ball_fits(a, f->point, radius, worker)) &&
            (!is_b_solid || oc_ball_fits(b, f->point, radius, worker));
 }
 
@@ -63,10 +77,12 @@ static void judge_depth(oc_finding *f, const oc_check_rules *rules, const oc_bod
                         const oc_body *b, oc_worker *worker) {
     double with_faceting = oc_max(f->tolerance, f->faceting);
     double allowed = rules->forgives_faceting ? with_faceting : f->tolerance;
-    bool is_slight = f->depth <= with_faceting && is_shallow(f, a, b, worker);
+    bool is_slight = f->converged && f->depth <= with_faceting && is_shallow(f, a, b, worker);
+    /* The depth search rules out a crossing only for a depth within the tolerance. */
+    if (is_slight && f->depth > f->tolerance) is_slight = !oc_surfaces_cross(a, b, worker);
     if (is_slight && f->depth <= allowed)
         f->kind = OC_TOUCH;
-    else if (isnan(f->depth))
+    else if (isnan(f->depth) || (!f->converged && f->depth <= allowed))
         f->kind = OC_OVERLAP;
     else
         name_clash(f, a, b, allowed, worker);
@@ -85,7 +101,7 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
     f.distance = gap.distance;
     f.point = oc_midpoint(gap.point_a, gap.point_b);
     if (gap.distance == 0) {
-        oc_penetration deepest = oc_bodies_penetration(a, b, worker);
+        oc_penetration deepest = oc_bodies_penetration(a, b, f.tolerance, worker);
         f.depth = deepest.depth;
         f.point = deepest.point;
         f.converged = deepest.converged;

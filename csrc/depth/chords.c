@@ -4,8 +4,8 @@
 #include "geometry/triangle_intersection.h"
 #include "traversal/two_trees.h"
 
-/* Past this the pieces are taken as they are. Chords in shuffled order do not come near it. */
-#define MAX_CUT_DEPTH 64
+/* This bounds the stack. In shuffled order even a billion chords stay under it. */
+#define MAX_CUT_DEPTH 128
 
 typedef struct {
     oc_pair_visitor base;
@@ -30,11 +30,16 @@ static bool list_chord(oc_pair_visitor *self, uint32_t slot, uint32_t other_slot
     return chord;
 }
 
+/* A hash that puts faces in a fixed pseudo-random order (Knuth's multiplicative method). */
+static uint32_t face_hash(uint32_t face_number) {
+    return face_number * 0x9e3779b1u;
+}
+
 /* Within a face the order is shuffled, which keeps the cuts balanced. */
 static int compare_chords(const void *first, const void *second) {
     const oc_chord *a = first, *b = second;
     return a->slot != b->slot ? OC_COMPARE(a->slot, b->slot)
-                              : OC_COMPARE(oc_face_hash(a->by_face), oc_face_hash(b->by_face));
+                              : OC_COMPARE(face_hash(a->by_face), face_hash(b->by_face));
 }
 
 void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const oc_body *other,
@@ -81,7 +86,8 @@ static bool cut(const cutting *c, const oc_polygon *piece, size_t first, size_t 
         oc_polygon_halve(piece, parts);
         return cut(c, &parts[0], first, end, depth + 1) && cut(c, &parts[1], first, end, depth + 1);
     }
-    for (; first < end && depth < MAX_CUT_DEPTH; first++) {
+    if (depth > MAX_CUT_DEPTH) return false;
+    for (; first < end; first++) {
         oc_segment line = chord_at(c, first).line;
         oc_plane plane = {line.start, oc_unit(oc_cross(oc_sub(line.end, line.start), c->normal))};
         if (!oc_polygon_cut(piece, plane, c->slack, parts)) continue;

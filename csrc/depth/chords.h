@@ -10,11 +10,6 @@ typedef struct {
     oc_segment line;
 } oc_chord;
 
-/* A hash that puts faces in a fixed pseudo-random order (Knuth's multiplicative method). */
-OC_INLINE uint32_t oc_face_hash(uint32_t face_number) {
-    return face_number * 0x9e3779b1u;
-}
-
 /* Replaces the list with the chords of the faces in one leaf that have a bit in `wanted`, by slot.
  */
 void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const oc_body *other,
@@ -24,6 +19,7 @@ void oc_list_chords(const oc_body *body, oc_child leaf, unsigned wanted, const o
 typedef bool oc_piece_visitor(void *context, const oc_polygon *piece);
 
 /* Visits the pieces into which the chords of `slot` cut its face. Pieces thinner than `slack` are
- * not cut off. The list is used as working memory past its end, and is left as it was. */
+ * not cut off. The list is used as working memory past its end, and is left as it was. Returns
+ * false if any piece was left out. */
 bool oc_cut_along_chords(const oc_triangle *face, uint32_t slot, oc_list *chords, double slack,
                          oc_piece_visitor *visit, void *context, oc_worker *worker);

@@ -1,95 +1,74 @@
 #include "depth/interior.h"
 
-#include "depth/surface_depth.h"
-
-#include "query/points.h"
+#include "depth/skin.h"
 #include "query/rays.h"
 #include "solid/shells.h"
 
-#define CLIMBING_STEPS 40
-#define SHORTEST_STEP (1.0 / 256) /* of the depth */
-#define LEVEL 0.05                /* a slope under this counts as level */
+/* Faces with a greater cosine between them may have any depth behind them. */
+#define SAME_DIRECTION 0.9
 
-double oc_free_path(const oc_body *body, oc_vec p, oc_vec direction, double skipped,
-                    oc_worker *worker) {
-    if (oc_magnitude(direction) == 0) return 0;
+/* As a part of the depth to beat. An ascent ranges farther, so the seeds leave no gaps. */
+#define SEED_SPACING 0.9
+
+/* At x behind the face, a flat skin of the other is depth + x cos away. Only while that is at least
+ * x is this face the nearer one, so the sum is at most 2 depth / (1 - cos). */
+bool oc_may_be_deeper_behind(oc_face_point at, const oc_body *other, const oc_closest *nearest,
+                             double depth, double goal, oc_worker *worker) {
+    double cosine = oc_dot(oc_outward_normal(at.body, at.slot, worker),
+                           oc_outward_normal(other, nearest->slot, worker));
+    return cosine > SAME_DIRECTION || 2 * depth > (1 - cosine) * goal;
+}
+
+/* How far a ray from `p` goes before it meets the body, leaving out what is within `skipped`. */
+static double free_path(const oc_body *body, oc_vec p, oc_vec direction, double skipped,
+                        oc_worker *worker) {
     oc_ray_hit hit;
     oc_raycast(&(oc_group){.bodies = body, .count = 1},
                &(oc_ray_query){p, direction, skipped, INFINITY, OC_SIDE_DOUBLE}, 1, &hit, worker);
     return hit.distance;
 }
 
-/* Also gives the direction in which the depth grows. */
-static oc_inner_point inner_point_at(const oc_body *bodies[2], oc_vec p, oc_vec *slope,
-                                     oc_worker *worker) {
-    oc_inner_point at = {p, 0};
-    *slope = oc_splat(0);
-    for (int i = 0; i < 2 && bodies[i]; i++) {
-        oc_closest nearest = oc_closest_on_body(bodies[i], (oc_point_query){p, INFINITY}, worker);
-        oc_vec away = oc_unit(oc_sub(p, nearest.point));
-        bool is_inside = worker->status == OC_OK && oc_body_contains(bodies[i], p, worker);
-        if (!is_inside) {
-            *slope = oc_negate(away);
-            return (oc_inner_point){p, -1};
-        }
-        at.depth += nearest.distance;
-        *slope = oc_add(*slope, away);
+/* The start is halfway to the next face of either body, but no farther than a deeper point could
+ * need. */
+bool oc_ascend_behind(oc_ascent *a, oc_face_point at, double extent, double floor, double skipped) {
+    oc_vec inward = oc_negate(oc_outward_normal(at.body, at.slot, a->worker));
+    if (oc_magnitude(inward) == 0) return false;
+    double path = oc_min(free_path(a->bundles[0].body, at.point, inward, skipped, a->worker),
+                         free_path(a->bundles[1].body, at.point, inward, skipped, a->worker));
+    double range = extent + floor;
+    return path < INFINITY &&
+           oc_ascend(a, oc_along(at.point, inward, oc_min(path, range) / 2), floor, range, true);
+}
+
+void oc_add_seed(oc_seeds *seeds, oc_face_point at) {
+    seeds->recent[seeds->count++ % OC_RECENT_SEEDS] = at;
+}
+
+bool oc_is_near_seed(const oc_seeds *seeds, const oc_body *body, oc_vec p, double extent,
+                     double goal) {
+    double near = SEED_SPACING * goal - extent;
+    for (size_t i = 0; near > 0 && i < seeds->count && i < OC_RECENT_SEEDS; i++) {
+        oc_vec offset = oc_sub(seeds->recent[i].point, p);
+        if (seeds->recent[i].body == body && oc_dot(offset, offset) < near * near) return true;
     }
-    return at;
+    return false;
 }
 
-/* Where two slopes all but cancel, their blend says nothing, and `fallback` is taken. */
-static oc_vec blended(oc_vec heading, oc_vec slope, oc_vec fallback) {
-    oc_vec blend = oc_midpoint(heading, slope);
-    return oc_length(blend) > LEVEL ? blend : fallback;
-}
-
-/* Steps grow while they gain and shrink when they fail. Each slope found is blended into the
- * heading, so that the climb follows a ridge between two surfaces. */
-oc_inner_point oc_climb(const oc_body *a, const oc_body *b, oc_vec start, double range,
-                        oc_worker *worker) {
-    const oc_body *bodies[2] = {a, b};
-    oc_vec heading, slope;
-    oc_inner_point best = inner_point_at(bodies, start, &heading, worker);
-    double step = best.depth / 2;
-    for (int i = 0;
-         i < CLIMBING_STEPS && step > SHORTEST_STEP * best.depth && oc_length(heading) > LEVEL;
-         i++) {
-        oc_vec p = oc_along(best.point, oc_unit(heading), step);
-        if (oc_length(oc_sub(p, start)) > range) {
-            step /= 2;
-            continue;
-        }
-        oc_inner_point next = inner_point_at(bodies, p, &slope, worker);
-        if (next.depth > best.depth * (1 + 0x1p-20)) {
-            best = next;
-            heading = blended(heading, slope, slope);
-            step *= 1.5;
-        } else {
-            heading = blended(heading, slope, heading);
-            step *= 0.7;
-        }
-    }
-    return best;
-}
-
-oc_inner_point oc_inner_point_at(const oc_body *a, const oc_body *b, oc_vec p, oc_worker *worker) {
-    oc_vec slope;
-    return inner_point_at((const oc_body *[]){a, b}, p, &slope, worker);
-}
-
-/* The ball is looked for straight in from the nearest face, then all around, then by climbing. */
+/* The ball is looked for straight in from the nearest face, and then from points all around. */
 bool oc_ball_fits(const oc_body *body, oc_vec p, double radius, oc_worker *worker) {
-    oc_closest nearest = oc_closest_on_body(body, (oc_point_query){p, INFINITY}, worker);
-    if (worker->status != OC_OK) return false;
-    oc_vec outward = oc_outward_normal(body, nearest.slot, worker);
-    oc_inner_point best =
-        oc_inner_point_at(body, NULL, oc_along(nearest.point, outward, -1.01 * radius), worker);
-    for (int i = 0; i < 27 && best.depth < radius; i++) {
-        oc_vec around = oc_along(p, oc_xyz(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1), 1.01 * radius);
-        oc_inner_point other = oc_inner_point_at(body, NULL, around, worker);
-        if (other.depth > best.depth) best = other;
-    }
-    return best.depth >= radius ||
-           oc_climb(body, NULL, best.point, 3 * radius, worker).depth >= radius;
+    oc_closest nearest = oc_closest_on_skin(body, p, INFINITY, worker);
+    if (nearest.distance == INFINITY) return false;
+    oc_vec behind =
+        oc_along(nearest.point, oc_outward_normal(body, nearest.slot, worker), -1.01 * radius);
+    if (oc_body_contains(body, behind, worker) &&
+        oc_closest_on_skin(body, behind, radius, worker).distance >= radius)
+        return true;
+
+    oc_ascent a;
+    oc_ascent_start(&a, body, NULL, worker);
+    oc_ascend(&a, oc_midpoint(nearest.point, behind), radius, 3 * radius, false);
+    for (int i = 0; i < 27 && a.best.depth < radius; i++)
+        oc_ascend(&a, oc_along(p, oc_xyz(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1), 1.01 * radius),
+                  radius, 3 * radius, false);
+    return a.best.depth >= radius;
 }

@@ -1,24 +1,41 @@
-/* Looking into solids: how thick they are, and where their deepest points are. */
+/* Looking into solids: how thick they are, and how deeply two overlap behind their faces. */
 #pragma once
 
-#include "scene/body.h"
+#include "depth/ascent.h"
+#include "query/points.h"
 
-/* How far a ray from `p` goes before it meets the body, leaving out what is within `skipped`. */
-double oc_free_path(const oc_body *body, oc_vec p, oc_vec direction, double skipped,
-                    oc_worker *worker);
-
-/* A point inside all of one or two solids, and the sum of its distances to their surfaces. */
+/* A point on a face of a body. */
 typedef struct {
+    const oc_body *body; /* NULL if there is none */
+    uint32_t slot;
     oc_vec point;
-    double depth; /* -1 if the point is not inside them all */
-} oc_inner_point;
+} oc_face_point;
 
-/* In both of these `b` may be NULL. */
-oc_inner_point oc_inner_point_at(const oc_body *a, const oc_body *b, oc_vec p, oc_worker *worker);
+/* Whether a point that is deeper than `goal` in two solids may lie behind a face of one. Around
+ * `at` that face is at most `depth` inside `other`, whose nearest point is `nearest`. */
+bool oc_may_be_deeper_behind(oc_face_point at, const oc_body *other, const oc_closest *nearest,
+                             double depth, double goal, oc_worker *worker);
 
-/* Climbs from `start` toward greater depth, staying within `range` of it. */
-oc_inner_point oc_climb(const oc_body *a, const oc_body *b, oc_vec start, double range,
-                        oc_worker *worker);
+/* Ascends from straight behind a point of one of the ascent's two solids, for a depth over `floor`.
+ * The point stands for the surface within `extent` of it. Faces within `skipped` count as flush
+ * with it. Returns false if no start was found. */
+bool oc_ascend_behind(oc_ascent *ascent, oc_face_point at, double extent, double floor,
+                      double skipped);
+
+#define OC_RECENT_SEEDS 64
+
+/* The latest points from behind which an ascent has started. All zeros is none. */
+typedef struct {
+    size_t count;
+    oc_face_point recent[OC_RECENT_SEEDS];
+} oc_seeds;
+
+void oc_add_seed(oc_seeds *seeds, oc_face_point at);
+
+/* Whether one stands for all of the body's surface within `extent` of `p`, in a search for `goal`.
+ */
+bool oc_is_near_seed(const oc_seeds *seeds, const oc_body *body, oc_vec p, double extent,
+                     double goal);
 
 /* Whether a ball fits in the solid within a few radii of `p`. That is how thickness is judged:
  * unlike a length in one direction, it holds at corners and at the tip of a blade. */

@@ -3,28 +3,40 @@
  * A face is first cut where the other surface crosses it, so that each piece is in the region or
  * not. The distance to any one triangle is convex, so a piece's corners bound it; and that bound is
  * tight once the piece is nearest to one triangle. So pieces are cut where the nearest triangle
- * changes, and a whole mating face costs no more than the triangles that it lies on. */
+ * changes, and a whole mating face costs no more than the triangles that it lies on.
+ *
+ * Two solids may be deeper in each other behind their faces than on them. The deepest point has a
+ * nearest point on one of the skins that is inside the other solid, and this search meets every
+ * such place. So each cell or piece that it is done with starts an ascent, if one could gain there.
+ */
 #include "depth/surface_depth.h"
 
 #include "base/heap.h"
 #include "depth/chords.h"
 #include "depth/clear_cell.h"
+#include "depth/interior.h"
+#include "depth/pieces.h"
+#include "depth/shifted_faces.h"
+#include "depth/skin.h"
 #include "depth/tolerance.h"
-#include "geometry/nearest.h"
 #include "mesh/bounds.h"
-#include "query/points.h"
 #include "solid/shells.h"
 
 #define ACCURACY 1.005
-#define BUDGET 2000000 /* points measured, a few seconds' worth; and a few more for each face */
-#define SAME_WAY 0.9   /* the cosine between faces that face alike */
 
-/* A piece thinner than this part of the threshold is not worth cutting off. */
+/* The surfaces are searched down to this part of a depth that was found behind them. Where they are
+ * as deep, their point is the one to give, since its depth is exact. */
+#define SURFACE_PREFERENCE 0.98
+
+/* A point behind the faces replaces one on them only if it is deeper by more than rounding. */
+#define WORTHWHILE (1 + 0x1p-30)
+
+/* Queries of the trees: a few seconds' worth, and some more for each face. */
+#define BUDGET 2000000
+#define BUDGET_PER_FACE 32
+
+/* Chords do not cut off a piece that is thinner than this part of the floor. */
 #define THINNEST (1.0 / 64)
-#define THINNEST_AT_RIDGE (1.0 / 1024) /* finer than the accuracy */
-
-/* From this many cuts on, every other one simply halves a piece, so that each surely shrinks. */
-#define CLEVER_CUTS 24
 
 /* One body's surface against the other body. */
 typedef struct {
@@ -32,36 +44,52 @@ typedef struct {
     oc_relation relation;
 } direction;
 
-/* A cell or a piece that may hold a farther point. */
+/* A cell or a piece that may hold a farther point, or have one behind it. */
 typedef struct {
     double bound;
     const direction *direction;
     oc_child cell; /* if the piece has no corners */
     uint32_t slot;
-    int cuts;
-    oc_closest nearest; /* to the piece's centre */
-    oc_polygon piece;
+    oc_piece piece;
 } candidate;
 
 typedef struct {
     oc_region region;
-    double floor, noise;
-    bool stops_at_floor;
-    const oc_body *sampled; /* whose flush points are kept, if any */
+    double floor, tolerance, noise;
+    double negligible; /* a depth that may be overlooked where it is costly to resolve */
+    bool stops_at_floor, looks_behind;
     int64_t budget;
     oc_list candidates, chords;
-    oc_surface_depth found;
+    double farthest;
+    oc_face_point farthest_at;
+    oc_ascent ascent;
+    oc_seeds seeds;
     oc_worker *worker;
 } search;
 
+/* The least distance that is worth finding next. The accuracy never steps over the tolerance. */
+static double next_goal(const search *s, double found) {
+    double goal = found * ACCURACY;
+    if (found <= s->tolerance) goal = oc_min(goal, s->tolerance + 4 * s->noise);
+    return oc_max(goal, s->floor);
+}
+
 /* A candidate whose bound is no greater than this is pruned. */
 static double threshold(const search *s) {
-    return oc_max(s->found.distance * ACCURACY, s->floor);
+    return oc_max(next_goal(s, s->farthest), SURFACE_PREFERENCE * s->ascent.best.depth);
+}
+
+static double goal_behind(const search *s) {
+    return next_goal(s, oc_max(s->farthest, s->ascent.best.depth));
+}
+
+static bool has_budget(const search *s) {
+    return s->budget > s->ascent.queries;
 }
 
 static bool goes_on(const search *s) {
-    return s->budget > 0 && s->worker->status == OC_OK &&
-           !(s->stops_at_floor && s->found.distance > s->floor);
+    return has_budget(s) && s->worker->status == OC_OK &&
+           !(s->stops_at_floor && s->farthest > s->floor);
 }
 
 static bool is_in_region(search *s, const direction *d, oc_vec p) {
@@ -69,60 +97,67 @@ static bool is_in_region(search *s, const direction *d, oc_vec p) {
     return oc_body_contains(d->other, p, s->worker) == (s->region == OC_INSIDE);
 }
 
-static oc_closest nearest_within(search *s, const direction *d, oc_vec p, double max_distance) {
+static oc_closest nearest_within(search *s, const oc_body *body, oc_vec p, double max_distance) {
     s->budget--;
-    return oc_closest_on_body(d->other, (oc_point_query){p, max_distance}, s->worker);
-}
-
-static void push(search *s, const candidate *c) {
-    if (c->bound > threshold(s) && !oc_heap_push(&s->candidates, c, sizeof *c))
-        oc_worker_needs(s->worker, NULL);
+    return oc_closest_on_skin(body, p, max_distance, s->worker);
 }
 
 static void record(search *s, const direction *d, uint32_t slot, oc_vec p, double distance) {
-    if (distance <= s->found.distance || distance <= s->noise) return;
-    s->found.distance = distance;
-    s->found.farthest = (oc_face_point){d->body, slot, p};
+    if (distance <= s->farthest || distance <= s->noise) return;
+    s->farthest = distance;
+    s->farthest_at = (oc_face_point){d->body, slot, p};
 }
 
-/* The greatest distance from a corner of the piece to one face of the other, and that corner. */
-static double bound_by_face(const direction *d, const oc_polygon *piece, uint32_t other_slot,
-                            int *corner) {
-    oc_triangle t = oc_body_triangle(d->other, other_slot);
-    oc_vec normal = oc_triangle_normal(&t);
-    double bound = -1;
-    for (int i = 0; i < piece->count; i++) {
-        double distance = oc_nearest_to_point(&t, normal, piece->corner[i]).distance;
-        if (distance > bound) {
-            bound = distance;
-            *corner = i;
-        }
-    }
-    return bound;
+static oc_aabb placed_cell(const oc_body *body, oc_child cell) {
+    return oc_place_child(body->mesh, &body->mesh->tree.nodes[cell.node], cell.lane, &body->matrix);
 }
 
-static uint32_t hash_of(oc_face_point at) {
-    return oc_face_hash(oc_face_number(at.body->mesh, at.slot));
+static void look_behind(search *s, const direction *d, oc_face_point at, const oc_closest *nearest,
+                        double bound, double extent) {
+    double goal = goal_behind(s);
+    if (oc_may_be_deeper_behind(at, d->other, nearest, bound, goal, s->worker) &&
+        oc_ascend_behind(&s->ascent, at, extent, goal, 2 * s->floor))
+        oc_add_seed(&s->seeds, at);
 }
 
-/* Keeps one point on each of a fixed pseudo-random sample of the flush faces, so that the result
- * does not depend on the order of the search. They are flush on both bodies, so one is sampled. */
-static void note_if_flush(search *s, const direction *d, uint32_t slot, oc_vec p,
-                          const oc_closest *nearest) {
-    oc_surface_depth *found = &s->found;
-    if (d->body != s->sampled || nearest->distance > s->floor) return;
-    oc_face_point at = {d->body, slot, p};
-    int place = found->flush_count;
-    while (place > 0 && hash_of(found->flush[place - 1]) > hash_of(at))
-        place--;
-    if (place == OC_MAX_FLUSH_POINTS || (place > 0 && found->flush[place - 1].slot == slot) ||
-        oc_dot(oc_outward_normal(d->body, slot, s->worker),
-               oc_outward_normal(d->other, nearest->slot, s->worker)) < SAME_WAY)
+static void look_behind_cell(search *s, const candidate *c) {
+    const direction *d = c->direction;
+    oc_aabb box = placed_cell(d->body, c->cell);
+    double radius = oc_aabb_diagonal(box) / 2;
+    if (oc_is_near_seed(&s->seeds, d->body, oc_aabb_center(box), radius, goal_behind(s))) return;
+    oc_closest own = nearest_within(s, d->body, oc_aabb_center(box), radius + s->noise);
+    if (own.distance == INFINITY) return;
+    oc_closest nearest = nearest_within(s, d->other, own.point, INFINITY);
+    if (nearest.distance == INFINITY) return;
+    if (nearest.distance <= s->floor || is_in_region(s, d, own.point))
+        look_behind(s, d, (oc_face_point){d->body, own.slot, own.point}, &nearest, c->bound,
+                    radius);
+    else if (oc_body_contains(d->body, nearest.point, s->worker))
+        look_behind(s, &(direction){.body = d->other, .other = d->body},
+                    (oc_face_point){d->other, nearest.slot, nearest.point}, &own, c->bound, radius);
+}
+
+/* For a candidate that has no farther point on it. */
+static void prune(search *s, const candidate *c) {
+    if (!s->looks_behind) return;
+    const direction *d = c->direction;
+    const oc_polygon *polygon = &c->piece.polygon;
+    if (polygon->count == 0) {
+        look_behind_cell(s, c);
         return;
-    for (int i = found->flush_count; i > place; i--)
-        found->flush[i] = found->flush[i - 1];
-    found->flush[place] = at;
-    found->flush_count += found->flush_count < OC_MAX_FLUSH_POINTS;
+    }
+    oc_face_point at = {d->body, c->slot, oc_polygon_center(polygon)};
+    double extent = 0;
+    for (int i = 0; i < polygon->count; i++)
+        extent = oc_max(extent, oc_length(oc_sub(polygon->corner[i], at.point)));
+    if (!oc_is_near_seed(&s->seeds, d->body, at.point, extent, goal_behind(s)))
+        look_behind(s, d, at, &c->piece.nearest, c->bound, extent);
+}
+
+/* Pruning waits for the end where it starts an ascent, since a higher goal makes most needless. */
+static void push(search *s, const candidate *c) {
+    if ((s->looks_behind || c->bound > threshold(s)) && !oc_heap_push(&s->candidates, c, sizeof *c))
+        oc_worker_needs(s->worker, NULL);
 }
 
 /* Whether the face has its own solid on both sides, as where the shells of one mesh overlap. */
@@ -135,89 +170,43 @@ static bool is_buried_in_own_body(search *s, const candidate *c, oc_vec p) {
 /* For a piece that the other surface does not cross. */
 static void consider_piece(search *s, candidate *c) {
     const direction *d = c->direction;
-    oc_vec center = oc_polygon_center(&c->piece);
+    oc_piece *piece = &c->piece;
+    oc_vec center = oc_polygon_center(&piece->polygon);
     bool counts = is_in_region(s, d, center);
     /* Within the noise of the other surface, the centre's side says nothing of the rest. */
-    c->nearest = nearest_within(s, d, center, counts ? INFINITY : s->noise);
-    if (c->nearest.distance == INFINITY) return;
+    piece->nearest = nearest_within(s, d->other, center, counts ? INFINITY : s->noise);
+    if (piece->nearest.distance == INFINITY) return;
     if (s->stops_at_floor && s->region == OC_INSIDE && is_buried_in_own_body(s, c, center)) return;
-    if (counts) record(s, d, c->slot, center, c->nearest.distance);
-    note_if_flush(s, d, c->slot, center, &c->nearest);
-    int corner = 0;
-    c->bound = oc_min(c->bound, bound_by_face(d, &c->piece, c->nearest.slot, &corner));
+    if (counts) record(s, d, c->slot, center, piece->nearest.distance);
+    c->bound = oc_min(c->bound,
+                      oc_farthest_from_face(&piece->polygon, d->other, piece->nearest.slot, NULL));
     push(s, c);
 }
 
-/* Cuts where the prism over a face of the other ends, if `p` is beyond that. */
-static bool cut_at_prism(const search *s, const candidate *c, uint32_t other_slot, oc_vec p,
-                         oc_polygon parts[2]) {
-    oc_triangle t = oc_body_triangle(c->direction->other, other_slot);
-    oc_vec normal = oc_triangle_normal(&t);
-    for (int i = 0; i < 3; i++) {
-        oc_segment edge = oc_triangle_edge(&t, i);
-        oc_plane wall = {edge.start, oc_unit(oc_cross(oc_sub(edge.end, edge.start), normal))};
-        if (oc_height(wall, p) > 0 &&
-            oc_polygon_cut(&c->piece, wall, THINNEST * threshold(s), parts))
-            return true;
-    }
-    return false;
-}
-
-/* Cuts where two surfaces, each taken as flat about its nearest point, are equally far. */
-static bool cut_at_ridge(const search *s, const candidate *c, oc_vec center, oc_vec corner,
-                         const oc_closest *near_corner, oc_polygon parts[2]) {
-    oc_plane first = {c->nearest.point, oc_unit(oc_sub(center, c->nearest.point))};
-    oc_plane second = {near_corner->point, oc_unit(oc_sub(corner, near_corner->point))};
-    double at_center = oc_height(first, center) - oc_height(second, center);
-    double at_corner = oc_height(first, corner) - oc_height(second, corner);
-    /* A point on a surface has no direction to it, and faces in one plane have no ridge. */
-    double least = THINNEST_AT_RIDGE * threshold(s);
-    if (oc_min(c->nearest.distance, near_corner->distance) < oc_max(least, 1024 * s->noise) ||
-        !(at_center < 0 && at_corner > least))
-        return false;
-    oc_plane ridge = {oc_along(center, oc_sub(corner, center), at_center / (at_center - at_corner)),
-                      oc_unit(oc_sub(first.normal, second.normal))};
-    return oc_polygon_cut(&c->piece, ridge, THINNEST_AT_RIDGE * threshold(s), parts);
-}
-
-/* Parts the piece's centre from the corner that sets its bound. Returns false if it is too small.
- */
-static bool cut_piece(const search *s, const candidate *c, oc_vec corner,
-                      const oc_closest *near_corner, oc_polygon parts[2]) {
-    if (c->piece.count == OC_POLYGON_CORNERS) {
-        oc_polygon_halve(&c->piece, parts);
-        return true;
-    }
-    oc_vec center = oc_polygon_center(&c->piece);
-    if (c->cuts < CLEVER_CUTS || c->cuts % 2) {
-        if (cut_at_ridge(s, c, center, corner, near_corner, parts)) return true;
-        if (cut_at_prism(s, c, c->nearest.slot, corner, parts)) return true;
-        if (cut_at_prism(s, c, near_corner->slot, center, parts)) return true;
-    }
-    return oc_polygon_cut(&c->piece, oc_polygon_bisector(&c->piece),
-                          THINNEST_AT_RIDGE * threshold(s), parts);
-}
-
-static void refine_piece(search *s, const candidate *c) {
+static void refine_piece(search *s, candidate *c) {
     const direction *d = c->direction;
+    const oc_piece *piece = &c->piece;
     int index = 0;
-    bound_by_face(d, &c->piece, c->nearest.slot, &index);
-    oc_vec corner = c->piece.corner[index];
-    oc_closest nearest = nearest_within(s, d, corner, INFINITY);
+    oc_farthest_from_face(&piece->polygon, d->other, piece->nearest.slot, &index);
+    oc_vec corner = piece->polygon.corner[index];
+    oc_closest nearest = nearest_within(s, d->other, corner, INFINITY);
     if (nearest.distance == INFINITY) return;
-    if (nearest.distance > s->found.distance && is_in_region(s, d, corner))
+    if (nearest.distance > s->farthest && is_in_region(s, d, corner))
         record(s, d, c->slot, corner, nearest.distance);
-    double bound = oc_min(c->bound, bound_by_face(d, &c->piece, nearest.slot, &index));
-    if (bound <= threshold(s)) return;
+    c->bound =
+        oc_min(c->bound, oc_farthest_from_face(&piece->polygon, d->other, nearest.slot, NULL));
 
     oc_polygon parts[2];
-    if (!cut_piece(s, c, corner, &nearest, parts)) return;
-    for (int i = 0; i < 2; i++)
-        consider_piece(s, &(candidate){.bound = bound,
-                                       .direction = d,
-                                       .slot = c->slot,
-                                       .cuts = c->cuts + 1,
-                                       .piece = parts[i]});
+    if (c->bound <= threshold(s)) {
+        push(s, c);
+    } else if (oc_cut_piece(piece, d->other, corner, &nearest, threshold(s), s->noise, parts)) {
+        for (int i = 0; i < 2; i++)
+            consider_piece(s,
+                           &(candidate){.bound = c->bound,
+                                        .direction = d,
+                                        .slot = c->slot,
+                                        .piece = {.polygon = parts[i], .cuts = piece->cuts + 1}});
+    }
 }
 
 typedef struct {
@@ -226,12 +215,12 @@ typedef struct {
     uint32_t slot;
 } face_in_hand;
 
-static bool take_piece(void *context, const oc_polygon *piece) {
+static bool take_piece(void *context, const oc_polygon *polygon) {
     const face_in_hand *f = context;
     consider_piece(f->search, &(candidate){.bound = f->leaf->bound,
                                            .direction = f->leaf->direction,
                                            .slot = f->slot,
-                                           .piece = *piece});
+                                           .piece = {.polygon = *polygon}});
     return goes_on(f->search);
 }
 
@@ -241,14 +230,13 @@ static bool may_matter(search *s, const direction *d, uint32_t slot) {
     oc_triangle t = oc_body_triangle(d->body, slot);
     if (s->region == OC_INSIDE && !oc_aabbs_overlap(oc_triangle_aabb(&t), d->other->bounds))
         return false;
-    oc_polygon whole = oc_polygon_of(&t);
-    oc_vec center = oc_polygon_center(&whole);
-    oc_closest nearest = nearest_within(s, d, center, threshold(s));
-    int corner = 0;
-    if (nearest.distance == INFINITY ||
-        bound_by_face(d, &whole, nearest.slot, &corner) > threshold(s))
-        return true;
-    note_if_flush(s, d, slot, center, &nearest);
+    candidate whole = {.direction = d, .slot = slot, .piece = {.polygon = oc_polygon_of(&t)}};
+    oc_piece *piece = &whole.piece;
+    piece->nearest = nearest_within(s, d->other, oc_polygon_center(&piece->polygon), threshold(s));
+    if (piece->nearest.distance == INFINITY) return true;
+    whole.bound = oc_farthest_from_face(&piece->polygon, d->other, piece->nearest.slot, NULL);
+    if (whole.bound > threshold(s)) return true;
+    prune(s, &whole);
     return false;
 }
 
@@ -257,31 +245,41 @@ static void open_leaf(search *s, const candidate *leaf, oc_slots slots) {
     unsigned wanted = 0;
     for (uint32_t slot = slots.first; slot < slots.end; slot++)
         wanted |= (unsigned)may_matter(s, d, slot) << (slot - slots.first);
+    oc_shift shift = {threshold(s), s->negligible, s->region == OC_OUTSIDE};
+    wanted &= ~oc_faces_freed_by_shift(d->body, leaf->cell, wanted, d->other, shift, s->worker);
     if (wanted) oc_list_chords(d->body, leaf->cell, wanted, d->other, &s->chords, s->worker);
     for (; wanted && goes_on(s); wanted &= wanted - 1) {
         face_in_hand f = {s, leaf, slots.first + oc_lowest_bit(wanted)};
         oc_triangle t = oc_body_triangle(d->body, f.slot);
-        oc_cut_along_chords(&t, f.slot, &s->chords, THINNEST * s->floor, take_piece, &f, s->worker);
+        if (!oc_cut_along_chords(&t, f.slot, &s->chords, THINNEST * s->floor, take_piece, &f,
+                                 s->worker) &&
+            goes_on(s))
+            s->budget = 0;
     }
 }
 
 static void consider_cell(search *s, const direction *d, oc_child cell, double bound) {
-    const oc_tree *tree = &d->body->mesh->tree;
-    oc_aabb box =
-        oc_place_child(d->body->mesh, &tree->nodes[cell.node], cell.lane, &d->body->matrix);
+    oc_aabb box = placed_cell(d->body, cell);
     if (s->region == OC_INSIDE && !oc_aabbs_overlap(box, d->other->bounds)) return;
     oc_vec center = oc_aabb_center(box);
-    double radius = oc_aabb_diagonal(box) / 2;
-    if (is_in_region(s, d, center))
-        radius += nearest_within(s, d, center, bound).distance;
-    else if (radius <= threshold(s) ||
-             oc_is_cell_clear(d->other, &d->relation,
-                              oc_child_aabb(&tree->nodes[cell.node], cell.lane), s->worker))
+    double radius = oc_aabb_diagonal(box) / 2, farthest = radius;
+    if (is_in_region(s, d, center)) {
+        double depth = nearest_within(s, d->other, center, bound).distance;
+        farthest += depth;
+        /* An early ascent raises the threshold, which spares the surfaces a fine search. */
+        if (s->looks_behind && s->ascent.best.depth < 0 && depth > threshold(s) &&
+            oc_body_contains(d->body, center, s->worker))
+            oc_ascend(&s->ascent, center, goal_behind(s), radius, true);
+    } else if ((!s->looks_behind && radius <= threshold(s)) ||
+               oc_is_cell_clear(d->other, &d->relation,
+                                oc_child_aabb(&d->body->mesh->tree.nodes[cell.node], cell.lane),
+                                s->worker)) {
         return;
-    push(s, &(candidate){.bound = oc_min(bound, radius), .direction = d, .cell = cell});
+    }
+    push(s, &(candidate){.bound = oc_min(bound, farthest), .direction = d, .cell = cell});
 }
 
-static void open_cell(search *s, const candidate *c) {
+static void open_cell(search *s, candidate *c) {
     const oc_tree *tree = &c->direction->body->mesh->tree;
     const oc_node *node = &tree->nodes[c->cell.node];
     uint32_t child = node->child[c->cell.lane];
@@ -299,48 +297,56 @@ static void start_direction(search *s, direction *d, const oc_body *body, const 
 
 static void run(search *s) {
     candidate c;
-    while (goes_on(s) && oc_heap_pop(&s->candidates, &c, sizeof c) && c.bound > threshold(s))
-        (c.piece.count ? refine_piece : open_cell)(s, &c);
-    s->found.converged = s->budget > 0;
+    while (goes_on(s) && oc_heap_pop(&s->candidates, &c, sizeof c)) {
+        if (c.bound > threshold(s))
+            (c.piece.polygon.count ? refine_piece : open_cell)(s, &c);
+        else if (s->looks_behind)
+            prune(s, &c);
+        else
+            break;
+    }
     oc_list_free(&s->candidates);
     oc_list_free(&s->chords);
 }
 
-static search search_of(const oc_body *a, const oc_body *b, oc_region region, double floor,
-                        oc_worker *worker) {
+static void start_search(search *s, const oc_body *a, const oc_body *b, oc_region region,
+                         double floor, oc_worker *worker) {
     double noise = oc_arithmetic_noise(a, b);
-    return (search){.region = region,
-                    .floor = oc_max(floor, 4 * noise),
-                    .noise = noise,
-                    .budget = BUDGET + 4 * (int64_t)(a->mesh->face_count + b->mesh->face_count),
-                    .worker = worker};
+    *s = (search){.region = region,
+                  .floor = oc_max(floor, 4 * noise),
+                  .noise = noise,
+                  .budget = BUDGET +
+                            BUDGET_PER_FACE * (int64_t)(a->mesh->face_count + b->mesh->face_count),
+                  .worker = worker};
+    oc_ascent_start(&s->ascent, a, b, worker);
 }
 
-oc_surface_depth oc_deepest_surface_point(const oc_body *a, const oc_body *b, double floor,
-                                          oc_worker *worker) {
-    search s = search_of(a, b, OC_INSIDE, floor, worker);
+oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floor, double tolerance,
+                                 oc_worker *worker) {
+    search s;
+    start_search(&s, a, b, OC_INSIDE, floor, worker);
+    bool is_a_solid = oc_solid_of(a->mesh, worker), is_b_solid = oc_solid_of(b->mesh, worker);
+    s.tolerance = tolerance;
+    s.negligible = oc_min(tolerance, oc_rounding_tolerance(a, b));
+    s.looks_behind = is_a_solid && is_b_solid;
     direction directions[2];
-    s.sampled = a;
-    if (oc_solid_of(b->mesh, worker)) start_direction(&s, &directions[0], a, b);
-    if (oc_solid_of(a->mesh, worker)) start_direction(&s, &directions[1], b, a);
+    if (is_b_solid) start_direction(&s, &directions[0], a, b);
+    if (is_a_solid) start_direction(&s, &directions[1], b, a);
     run(&s);
-    return s.found;
+
+    oc_deepest found = {s.farthest, s.farthest_at.point, has_budget(&s)};
+    if (s.ascent.best.depth <= oc_max(s.farthest * WORTHWHILE, s.noise)) return found;
+    oc_polish_ascent(&s.ascent);
+    return (oc_deepest){s.ascent.best.depth, s.ascent.best.point, found.converged};
 }
 
 bool oc_extends_beyond(const oc_body *body, const oc_body *other, oc_region region, double distance,
                        oc_worker *worker) {
-    search s = search_of(body, other, region, distance, worker);
+    search s;
+    start_search(&s, body, other, region, distance, worker);
     s.stops_at_floor = true;
     direction d;
     start_direction(&s, &d, body, other);
     run(&s);
-    return s.found.distance > s.floor || !s.found.converged;
-}
-
-oc_vec oc_outward_normal(const oc_body *body, uint32_t slot, oc_worker *worker) {
-    const oc_shells *solid = oc_solid_of(body->mesh, worker);
-    oc_triangle t = oc_body_triangle(body, slot);
-    oc_vec normal = oc_triangle_normal(&t);
-    return solid && solid->faces_inward[oc_face_number(body->mesh, slot)] ? oc_negate(normal)
-                                                                          : normal;
+    return s.farthest > s.floor || !has_budget(&s);
 }

@@ -38,6 +38,23 @@ bool oc_polygon_cut(const oc_polygon *p, oc_plane plane, double slack, oc_polygo
     return true;
 }
 
+oc_plane oc_prism_wall(const oc_triangle *t, oc_vec normal, int edge) {
+    oc_segment side = oc_triangle_edge(t, edge);
+    return (oc_plane){side.start, oc_unit(oc_cross(oc_sub(side.end, side.start), normal))};
+}
+
+bool oc_polygon_clip_to_prism(oc_polygon *p, const oc_triangle *t, oc_vec normal) {
+    for (int edge = 0; edge < 3; edge++) {
+        oc_plane wall = oc_prism_wall(t, normal, edge);
+        oc_polygon parts[2];
+        if (oc_polygon_cut(p, wall, 0, parts))
+            *p = parts[0];
+        else if (oc_height(wall, oc_polygon_center(p)) > 0)
+            return false;
+    }
+    return true;
+}
+
 void oc_polygon_halve(const oc_polygon *p, oc_polygon parts[2]) {
     int middle = p->count / 2;
     parts[0].count = parts[1].count = 0;

@@ -30,6 +30,13 @@ oc_vec oc_polygon_center(const oc_polygon *p);
  * polygon must have room for one more corner. */
 bool oc_polygon_cut(const oc_polygon *p, oc_plane plane, double slack, oc_polygon parts[2]);
 
+/* Keeps what lies over a triangle, along its normal. Returns false if nothing does. The polygon
+ * must have room for three more corners. */
+bool oc_polygon_clip_to_prism(oc_polygon *p, const oc_triangle *t, oc_vec normal);
+
+/* The plane through one edge of a triangle and its normal, facing away from the triangle. */
+oc_plane oc_prism_wall(const oc_triangle *t, oc_vec normal, int edge);
+
 /* Cuts along a diagonal, to make room for corners. */
 void oc_polygon_halve(const oc_polygon *p, oc_polygon parts[2]);
 

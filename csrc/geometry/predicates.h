@@ -13,7 +13,7 @@ typedef struct {
     oc_vec tail, head;
 } oc_arrow;
 
-/* A rounded cross product, with the size of its terms, which its error is prosubtreeal to. */
+/* A rounded cross product, with the size of its terms, which its error is proportional to. */
 typedef struct {
     oc_vec value, terms;
 } oc_rounded_cross;

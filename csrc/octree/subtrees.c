@@ -3,7 +3,7 @@
 /* Starting all the subtrees takes some 20 microseconds, which a smaller tree would seldom repay. */
 #define FEWEST_ITEMS 50000
 
-#define PORTION_LEVEL 2
+#define SUBTREE_LEVEL 2
 
 typedef struct {
     oc_subtree_task *task;
@@ -14,7 +14,7 @@ typedef struct {
 
 static void list_subtrees(subtrees *p, const oc_tree *tree, oc_child child, int level) {
     const oc_node *node = &tree->nodes[child.node];
-    if (level == PORTION_LEVEL || node->leaf_size[child.lane]) {
+    if (level == SUBTREE_LEVEL || node->leaf_size[child.lane]) {
         p->starts[p->count++] = child;
         return;
     }

@@ -107,8 +107,9 @@ static PyObject *closed_and_solid(PyObject *self, PyObject *none) {
     oc_call call;
     const oc_shells *shells = oc_shells_of(mesh_of(self), oc_call_begin(&call));
     if (!oc_call_end(&call)) return NULL;
-    return PyTuple_Pack(2, shells->is_closed ? Py_True : Py_False,
-                        shells->is_solid ? Py_True : Py_False);
+    return PyTuple_Pack(3, shells->is_closed ? Py_True : Py_False,
+                        shells->is_solid ? Py_True : Py_False,
+                        shells->is_sealed ? Py_True : Py_False);
 }
 
 static PyObject *placed_bounds(PyObject *self, PyObject *matrix) {

@@ -19,8 +19,8 @@ typedef struct {
 static oc_exit exit_of(const oc_contact_scope *scope, const oc_body *body, uint32_t slot) {
     if (!scope->leaves_by_front) return OC_TO_NEAREST_SIDE;
     const oc_shells *solid = oc_solid_of(body->mesh, scope->worker);
-    return solid && solid->faces_inward[oc_face_number(body->mesh, slot)] ? OC_TO_BACK
-                                                                          : OC_TO_FRONT;
+    return solid && solid->flags[oc_face_number(body->mesh, slot)] & OC_FACES_INWARD ? OC_TO_BACK
+                                                                                     : OC_TO_FRONT;
 }
 
 static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {

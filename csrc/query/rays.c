@@ -11,7 +11,7 @@ typedef struct {
     oc_list *all;
 } cast;
 
-/* With its walk, which comparisons need. */
+/* A crossing with the walk that found it, since comparing two needs the ray. */
 typedef struct {
     oc_face_crossing found;
     const oc_stream_walk *walk;

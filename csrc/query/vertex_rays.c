@@ -49,108 +49,110 @@ static oc_vec center_in_mesh(const oc_vertex_ray_query *query, const oc_mesh *me
     return query->ends_at_origin ? oc_splat(0) : mesh->mean;
 }
 
-static bool is_short_of_center(const vertex_ray *s, const oc_face_crossing *found) {
-    double t = found->crossing.t, overshoot = s->ray_set->search->query->overshoot;
-    if (fabs(t - 1) > 2 * OC_CROSSING_ERROR || fabs(overshoot) > OC_CROSSING_ERROR * s->length)
-        return t * s->length < s->length + overshoot;
+static bool is_short_of_center(const vertex_ray *ray, const oc_face_crossing *found) {
+    double t = found->crossing.t, overshoot = ray->ray_set->search->query->overshoot;
+    if (fabs(t - 1) > 2 * OC_CROSSING_ERROR || fabs(overshoot) > OC_CROSSING_ERROR * ray->length)
+        return t * ray->length < ray->length + overshoot;
 
     /* Rounding cannot tell, but the centre's side of the face can. */
     const oc_triangle *face = &found->triangle;
-    int side = oc_side_of_plane(face->a, face->b, face->c, s->ray_set->center);
+    int side = oc_side_of_plane(face->a, face->b, face->c, ray->ray_set->center);
     return side ? side == (found->crossing.from_front ? -1 : 1) : overshoot > 0;
 }
 
 static bool keep_crossing(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    vertex_ray *s = (vertex_ray *)self;
+    vertex_ray *ray = (vertex_ray *)self;
     oc_face_crossing found = {.triangle = oc_body_triangle(body, slot)};
-    if (!oc_ray_crosses(&s->walk.ray, &found.triangle, s->ray_set->search->query->side,
+    if (!oc_ray_crosses(&ray->walk.ray, &found.triangle, ray->ray_set->search->query->side,
                         &found.crossing) ||
-        !is_short_of_center(s, &found))
+        !is_short_of_center(ray, &found))
         return true;
     found.id = oc_body_face(body, slot);
-    oc_keep_first_crossing(&s->first, &found, &s->walk.ray, self);
-    return s->ray_set->search->rows.limit > 0;
+    oc_keep_first_crossing(&ray->first, &found, &ray->walk.ray, self);
+    return ray->ray_set->search->rows.limit > 0;
 }
 
-static bool add_row(const ray_buffer *m, const vertex_ray *s) {
-    const ray_set *v = m->ray_set;
-    oc_vertex_ray_hit *row = OC_APPEND(m->base.worker, m->rows, oc_vertex_ray_hit);
+static bool add_row(const ray_buffer *buffer, const vertex_ray *ray) {
+    const ray_set *set = buffer->ray_set;
+    oc_vertex_ray_hit *row = OC_APPEND(buffer->base.worker, buffer->rows, oc_vertex_ray_hit);
     if (!row) return false;
-    double t = s->first.crossing.t;
-    *row = (oc_vertex_ray_hit){.pose = (int64_t)v->search->pose,
-                               .source = v->source,
-                               .vertex = s->vertex,
-                               .origin = s->walk.ray.origin,
-                               .direction = oc_unit(s->walk.ray.direction),
-                               .distance = t * s->length + 0.0,
-                               .point = oc_along(s->walk.ray.origin, s->walk.ray.direction, t),
-                               .face = s->first.id.face,
-                               .object_a = (v->source ? v->obstacle : v->source_body)->object,
-                               .object_b = (v->source ? v->source_body : v->obstacle)->object};
+    double t = ray->first.crossing.t;
+    *row =
+        (oc_vertex_ray_hit){.pose = (int64_t)set->search->pose,
+                            .source = set->source,
+                            .vertex = ray->vertex,
+                            .origin = ray->walk.ray.origin,
+                            .direction = oc_unit(ray->walk.ray.direction),
+                            .distance = t * ray->length + 0.0,
+                            .point = oc_along(ray->walk.ray.origin, ray->walk.ray.direction, t),
+                            .face = ray->first.id.face,
+                            .object_a = (set->source ? set->obstacle : set->source_body)->object,
+                            .object_b = (set->source ? set->source_body : set->obstacle)->object};
     return true;
 }
 
 /* This and the next two return false to end the pose. */
-static bool cast_buffered(ray_buffer *m) {
-    pose_search *t = m->ray_set->search;
+static bool cast_buffered(ray_buffer *buffer) {
+    pose_search *t = buffer->ray_set->search;
     oc_stream_walk *walks[OC_STREAM_SIZE];
-    if (m->count == 0) return true;
-    for (size_t i = 0; i < m->count; i++)
-        walks[i] = &m->rays[i].walk;
-    oc_walk_rays(m->ray_set->obstacle, walks, m->count);
+    if (buffer->count == 0) return true;
+    for (size_t i = 0; i < buffer->count; i++)
+        walks[i] = &buffer->rays[i].walk;
+    oc_walk_rays(buffer->ray_set->obstacle, walks, buffer->count);
     int64_t hits = 0;
-    for (const vertex_ray *s = m->rays; s < m->rays + m->count; s++) {
-        if (s->first.id.face < 0) continue;
-        if (t->rows.limit > 0 && !add_row(m, s)) return false;
+    for (const vertex_ray *ray = buffer->rays; ray < buffer->rays + buffer->count; ray++) {
+        if (ray->first.id.face < 0) continue;
+        if (t->rows.limit > 0 && !add_row(buffer, ray)) return false;
         hits++;
     }
-    m->count = 0;
+    buffer->count = 0;
     if (hits) oc_atomic_add(&t->count, hits);
     return !(hits && t->stops_at_first);
 }
 
-static bool add_ray(ray_buffer *m, uint32_t vertex) {
-    const ray_set *v = m->ray_set;
-    const oc_vertex_ray_query *query = v->search->query;
+static bool add_ray(ray_buffer *buffer, uint32_t vertex) {
+    const ray_set *set = buffer->ray_set;
+    const oc_vertex_ray_query *query = set->search->query;
     if (query->stride > 1 && vertex % query->stride) return true;
-    oc_vec origin = oc_body_vertex(v->source_body, vertex);
-    if (oc_equal(origin, v->center)) return true;
+    oc_vec origin = oc_body_vertex(set->source_body, vertex);
+    if (oc_equal(origin, set->center)) return true;
 
-    vertex_ray *s = &m->rays[m->count++];
-    s->ray_set = v;
-    s->vertex = vertex;
-    s->walk.ray = oc_ray_through(origin, v->center);
-    s->length = oc_length(s->walk.ray.direction);
-    s->first.id = OC_NO_FACE;
-    double last_t = query->overshoot ? 1 + query->overshoot / s->length : 1;
-    s->walk.visitor = (oc_visitor){
-        keep_crossing, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, m->base.worker};
-    s->walk.first_t = 0;
-    s->walk.has_ended = false;
-    return (m->count < OC_STREAM_SIZE && !v->search->stops_at_first) || cast_buffered(m);
+    vertex_ray *ray = &buffer->rays[buffer->count++];
+    ray->ray_set = set;
+    ray->vertex = vertex;
+    ray->walk.ray = oc_ray_through(origin, set->center);
+    ray->length = oc_length(ray->walk.ray.direction);
+    ray->first.id = OC_NO_FACE;
+    double last_t = query->overshoot ? 1 + query->overshoot / ray->length : 1;
+    ray->walk.visitor = (oc_visitor){
+        keep_crossing, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, buffer->base.worker};
+    ray->walk.first_t = 0;
+    ray->walk.has_ended = false;
+    return (buffer->count < OC_STREAM_SIZE && !set->search->stops_at_first) ||
+           cast_buffered(buffer);
 }
 
 static bool add_ray_from_slot(oc_visitor *self, const oc_body *none, uint32_t slot) {
     (void)none;
-    ray_buffer *m = (ray_buffer *)self;
-    return add_ray(m, m->ray_set->vertices->item_in_slot[slot]);
+    ray_buffer *buffer = (ray_buffer *)self;
+    return add_ray(buffer, buffer->ray_set->vertices->item_in_slot[slot]);
 }
 
-static void start_buffer(ray_buffer *m, const ray_set *v, oc_list *rows, oc_worker *worker) {
-    m->base = (oc_visitor){add_ray_from_slot, 0, worker};
-    m->ray_set = v;
-    m->rows = rows;
-    m->count = 0;
+static void start_buffer(ray_buffer *buffer, const ray_set *set, oc_list *rows, oc_worker *worker) {
+    buffer->base = (oc_visitor){add_ray_from_slot, 0, worker};
+    buffer->ray_set = set;
+    buffer->rows = rows;
+    buffer->count = 0;
 }
 
 static void cast_from_subtree(const void *context, oc_child start, oc_list *rows,
                               oc_worker *worker) {
-    const ray_set *v = context;
-    ray_buffer m;
-    start_buffer(&m, v, rows, worker);
-    oc_ray_cones fan = {v->vertices, start, &v->source_body->matrix, v->center,
-                        oc_max(v->search->query->overshoot, 0)};
-    if (oc_walk_ray_cones(&fan, v->obstacle, &m.base)) cast_buffered(&m);
+    const ray_set *set = context;
+    ray_buffer buffer;
+    start_buffer(&buffer, set, rows, worker);
+    oc_ray_cones fan = {set->vertices, start, &set->source_body->matrix, set->center,
+                        oc_max(set->search->query->overshoot, 0)};
+    if (oc_walk_ray_cones(&fan, set->obstacle, &buffer.base)) cast_buffered(&buffer);
 }
 
 static ray_set ray_set_of(pose_search *t, const oc_body *a, const oc_body *b, int source) {
@@ -171,10 +173,11 @@ static bool count_hits(oc_body_pair_visitor *self, const oc_body *a, const oc_bo
     pose_search *t = (pose_search *)self;
     bool is_only_pair = oc_are_lone_objects(t->query->a, t->query->b);
     for (int source = 0; source < 2; source++) {
-        ray_set v = ray_set_of(t, a, b, source);
-        v.vertices = oc_vertex_tree_of(v.source_body->mesh, self->worker);
-        if (!v.vertices || !oc_walk_subtrees(v.vertices, is_only_pair, cast_from_subtree, &v,
-                                             t->rows.list, sizeof(oc_vertex_ray_hit), self->worker))
+        ray_set set = ray_set_of(t, a, b, source);
+        set.vertices = oc_vertex_tree_of(set.source_body->mesh, self->worker);
+        if (!set.vertices ||
+            !oc_walk_subtrees(set.vertices, is_only_pair, cast_from_subtree, &set, t->rows.list,
+                              sizeof(oc_vertex_ray_hit), self->worker))
             return false;
     }
     /* Rows beyond the limit must not pile up from one pair of bodies to the next. */
@@ -186,15 +189,16 @@ static bool stop_if_hit(oc_body_pair_visitor *self, const oc_body *a, const oc_b
     pose_search *t = (pose_search *)self;
     ray_set both[2] = {ray_set_of(t, a, b, 0), ray_set_of(t, a, b, 1)};
     /* If a centre is inside the other body most rays hit, so one is worth trying unculled. */
-    for (const ray_set *v = both; v < both + 2; v++) {
-        ray_buffer m;
-        start_buffer(&m, v, NULL, self->worker);
-        if (oc_aabb_contains(v->obstacle->bounds, v->center) && !add_ray(&m, 0)) return false;
+    for (const ray_set *set = both; set < both + 2; set++) {
+        ray_buffer buffer;
+        start_buffer(&buffer, set, NULL, self->worker);
+        if (oc_aabb_contains(set->obstacle->bounds, set->center) && !add_ray(&buffer, 0))
+            return false;
     }
-    for (ray_set *v = both; v < both + 2 && t->count == 0; v++) {
-        v->vertices = oc_vertex_tree_of(v->source_body->mesh, self->worker);
-        if (!v->vertices) return false;
-        cast_from_subtree(v, OC_ROOT, NULL, self->worker);
+    for (ray_set *set = both; set < both + 2 && t->count == 0; set++) {
+        set->vertices = oc_vertex_tree_of(set->source_body->mesh, self->worker);
+        if (!set->vertices) return false;
+        cast_from_subtree(set, OC_ROOT, NULL, self->worker);
     }
     return t->count == 0;
 }

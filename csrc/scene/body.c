@@ -1,7 +1,7 @@
 #include "scene/body.h"
 
 /* The most that `m` can multiply a vector's magnitude by. */
-static double gain(const oc_linear *m) {
+static double inf_norm(const oc_linear *m) {
     return oc_magnitude(oc_apply_to_size(m, oc_splat(1)));
 }
 
@@ -13,8 +13,9 @@ static bool is_identity(const oc_matrix *m) {
 
 /* With u = OC_ROUNDING: taking a point into the frame rounds four times, in a difference and a dot
  * product, over terms that add up to at most sqrt(3) times its magnitude m there: 7 u m. The axes
- * are orthonormal to about 8 u, which adds 14 u m to a length. The items came the same way, with
- * m <= 1. So 21 u would do for both `drift` and `slack`. */
+ * are orthonormal to 8 u (two normalisations of 2.5 u and a cross product of 3 u, in mesh/axes.c),
+ * which adds 14 u m to a length. The items came the same way, with m <= 1. So 21 u would do for
+ * both `drift` and `slack`. */
 oc_frame oc_unplaced_frame(const oc_tree *tree) {
     return (oc_frame){.tree = tree,
                       .to_frame = oc_linear_scaled(&tree->axes, tree->scale),
@@ -34,18 +35,19 @@ static oc_frame placed_frame(const oc_mesh *mesh, const oc_matrix *matrix) {
     residual.row[2].z -= 1;
 
     /* Going to the world and back multiplies a point by I + residual, so that error grows with the
-     * point. Undoing it costs at most residual / (1 - residual), and walks use a frame only while
-     * drift < 1/8, so the factor 4 is nearly all spare. The computed residual leaves out these, in
-     * roundings times the condition number: 33 for `turned` (3 in each entry and 8 for the axes,
-     * times 3 for the change of norm), 3 for the residual's own product, and 4 for taking a point
-     * in. That makes 40, under 64.
+     * point. Walks of two trees need it only at the items, whose magnitude is known. Walks of one
+     * tree go by a probe's computed magnitude, which may be short by that same error; they use a
+     * frame only while drift < 1/8, so the factor 4 is nearly all spare. The computed residual
+     * leaves out these, in roundings times the condition number: 33 for `turned` (3 in each entry
+     * and 8 for the axes, times 3 for the change of norm), 3 for the residual's own product, and 4
+     * for taking a point in. That makes 40, under 64.
      *
      * The rounding of placed vertices does not grow with the point. Placing a vertex rounds 4
      * times, placing the origin 4 more, and their difference is up to twice as large: 10, under 16.
      * `slack` adds the drift of the items themselves, which lie within sqrt(3) < 2 of the origin.
      */
-    double condition = gain(&inverse) * gain(&turned);
-    double drift = 4 * gain(&residual) + 64 * OC_ROUNDING * condition;
+    double condition = inf_norm(&inverse) * inf_norm(&turned);
+    double drift = 4 * inf_norm(&residual) + 64 * OC_ROUNDING * condition;
     double placing_error =
         16 * OC_ROUNDING * (mesh->face_count ? oc_placed_magnitude(matrix, mesh->bounds) : 0);
     oc_vec stretch = oc_least_stretch(&turned);
@@ -53,7 +55,7 @@ static oc_frame placed_frame(const oc_mesh *mesh, const oc_matrix *matrix) {
     return (oc_frame){.tree = tree,
                       .to_frame = oc_linear_scaled(&inverse, tree->scale),
                       .origin = oc_place(matrix, tree->origin),
-                      .slack = 2 * drift + placing_error * gain(&inverse) * tree->scale,
+                      .slack = 2 * drift + placing_error * inf_norm(&inverse) * tree->scale,
                       .drift = drift,
                       .stretch = oc_scale(stretch, 1 / largest),
                       .world_length = largest / tree->scale};

@@ -10,10 +10,10 @@ typedef struct {
     int32_t from, to;
 } boundary_edge;
 
-static bool gather_boundary(oc_list *boundary, const oc_edges *edges, const bool *is_reversed,
+static bool gather_boundary(oc_list *boundary, const oc_edges *edges, const int8_t *weights,
                             oc_worker *worker) {
     for (oc_edge edge = {0}; oc_worker_step(worker, 1) && oc_next_edge(edges, &edge);) {
-        int64_t surplus = oc_edge_surplus(&edge, is_reversed);
+        int64_t surplus = oc_edge_surplus(&edge, weights);
         for (int64_t i = 0; i < surplus || i < -surplus; i++) {
             boundary_edge *added = OC_APPEND(worker, boundary, boundary_edge);
             if (!added) return false;
@@ -32,10 +32,10 @@ static void add_cap(oc_list *caps, oc_vec a, oc_vec b, oc_vec c, oc_worker *work
 
 /* Two slivers carry each edge of the boundary over to its welded place. Their short sides cancel,
  * since the boundary leaves each vertex as often as it arrives. */
-bool oc_cap_cracks(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
-                   const bool *is_reversed, const int32_t *welded, oc_worker *worker) {
+bool oc_cap_cracks(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges, const int8_t *weights,
+                   const int32_t *welded, oc_worker *worker) {
     oc_list boundary = {0};
-    gather_boundary(&boundary, edges, is_reversed, worker);
+    gather_boundary(&boundary, edges, weights, worker);
     for (size_t i = 0; i < boundary.count && oc_worker_step(worker, 1); i++) {
         boundary_edge edge = ((boundary_edge *)boundary.items)[i];
         oc_vec from = mesh->vertices[edge.from], welded_to = mesh->vertices[welded[edge.to]];
@@ -56,8 +56,11 @@ static void cap_loop(oc_caps *caps, const oc_vec *vertices, const int32_t *loop,
         oc_triangle triangle = {{apex, vertices[loop[i]], vertices[loop[(i + 1) % length]]}};
         add_cap(&caps->fans, triangle.a, triangle.b, triangle.c, worker);
         area = oc_add(area, oc_vector_area(&triangle));
+        caps->fan_area += oc_length(oc_vector_area(&triangle));
+        caps->perimeter += oc_length(oc_sub(triangle.c, triangle.b));
     }
     caps->hole_area += oc_length(area);
+    if (caps->hole_area_at) caps->hole_area_at[loop[0]] += oc_length(area);
 }
 
 static int compare_boundary_edges(const void *first, const void *second) {
@@ -114,10 +117,10 @@ static void cap_loops(oc_caps *caps, const oc_mesh *mesh, boundary_edge *boundar
     }
 }
 
-bool oc_cap_holes(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges,
-                  const bool *is_reversed, oc_worker *worker) {
+bool oc_cap_holes(oc_caps *caps, const oc_mesh *mesh, const oc_edges *edges, const int8_t *weights,
+                  oc_worker *worker) {
     oc_list boundary = {0};
-    if (gather_boundary(&boundary, edges, is_reversed, worker) && boundary.count &&
+    if (gather_boundary(&boundary, edges, weights, worker) && boundary.count &&
         oc_list_sort(&boundary, 0, sizeof(boundary_edge), compare_boundary_edges, worker)) {
         boundary_vertex *state =
             oc_worker_needs(worker, oc_allocate_zeroed(mesh->vertex_count, sizeof *state));

@@ -80,9 +80,9 @@ bool oc_next_edge(const oc_edges *edges, oc_edge *edge) {
     return true;
 }
 
-int64_t oc_edge_surplus(const oc_edge *edge, const bool *is_reversed) {
+int64_t oc_edge_surplus(const oc_edge *edge, const int8_t *weights) {
     int64_t surplus = 0;
     for (size_t i = 0; i < edge->count; i++)
-        surplus += edge->uses[i].is_upward != is_reversed[edge->uses[i].face] ? 1 : -1;
+        surplus += (edge->uses[i].is_upward ? 1 : -1) * weights[edge->uses[i].face];
     return surplus;
 }

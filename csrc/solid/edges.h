@@ -31,13 +31,5 @@ void oc_edges_free(oc_edges *edges);
 
 bool oc_next_edge(const oc_edges *edges, oc_edge *edge);
 
-/* How many more faces run up the edge than down it, once those that are marked are turned over. */
-int64_t oc_edge_surplus(const oc_edge *edge, const bool *is_reversed);
-
-/* For two faces that share an edge. */
-OC_INLINE bool oc_have_same_corners(oc_face a, oc_face b, const int32_t *same_as) {
-    int64_t difference = 0;
-    for (int i = 0; i < 3; i++)
-        difference += (int64_t)same_as[a.vertex[i]] - same_as[b.vertex[i]];
-    return difference == 0;
-}
+/* How many more faces run up the edge than down it, each counted by its weight. */
+int64_t oc_edge_surplus(const oc_edge *edge, const int8_t *weights);

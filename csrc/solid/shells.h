@@ -3,16 +3,27 @@
 
 #include "solid/winding.h"
 
+enum {
+    OC_REVERSED = 1,  /* wound against its neighbours */
+    OC_REDUNDANT = 2, /* it repeats other faces or lies on them */
+
+    /* Only a solid has these. */
+    OC_FACES_INWARD = 4, /* its front is the inside */
+    OC_BURIED = 8,       /* it has the inside on both sides */
+};
+
 typedef struct {
     oc_derived derived;
     bool is_closed, is_solid;
+    bool is_sealed; /* closed but for cracks without area, such as those at T-junctions */
+    bool has_foil;  /* some of it is so thin that rounding could leave it no inside */
 
     /* A vertex on each connected piece of the surface. */
     int32_t *seeds;
     size_t seed_count;
 
     oc_closure closure; /* with caps only for a solid */
-    bool *faces_inward; /* by face, for a solid: its front is the inside */
+    uint8_t *flags;     /* by face */
 } oc_shells;
 
 /* Works them out on first need. Returns NULL when it fails the worker. */
@@ -23,3 +34,6 @@ const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker);
 
 /* On the surface is inside. A mere surface contains nothing. */
 bool oc_body_contains(const oc_body *body, oc_vec p, oc_worker *worker);
+
+/* The unit normal of a face, pointing out of the body if that is solid. */
+oc_vec oc_outward_normal(const oc_body *body, uint32_t slot, oc_worker *worker);

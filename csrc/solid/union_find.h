@@ -31,6 +31,10 @@ static inline oc_link oc_union_find_root(oc_link *links, uint32_t member) {
     return (oc_link){member & INT32_MAX, is_opposite & 1};
 }
 
+static inline uint32_t oc_union_find_set(oc_link *links, uint32_t member) {
+    return oc_union_find_root(links, member).parent;
+}
+
 /* Members that are in one set already stay as they are. */
 static inline void oc_union_find_join(oc_link *links, uint32_t first, uint32_t second,
                                       bool are_opposite) {

@@ -23,8 +23,7 @@ static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot)
     oc_triangle t = oc_body_triangle(body, slot);
     oc_crossing crossing;
     if (!oc_ray_crosses(&count->ray, &t, OC_SIDE_DOUBLE, &crossing)) return true;
-    int weight =
-        count->closure ? oc_face_weight(count->closure, oc_face_number(body->mesh, slot)) : 1;
+    int weight = count->closure ? count->closure->weights[oc_face_number(body->mesh, slot)] : 1;
     count->exits += crossing.from_front ? -weight : weight;
     count->crossings++;
     count->meets_edge |= crossing.on_edge;
@@ -52,7 +51,7 @@ static double summed_winding(const oc_body *body, const oc_closure *closure, oc_
     for (uint32_t slot = 0; slot < body->mesh->face_count && oc_worker_step(worker, 1); slot++) {
         oc_triangle t = oc_body_triangle(body, slot);
         int64_t angle = (int64_t)(oc_solid_angle(&t, p) * (0x1p32 / FULL_SPHERE));
-        sum += angle * oc_face_weight(closure, oc_face_number(body->mesh, slot));
+        sum += angle * closure->weights[oc_face_number(body->mesh, slot)];
     }
     return (double)sum * 0x1p-32;
 }
@@ -147,8 +146,7 @@ bool oc_closure_measure_fans(oc_closure *closure, oc_worker *worker) {
 }
 
 void oc_closure_free(oc_closure *closure) {
-    oc_free(closure->is_reversed);
-    oc_free(closure->first_of_pair);
+    oc_free(closure->weights);
     oc_mesh_free(closure->caps);
     oc_free(closure->fan_area_before);
 }

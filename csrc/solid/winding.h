@@ -10,18 +10,11 @@
 
 /* What it takes to make a mesh a closed surface of consistent winding. */
 typedef struct {
-    bool *is_reversed;       /* by face: wound against its neighbours */
-    uint32_t *first_of_pair; /* by face; NULL unless the mesh is double-sided */
-    oc_mesh *caps;           /* NULL if none are needed */
-    size_t fan_count;        /* the first faces of `caps` */
+    int8_t *weights;  /* by face: how often it counts, and negative if it counts as turned over */
+    oc_mesh *caps;    /* NULL if none are needed */
+    size_t fan_count; /* the first faces of `caps` */
     double *fan_area_before; /* by slot of `caps`, and the total last */
 } oc_closure;
-
-/* How a face counts: as it is, turned over, or not at all. */
-OC_INLINE int oc_face_weight(const oc_closure *closure, uint32_t face) {
-    if (closure->first_of_pair && closure->first_of_pair[face] != face) return 0;
-    return closure->is_reversed[face] ? -1 : 1;
-}
 
 /* Fills `fan_area_before`. */
 bool oc_closure_measure_fans(oc_closure *closure, oc_worker *worker);

@@ -10,7 +10,8 @@
 /* In the shared frame. It covers underflow, as OC_FLOAT_FLOOR does in a tree's own. */
 #define LEAST_ERROR 0x1p-30
 
-/* One tree is taken into the other's own frame only if it is no larger or farther off there. */
+/* One tree is taken into the other's own frame only if its scale plus its offset there is under
+ * this. */
 #define OWN_FRAME_LIMIT 0x1p20
 
 /* `unit` is some length in the world, the same for both trees. */
@@ -24,21 +25,21 @@ static oc_pair_tree pair_tree(const oc_body *body, oc_child start, double unit) 
 /* OC_FLOAT_ERROR is 16 float32 roundings. A point at magnitude m of the tree goes through 6 on its
  * way into the other frame: its own, the map's, and four in the sum of products. The longest test
  * adds 8: two differences, two in a cross product, three in a dot product and one in the gap. Each
- * is of a number no larger than gain * m + offset. So `error_rate` allows 32 where 14 are counted,
- * and `error` 64, since the offset is met again in the difference from the other's centre.
+ * is of a number no larger than entry_sum * m + offset. A gap along a diagonal axis gathers up to
+ * sqrt(3) times the error of one coordinate, which makes 25. `error_rate` allows 32, and `error`
+ * 64, since the offset is met again in the difference from the other's centre.
  *
  * The float64 errors are in `slack`: the map's, and the other frame's for points up to 4 from its
- * origin, which is beyond all of its items. They count twice, since a gap along a diagonal axis
- * gathers up to sqrt(3) times the error of one coordinate. */
+ * origin, which is beyond all of its items. They count twice, for the same sqrt(3). */
 static bool set_overlap_side(oc_overlap_side *side, oc_pair_tree tree, const oc_matrix *matrix,
                              const oc_body *other) {
     oc_relation relation = oc_relate(tree.tree, matrix, other);
     const oc_linear *map = &relation.map.linear;
     oc_vec row_sums = oc_apply_to_size(map, oc_splat(1));
-    double gain = row_sums.x + row_sums.y + row_sums.z;
+    double entry_sum = row_sums.x + row_sums.y + row_sums.z;
     double offset = oc_magnitude(relation.map.translation);
     double slack = relation.slack + other->frame.slack + 4 * other->frame.drift;
-    if (!(gain + offset + slack < OWN_FRAME_LIMIT)) return false;
+    if (!(entry_sum + offset + slack < OWN_FRAME_LIMIT)) return false;
     for (int i = 0; i < 3; i++) {
         oc_vec face = oc_cross(oc_column(map, (i + 1) % 3), oc_column(map, (i + 2) % 3));
         oc_to_floats(side->edges[i], oc_column(map, i));
@@ -47,14 +48,17 @@ static bool set_overlap_side(oc_overlap_side *side, oc_pair_tree tree, const oc_
     }
     side->base = tree;
     oc_to_floats(side->origin, relation.map.translation);
-    side->error_rate = (float)(2 * OC_FLOAT_ERROR * gain);
+    side->error_rate = (float)(2 * OC_FLOAT_ERROR * entry_sum);
     side->error = (float)(4 * OC_FLOAT_ERROR * offset + 2 * slack + OC_FLOAT_FLOOR);
     return true;
 }
 
 /* The shared frame is the world's, moved to a's origin and scaled so that both trees fit.
- * The roundings are the 14 that are counted above, with 32 allowed. Lengths here are Euclidean, so
- * the gain is the sum of the edges' lengths. */
+ * A point has the same 6 roundings on its way there, and its gap along an axis has 9: one in a
+ * difference, three in a dot product, two in the extents and three in normalising the axis. Errors
+ * in the axis itself cost nothing, since any axis gives a lower bound. Lengths here are Euclidean,
+ * so those 15 are of the sum of the edges' lengths times m, and of the offset's length, which is at
+ * most sqrt(3) times its magnitude: 26. Both are allowed 32. */
 static void set_distance_side(oc_distance_side *side, const oc_body *body, oc_vec offset,
                               double scale, double world_error) {
     const oc_linear *faces = &body->frame.to_frame;
@@ -120,26 +124,27 @@ bool oc_walk_nearest_pairs(const oc_body *a, const oc_body *b, oc_pair_visitor *
     return walk(a, OC_ROOT, b, OC_ROOT, true, visitor);
 }
 
-bool oc_walk_ray_cones(const oc_ray_cones *fan, const oc_body *obstacle, oc_visitor *visitor) {
+bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle, oc_visitor *visitor) {
     if (!obstacle->mesh->face_count) return true;
     const oc_frame *frame = &obstacle->frame;
-    oc_vec end = oc_point_in_frame(frame, fan->center),
-           half_size = oc_apply_to_size(&frame->to_frame, oc_splat(fan->radius));
+    oc_vec end = oc_point_in_frame(frame, rays->center),
+           half_size = oc_apply_to_size(&frame->to_frame, oc_splat(rays->radius));
     double extent = oc_length(end) + oc_length(half_size);
     oc_cone_probe probe;
     if (extent < OWN_FRAME_LIMIT &&
-        set_overlap_side(&probe.side, (oc_pair_tree){fan->vertices, .start = fan->start},
-                         fan->matrix, obstacle)) {
+        set_overlap_side(&probe.side, (oc_pair_tree){rays->vertices, .start = rays->start},
+                         rays->matrix, obstacle)) {
         probe.obstacle = frame->tree;
         oc_to_floats(probe.end, end);
         oc_to_floats(probe.middle, oc_to_frame(frame->tree, obstacle->mesh->mean));
         oc_to_floats(probe.end_half_size, half_size);
-        /* The cones' end is rounded to float32 too, and drifts with its distance. */
+        /* The cones' end goes through no more roundings than an offset does, and so gets the
+         * same 64. It also drifts with its distance. */
         probe.side.error += (float)(4 * (OC_FLOAT_ERROR + frame->drift) * extent);
         return oc_kernels_in_use->cones(&probe, visitor);
     }
     oc_slots slots =
-        oc_child_slots(fan->vertices, &fan->vertices->nodes[fan->start.node], fan->start.lane);
+        oc_child_slots(rays->vertices, &rays->vertices->nodes[rays->start.node], rays->start.lane);
     for (uint32_t slot = slots.first; slot < slots.end; slot++)
         if (!oc_worker_step(visitor->worker, 1) || !visitor->visit(visitor, NULL, slot))
             return false;

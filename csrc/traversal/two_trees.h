@@ -26,4 +26,4 @@ typedef struct {
 
 /* Visits the slots of the vertices whose rays may meet a face of `obstacle`. The visitor gets no
  * body, and its limit is unused. */
-bool oc_walk_ray_cones(const oc_ray_cones *fan, const oc_body *obstacle, oc_visitor *visitor);
+bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle, oc_visitor *visitor);

@@ -206,7 +206,7 @@ def test_rounding_tolerance_follows_stored_coordinates_and_not_placed_ones():
     far = np.array([0, 2.0**12, 0])
     for depth, kind in (0.9 * 2.0**-10, "touch"), (1.1 * 2.0**-10, "overlap"):
         pair = CUBE, moved(CUBE, [2 - depth, 0, 0])
-        assert kind_of(*(moved(shape, far) for shape in pair)) == kind
+        assert kind_of(*(((v + far).astype(np.float32), f) for v, f in pair)) == kind
         assert kind_of(*(oc.Mesh(*shape).at(oc.transform(far)) for shape in pair)) == "overlap"
 
 

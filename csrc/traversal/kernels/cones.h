@@ -90,7 +90,8 @@ static bool meets_faces(const oc_cone_probe *p, const cones *cone, oc_child cell
     return false;
 }
 
-/* Puts in place of each cell that is large for the cone those of its parts that the cone meets. */
+/* Puts in place of each cell that is large for the cone those of its elements that the cone meets.
+ */
 OC_INLINE void refine_obstacles(const oc_cone_probe *p, const cones *cone, obstacles *list,
                                 oc_worker *worker) {
     float extent = v_first_lane(v3_sum(cone->extent));
@@ -145,7 +146,7 @@ OC_NOT_INLINE bool inherit_obstacles(const oc_cone_probe *p, child_cones *f, uns
         own->cells[own->count] = f->list->cells[i];
         own->count += f->met[i] >> lane & 1;
     }
-    part cell = child_of_node(f->node, 0, f->rows, lane);
+    element cell = child_of_node(f->node, 0, f->rows, lane);
     cones cone = cones_from(p, cells_of(cell), value_of(cell, MAGNITUDE));
     if (!cell.leaf_size) {
         refine_obstacles(p, &cone, own, worker);

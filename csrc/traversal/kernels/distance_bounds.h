@@ -1,4 +1,4 @@
-/* Lower bounds on the distance between parts of two trees, eight pairs at once.
+/* Lower bounds on the distance between elements of two trees, eight pairs at once.
  *
  * Each bound is the gap along a few well-guessed axes of the shared frame, so it is safe under any
  * matrices. Triangles and the centres of cells are in that frame; the rest of a cell stays in its

@@ -82,7 +82,7 @@ typedef struct {
     oc_overlap_side side;
     const oc_tree *obstacle;
     float end[3], end_half_size[3];
-    float middle[3]; /* of the struck mesh */
+    float middle[3]; /* the obstacle's mean vertex */
 } oc_cone_probe;
 
 /* One of the two in a frame that they share. Lengths there are the world's, scaled. */

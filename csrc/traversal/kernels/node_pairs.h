@@ -1,7 +1,7 @@
 /* What the walks of two trees work on: cells and triangles.
  *
  * A cell is a child's box cut by its slab. To open a node or a leaf is to lay its children out in
- * rows, one to a lane; a part is one such lane. */
+ * rows, one to a lane; an element is one such lane. */
 #pragma once
 
 #include "traversal/kernels/single_probe.h"
@@ -15,7 +15,7 @@ typedef struct {
     lanes offset, thickness; /* the slab's middle, from the centre, and half its width */
 } cells;
 
-/* Triangles keep their corners where cells keep their three vectors. MAGNITUDE bounds a part's
+/* Triangles keep their corners where cells keep their three vectors. MAGNITUDE bounds an element's
  * coordinates in its tree's frame. */
 enum { CENTER = 0, HALF_SIZE = 3, NORMAL = 6, OFFSET = 9, THICKNESS, AREA, MAGNITUDE, ROWS };
 enum { CORNER_A = 0, CORNER_B = 3, CORNER_C = 6 };
@@ -27,26 +27,26 @@ typedef struct {
     uint32_t index;      /* of a node, or a slot */
     uint8_t leaf_size;   /* zero for a node, and FACE_SIZE for a triangle */
     uint8_t side;        /* which of the two trees it is in */
-} part;
+} element;
 
-OC_INLINE bool is_triangle(part p) {
+OC_INLINE bool is_triangle(element p) {
     return p.leaf_size == FACE_SIZE;
 }
 
-OC_INLINE lanes value_of(part p, int row_number) {
+OC_INLINE lanes value_of(element p, int row_number) {
     return v_all(p.column[row_number * OC_LANES]);
 }
 
-OC_INLINE lanes3 vector_of(part p, int first_row) {
+OC_INLINE lanes3 vector_of(element p, int first_row) {
     return (lanes3){value_of(p, first_row), value_of(p, first_row + 1), value_of(p, first_row + 2)};
 }
 
-OC_INLINE cells cells_of(part p) {
+OC_INLINE cells cells_of(element p) {
     return (cells){vector_of(p, CENTER), vector_of(p, HALF_SIZE), vector_of(p, NORMAL),
                    value_of(p, OFFSET), value_of(p, THICKNESS)};
 }
 
-OC_INLINE triangles triangles_of(part p) {
+OC_INLINE triangles triangles_of(element p) {
     return (triangles){vector_of(p, CORNER_A), vector_of(p, CORNER_B), vector_of(p, CORNER_C)};
 }
 
@@ -75,40 +75,40 @@ OC_INLINE cells open_node(const oc_pair_tree *t, uint32_t index, row rows[ROWS])
     return c;
 }
 
-OC_INLINE triangles triangles_in(const oc_pair_tree *t, part leaf) {
+OC_INLINE triangles triangles_in(const oc_pair_tree *t, element leaf) {
     return leaf_triangles(oc_leaf_corners(t->tree, leaf.index), leaf.leaf_size);
 }
 
-OC_INLINE void keep_triangles(row rows[ROWS], const triangles *t, part leaf) {
+OC_INLINE void keep_triangles(row rows[ROWS], const triangles *t, element leaf) {
     keep_vectors(rows + CORNER_A, t->a);
     keep_vectors(rows + CORNER_B, t->b);
     keep_vectors(rows + CORNER_C, t->c);
     v_store(rows[MAGNITUDE], value_of(leaf, MAGNITUDE));
 }
 
-OC_INLINE part child_of_node(const oc_node *node, unsigned side, row rows[ROWS], unsigned lane) {
-    return (part){&rows[0][lane], node->child[lane], node->leaf_size[lane], (uint8_t)side};
+OC_INLINE element child_of_node(const oc_node *node, unsigned side, row rows[ROWS], unsigned lane) {
+    return (element){&rows[0][lane], node->child[lane], node->leaf_size[lane], (uint8_t)side};
 }
 
-OC_INLINE part child_of_leaf(part leaf, row rows[ROWS], unsigned lane) {
-    return (part){&rows[0][lane], leaf.index + lane, FACE_SIZE, leaf.side};
+OC_INLINE element child_of_leaf(element leaf, row rows[ROWS], unsigned lane) {
+    return (element){&rows[0][lane], leaf.index + lane, FACE_SIZE, leaf.side};
 }
 
 /* Of two cells, the one with more of this is opened. By length, a long thin one would be cut into
  * ever more that are just as long. */
-OC_INLINE float descent_priority(part cell) {
+OC_INLINE float descent_priority(element cell) {
     return cell.column[AREA * OC_LANES] * (cell.leaf_size ? 1 : LEAF_FIRST_RATIO);
 }
 
 /* They are not both triangles. */
-OC_INLINE bool opens_second(part first, part second) {
+OC_INLINE bool opens_second(element first, element second) {
     return is_triangle(first) ||
            (!is_triangle(second) && descent_priority(second) > descent_priority(first));
 }
 
-OC_INLINE bool visit_triangles(oc_pair_visitor *visitor, part one, uint32_t shash_of_other) {
-    return one.side ? visitor->visit(visitor, shash_of_other, one.index)
-                    : visitor->visit(visitor, one.index, shash_of_other);
+OC_INLINE bool visit_triangles(oc_pair_visitor *visitor, element one, uint32_t slot_of_other) {
+    return one.side ? visitor->visit(visitor, slot_of_other, one.index)
+                    : visitor->visit(visitor, one.index, slot_of_other);
 }
 
 OC_INLINE lanes3 padded(lanes3 half_size, lanes pad) {

@@ -1,8 +1,8 @@
 /* Two trees walked together, for the triangles that may be within a limit of each other.
  *
- * The larger of two parts is opened, and its eight children are measured against the other at once.
- * Each pair that passes is then tested along the 15 axes that can separate two boxes (Gottschalk,
- * Lin and Manocha, "OBBTree", 1996), which are the same for the whole walk. */
+ * The larger of two elements is opened, and its eight children are measured against the other at
+ * once. Each pair that passes is then tested along the 15 axes that can separate two boxes
+ * (Gottschalk, Lin and Manocha, "OBBTree", 1996), which are the same for the whole walk. */
 #pragma once
 
 #include "base/memory.h"
@@ -20,15 +20,15 @@ typedef struct {
 } distance_walk;
 
 typedef struct {
-    part part;
+    element element;
     float error;
     lanes middle[AXIS_GROUPS], radius[AXIS_GROUPS]; /* along the 15 axes */
 } measured;
 
-/* The children of one part of a pair, measured against the other. */
+/* The children of one element of a pair, measured against the other. */
 typedef struct {
     row rows[ROWS], gaps, order;
-    part opened;
+    element opened;
     const measured *other;
     unsigned left; /* a bit for each child that is yet to be tried */
 } opening;
@@ -37,9 +37,9 @@ OC_INLINE lanes error_at(const oc_distance_side *side, lanes magnitude) {
     return v_madd(magnitude, v_all(side->error_rate), v_all(side->error));
 }
 
-OC_INLINE void measure(const distance_walk *w, part p, measured *m) {
+OC_INLINE void measure(const distance_walk *w, element p, measured *m) {
     const oc_distance_side *side = &w->probe->sides[p.side];
-    m->part = p;
+    m->element = p;
     m->error = p.column[MAGNITUDE * OC_LANES] * side->error_rate + side->error;
     for (int i = 0; i < AXIS_GROUPS; i++) {
         if (is_triangle(p)) {
@@ -80,7 +80,7 @@ OC_INLINE void keep_gaps(const distance_walk *w, opening *o, lanes gaps, unsigne
 static void measure_node(const distance_walk *w, opening *o) {
     const oc_distance_side *side = &w->probe->sides[o->opened.side];
     placed_cells children = open_in_shared_frame(side, o->opened.index, o->rows);
-    part other = o->other->part;
+    element other = o->other->element;
     lanes gaps;
     if (is_triangle(other)) {
         triangles t = triangles_of(other);
@@ -100,7 +100,7 @@ static void measure_leaf(const distance_walk *w, opening *o) {
     triangles children = {to_shared_frame(side, own.a), to_shared_frame(side, own.b),
                           to_shared_frame(side, own.c)};
     keep_triangles(o->rows, &children, o->opened);
-    part other = o->other->part;
+    element other = o->other->element;
     unsigned all = first_lanes(o->opened.leaf_size);
     if (is_triangle(other)) {
         triangles t = triangles_of(other);
@@ -115,20 +115,20 @@ static void measure_leaf(const distance_walk *w, opening *o) {
 }
 
 OC_INLINE bool are_triangles(const measured *a, const measured *b) {
-    return is_triangle(a->part) && is_triangle(b->part);
+    return is_triangle(a->element) && is_triangle(b->element);
 }
 
 /* They are not both triangles. */
 OC_INLINE void open_pair(const distance_walk *w, const measured *a, const measured *b, opening *o) {
-    bool opens_b = opens_second(a->part, b->part);
-    o->opened = (opens_b ? b : a)->part;
+    bool opens_b = opens_second(a->element, b->element);
+    o->opened = (opens_b ? b : a)->element;
     o->other = opens_b ? a : b;
     (o->opened.leaf_size ? measure_leaf : measure_node)(w, o);
 }
 
 /* Returns the child's gap along the 15 axes, which may exceed the one that the opening has. */
 OC_INLINE float measure_child(const distance_walk *w, opening *o, unsigned lane, measured *child) {
-    part p = o->opened;
+    element p = o->opened;
     measure(w,
             p.leaf_size ? child_of_leaf(p, o->rows, lane)
                         : child_of_node(&w->probe->sides[p.side].base.tree->nodes[p.index], p.side,
@@ -144,7 +144,7 @@ OC_INLINE void read_limit(distance_walk *w) {
 static bool go_depth_first(distance_walk *w, const measured *a, const measured *b) {
     if (!oc_worker_step(w->visitor->worker, 2)) return false;
     if (are_triangles(a, b)) {
-        bool goes_on = visit_triangles(w->visitor, a->part, b->part.index);
+        bool goes_on = visit_triangles(w->visitor, a->element, b->element.index);
         read_limit(w);
         return goes_on;
     }

@@ -1,8 +1,8 @@
 /* Two trees walked together, for the triangles that may touch.
  *
- * The larger of two parts is opened, and its eight children are tested against the other at once.
- * Touching needs no lengths, so each test runs in the frame of one of the trees, where that one's
- * boxes lie along the axes. A test is a list of axes that may separate the two. */
+ * The larger of two elements is opened, and its eight children are tested against the other at
+ * once. Touching needs no lengths, so each test runs in the frame of one of the trees, where that
+ * one's boxes lie along the axes. A test is a list of axes that may separate the two. */
 #pragma once
 
 #include "traversal/kernels/distance_bounds.h"
@@ -12,8 +12,9 @@ typedef struct {
     oc_pair_visitor *visitor;
 } overlap_walk;
 
-/* How far a point of one part may be misplaced against another, on each axis of the other's frame.
- * The arguments are their magnitudes. */
+/* How far a point of one element may be misplaced against another, on each axis of the other's
+ * frame. The arguments are their magnitudes. The other is already in that frame, and meets only the
+ * roundings of the test, as the offset in two_trees.c does. So it gets the same allowance. */
 OC_INLINE lanes pad_between(const oc_overlap_side *side, lanes own, lanes other) {
     return v_madd(own, v_all(side->error_rate),
                   v_madd(other, v_all(4 * OC_FLOAT_ERROR), v_all(side->error)));
@@ -124,16 +125,16 @@ OC_INLINE unsigned triangles_near_triangles(const triangles *s, const triangles 
     return left & ~are_apart_across_edges(s, t, pad);
 }
 
-static inline bool overlap_parts(const overlap_walk *w, part a, part b);
+static inline bool overlap_elements(const overlap_walk *w, element a, element b);
 
-OC_INLINE bool overlap_children(const overlap_walk *w, part node, row rows[ROWS], unsigned left,
-                                lanes order, part other) {
+OC_INLINE bool overlap_children(const overlap_walk *w, element node, row rows[ROWS], unsigned left,
+                                lanes order, element other) {
     const oc_node *opened = &w->sides[node.side].base.tree->nodes[node.index];
     float keys[OC_LANES];
     v_store(keys, order);
     while (left) {
-        part child = child_of_node(opened, node.side, rows, take_nearest(keys, &left));
-        if (!overlap_parts(w, child, other)) return false;
+        element child = child_of_node(opened, node.side, rows, take_nearest(keys, &left));
+        if (!overlap_elements(w, child, other)) return false;
     }
     return true;
 }
@@ -145,7 +146,7 @@ OC_INLINE cells open_in_own_frame(const oc_overlap_side *side, uint32_t index, r
 }
 
 /* Children whose centres are nearest go first, which finds a crossing soonest. */
-static bool overlap_node_and_cell(const overlap_walk *w, part node, part cell) {
+static bool overlap_node_and_cell(const overlap_walk *w, element node, element cell) {
     const oc_overlap_side *side = &w->sides[node.side];
     row rows[ROWS];
     cells children = open_in_own_frame(side, node.index, rows), other = cells_of(cell);
@@ -157,7 +158,7 @@ static bool overlap_node_and_cell(const overlap_walk *w, part node, part cell) {
     return !left || overlap_children(w, node, rows, left, v3_dot(offset, offset), cell);
 }
 
-static bool overlap_node_and_triangle(const overlap_walk *w, part node, part triangle) {
+static bool overlap_node_and_triangle(const overlap_walk *w, element node, element triangle) {
     const oc_overlap_side *side = &w->sides[node.side], *other_side = &w->sides[triangle.side];
     row rows[ROWS];
     cells children = open_in_own_frame(side, node.index, rows);
@@ -169,7 +170,7 @@ static bool overlap_node_and_triangle(const overlap_walk *w, part node, part tri
     return !left || overlap_children(w, node, rows, left, gaps, triangle);
 }
 
-static bool overlap_leaf_and_cell(const overlap_walk *w, part leaf, part cell) {
+static bool overlap_leaf_and_cell(const overlap_walk *w, element leaf, element cell) {
     const oc_overlap_side *side = &w->sides[leaf.side];
     cells other = cells_of(cell);
     triangles own = triangles_in(&side->base, leaf), t = in_other_frame(side, &own, other.center);
@@ -182,12 +183,12 @@ static bool overlap_leaf_and_cell(const overlap_walk *w, part leaf, part cell) {
     keep_triangles(rows, &own, leaf);
     v_store(keys, gaps);
     while (left)
-        if (!overlap_parts(w, child_of_leaf(leaf, rows, take_nearest(keys, &left)), cell))
+        if (!overlap_elements(w, child_of_leaf(leaf, rows, take_nearest(keys, &left)), cell))
             return false;
     return true;
 }
 
-static bool overlap_leaf_and_triangle(const overlap_walk *w, part leaf, part triangle) {
+static bool overlap_leaf_and_triangle(const overlap_walk *w, element leaf, element triangle) {
     const oc_overlap_side *other_side = &w->sides[triangle.side];
     triangles s = triangles_in(&w->sides[leaf.side].base, leaf), own = triangles_of(triangle);
     triangles t = in_other_frame(other_side, &own, (lanes3){v_all(0), v_all(0), v_all(0)});
@@ -199,10 +200,10 @@ static bool overlap_leaf_and_triangle(const overlap_walk *w, part leaf, part tri
 }
 
 /* They are not both triangles. */
-static inline bool overlap_parts(const overlap_walk *w, part a, part b) {
+static inline bool overlap_elements(const overlap_walk *w, element a, element b) {
     if (!oc_worker_step(w->visitor->worker, 2)) return false;
     bool opens_b = opens_second(a, b);
-    part opened = opens_b ? b : a, other = opens_b ? a : b;
+    element opened = opens_b ? b : a, other = opens_b ? a : b;
     if (is_triangle(other))
         return (opened.leaf_size ? overlap_leaf_and_triangle : overlap_node_and_triangle)(w, opened,
                                                                                           other);
@@ -211,11 +212,11 @@ static inline bool overlap_parts(const overlap_walk *w, part a, part b) {
 
 static bool walk_overlap(const oc_overlap_side sides[2], oc_pair_visitor *visitor) {
     row rows[2][ROWS];
-    part starts[2];
+    element starts[2];
     for (unsigned i = 0; i < 2; i++) {
         oc_child start = sides[i].base.start;
         open_in_own_frame(&sides[i], start.node, rows[i]);
         starts[i] = child_of_node(&sides[i].base.tree->nodes[start.node], i, rows[i], start.lane);
     }
-    return overlap_parts(&(overlap_walk){sides, visitor}, starts[0], starts[1]);
+    return overlap_elements(&(overlap_walk){sides, visitor}, starts[0], starts[1]);
 }
