@@ -1,10 +1,11 @@
-/* How far two meshes depart from the curved surfaces that they stand for. */
+/* How much of an overlap the facets of curved surfaces could explain. */
 #pragma once
 
 #include "scene/body.h"
 
-/* An estimate, from the face of each that is nearest to `p`. Faces up to `slack` farther are taken
- * instead if they face each other more squarely, as those of a shaft and its bore do at their ends.
- */
-double oc_faceting_at(const oc_body *a, const oc_body *b, oc_vec p, double slack,
-                      oc_worker *worker);
+/* The depth to allow two bodies that are deepest, or nearest, at `p`.
+ *
+ * Where it could decide the verdict, it comes from all of the overlap and not from `p`. If some
+ * place is deeper than its own faces allow, it is the least that such a place allows, which is
+ * under `depth`. Otherwise it is the most that the deeper half of the overlap allows. */
+double oc_faceting(const oc_body *a, const oc_body *b, oc_vec p, double depth, oc_worker *worker);

@@ -107,7 +107,7 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
         f.converged = deepest.converged;
     }
     if (worker->status != OC_OK) return f;
-    f.faceting = oc_faceting_at(a, b, f.point, isnan(f.depth) ? 0 : f.depth / 4, worker);
+    f.faceting = oc_faceting(a, b, f.point, f.depth, worker);
     if (gap.distance > f.tolerance)
         f.kind = OC_NEAR;
     else if (are_same_surface(&f, a, b, worker))
