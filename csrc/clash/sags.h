@@ -2,7 +2,8 @@
  *
  * A facet is a set of joined faces in one plane, and a crease is where two facets meet at under 35
  * degrees. A curve is a chain of at least four creases that turn the same way by comparable angles,
- * or that part thin triangles. So a gable, a chamfer and a folded plate have no sag, and nor has the flat beside a fillet. */
+ * or that part thin triangles. So a gable, a chamfer and a folded plate have no sag, and nor has
+ * the flat beside a fillet. */
 #pragma once
 
 #include "mesh/mesh.h"
