@@ -24,7 +24,7 @@ double oc_pair_tolerance(const oc_check_rules *rules, const oc_body *a, const oc
  * is part of a solid. */
 static bool is_solid_at(const oc_body *body, oc_vec p, double depth, oc_worker *worker) {
     const oc_shells *solid = oc_solid_of(body->mesh, worker);
-    if (!solid || solid->is_sealed) return solid;
+    if (!solid || oc_is_sound(body, worker)) return solid;
     oc_closest nearest = oc_closest_on_skin(body, p, INFINITY, worker);
     return nearest.distance < INFINITY &&
            oc_has_inside_beside(body, nearest.slot, nearest.point, depth / 16, worker);

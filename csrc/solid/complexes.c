@@ -119,28 +119,30 @@ static bool is_covered(const weighing *w, const oc_patch *patch) {
 }
 
 /* Of patches that coincide, the one that was listed first stays. */
-static void mend(const weighing *w) {
+static bool mend(const weighing *w, oc_remedy remedy) {
     oc_patches *p = w->patches;
     bool *takes_part = OC_NEW_ARRAY(w->worker, p->count, bool), any = false;
     for (size_t i = p->count; i-- > 0 && oc_worker_step(w->worker, 1);) {
         oc_patch *patch = &p->patch[i];
         if (!w->state[patch->group].has_several || !w->state[patch->group].needs_mending) continue;
-        patch->weight = 0;
+        any = true;
+
         patch->is_covered = is_covered(w, patch);
         takes_part[i] = !patch->is_covered;
-        any = true;
+        patch->weight = takes_part[i];
     }
-    if (any) oc_weigh_by_cells(p, takes_part, w->worker);
+    if (any && remedy == OC_MEND_BY_CELLS) oc_weigh_by_cells(p, takes_part, w->worker);
     oc_free(takes_part);
+    return any;
 }
 
-bool oc_weigh_complexes(oc_patches *patches, oc_patch_rays *rays) {
+bool oc_weigh_complexes(oc_patches *patches, oc_patch_rays *rays, oc_remedy remedy) {
     weighing w = {patches, OC_NEW_ARRAY(rays->worker, patches->count, patch_state), rays,
                   rays->worker};
     find_open_patches(&w);
     join_open_patches(&w);
     try_given_winding(&w);
-    mend(&w);
+    bool is_needed = mend(&w, remedy);
     oc_free(w.state);
-    return w.worker->status == OC_OK;
+    return is_needed;
 }

@@ -9,6 +9,7 @@
 #include "solid/caps.h"
 
 #define UNANIMOUS 0.99
+#define MOST_SAMPLES 512 /* of one patch */
 #define NONE UINT32_MAX
 
 typedef struct {
@@ -119,6 +120,10 @@ static bool has_winding(const piece *s) {
     return (s->vote != 0 && !s->has_twins) || fabs(s->listed_vote) >= UNANIMOUS * s->area;
 }
 
+static size_t stride_of(const oc_patch *patch) {
+    return 1 + oc_patch_sample_count(patch) / MOST_SAMPLES;
+}
+
 static int sign_of(const piece *s) {
     return s->volume < 0 ? -1 : 1;
 }
@@ -130,7 +135,8 @@ static int role_of(nesting *n, const piece *s, uint32_t place) {
     int role = 0;
     EACH_PATCH(i, n, s) {
         const oc_patch *patch = &n->patches->patch[i];
-        for (size_t k = 0; patch->weight && k < oc_patch_sample_count(patch); k++) {
+        for (size_t k = 0; patch->weight && k < oc_patch_sample_count(patch);
+             k += stride_of(patch)) {
             oc_patch_sample sample = oc_sample_patch(n->patches, patch, k);
             sample.normal = oc_scale(sample.normal, oc_sign(patch->weight) * sign_of(s));
             if (!oc_has_rays_left(n->rays)) return 1;
@@ -169,13 +175,15 @@ static bool is_mostly_in_shells(nesting *n, const piece *s) {
     double majority = 0, left = s->area;
     EACH_PATCH(i, n, s) {
         const oc_patch *patch = &n->patches->patch[i];
-        for (size_t k = 0; patch->weight && k < oc_patch_sample_count(patch); k++) {
+        for (size_t k = 0; patch->weight && k < oc_patch_sample_count(patch);
+             k += stride_of(patch)) {
             if (fabs(majority) > left || !oc_has_rays_left(n->rays)) return majority > left;
             oc_patch_sample sample = oc_sample_patch(n->patches, patch, k);
             oc_side_windings found = oc_windings_beside(
                 n->rays, sample, n->patches->topology->resolution, 0, n->shell_count, NULL);
-            majority += found.front || found.behind ? sample.area : -sample.area;
-            left -= sample.area;
+            double area = sample.area * (double)stride_of(patch);
+            majority += found.front || found.behind ? area : -area;
+            left -= area;
         }
     }
     return majority > 0;

@@ -19,10 +19,10 @@ enum { HAS_EDGES = 1, HAS_FOLD = 2 };
 typedef struct {
     oc_link *links; /* the faces of one patch, and whether they are wound alike */
     uint8_t *marks;
-    int32_t *net_copies;
 } by_face;
 
-static void join_faces(oc_topology *t, const by_face *f, oc_worker *worker) {
+static void join_faces(oc_patches *p, const by_face *f, oc_worker *worker) {
+    oc_topology *t = p->topology;
     for (oc_edge e = {0}; oc_worker_step(worker, 2) && oc_next_edge(oc_topology_edges(t), &e);) {
         bool folds = e.count == 2 && is_fold(t, &e);
         for (size_t i = 0; i < e.count; i++)
@@ -33,7 +33,7 @@ static void join_faces(oc_topology *t, const by_face *f, oc_worker *worker) {
     }
     for (uint32_t face = 0; face < t->mesh->face_count && oc_worker_step(worker, 1); face++) {
         oc_link first = oc_union_find_root(t->copies, face);
-        f->net_copies[first.parent] += first.is_opposite ? -1 : 1;
+        p->net_copies[first.parent] += first.is_opposite ? -1 : 1;
     }
 }
 
@@ -79,11 +79,11 @@ static void add_face(oc_patches *p, uint32_t face, const by_face *f) {
     patch->area += area;
     patch->vector_area = oc_add(patch->vector_area, vector_area);
     patch->volume += oc_dot(oc_sub(t.a, patch->anchor), vector_area) / 3;
-    patch->vote += sign * area * oc_sign(f->net_copies[face]);
+    patch->vote += sign * area * oc_sign(p->net_copies[face]);
     patch->listed_vote += sign * area;
     patch->has_edges |= (f->marks[face] & HAS_EDGES) != 0;
     patch->has_fold |= (f->marks[face] & HAS_FOLD) != 0;
-    if (abs(f->net_copies[face]) < patch->copies) patch->copies = abs(f->net_copies[face]);
+    if (abs(p->net_copies[face]) < patch->copies) patch->copies = abs(p->net_copies[face]);
 }
 
 static bool is_outvoted(const oc_patch *patch) {
@@ -110,10 +110,10 @@ bool oc_patches_build(oc_patches *p, oc_topology *t, oc_worker *worker) {
     p->faces = OC_NEW_ARRAY(worker, count, uint32_t);
     p->patch_of = OC_NEW_ARRAY(worker, count, uint32_t);
     p->is_reversed = OC_NEW_ARRAY(worker, count, bool);
-    by_face f = {oc_union_find_create(count, worker), OC_NEW_ARRAY(worker, count, uint8_t),
-                 OC_NEW_ARRAY(worker, count, int32_t)};
+    p->net_copies = OC_NEW_ARRAY(worker, count, int32_t);
+    by_face f = {oc_union_find_create(count, worker), OC_NEW_ARRAY(worker, count, uint8_t)};
 
-    join_faces(t, &f, worker);
+    join_faces(p, &f, worker);
     if (number_patches(p, &f, worker)) {
         for (uint32_t face = 0; face < count && oc_worker_step(worker, 1); face++)
             if (!oc_is_repeat(t, face)) add_face(p, face, &f);
@@ -121,7 +121,7 @@ bool oc_patches_build(oc_patches *p, oc_topology *t, oc_worker *worker) {
     }
     oc_free(f.links);
     oc_free(f.marks);
-    oc_free(f.net_copies);
+
     return worker->status == OC_OK;
 }
 
@@ -130,6 +130,14 @@ void oc_patches_free(oc_patches *p) {
     oc_free(p->faces);
     oc_free(p->patch_of);
     oc_free(p->is_reversed);
+    oc_free(p->net_copies);
+}
+
+void oc_patches_reset(oc_patches *p, oc_worker *worker) {
+    for (size_t i = 0; i < p->count && oc_worker_step(worker, 1); i++) {
+        p->patch[i].weight = 1;
+        p->patch[i].is_covered = false;
+    }
 }
 
 void oc_weigh_faces(const oc_patches *p, int8_t *weights, oc_worker *worker) {

@@ -28,14 +28,18 @@ typedef struct {
     oc_topology *topology;
     oc_patch *patch;
     size_t count;
-    uint32_t *faces;    /* by patch; repeats are left out */
-    uint32_t *patch_of; /* by face */
-    bool *is_reversed;  /* by face: its own front is the patch's back */
+    uint32_t *faces;     /* by patch; repeats are left out */
+    uint32_t *patch_of;  /* by face */
+    bool *is_reversed;   /* by face: its own front is the patch's back */
+    int32_t *net_copies; /* by face: how often it is given, less its twins; 0 for a repeat */
 } oc_patches;
 
 /* Every weight starts as 1. The caller frees them, also after a failure. */
 bool oc_patches_build(oc_patches *patches, oc_topology *topology, oc_worker *worker);
 void oc_patches_free(oc_patches *patches);
+
+/* Undoes what later steps have made of them. */
+void oc_patches_reset(oc_patches *patches, oc_worker *worker);
 
 /* Gives each face the weight of its patch, and a repeat none. */
 void oc_weigh_faces(const oc_patches *patches, int8_t *weights, oc_worker *worker);

@@ -7,6 +7,11 @@
 #include "solid/nesting.h"
 #include "solid/sides.h"
 
+/* As parts of the area: the doubt for which no other weighing is tried, and that from which nothing
+ * is taken for a solid. */
+#define NEGLIGIBLE_DOUBT 1e-4
+#define MOST_DOUBT 0.5
+
 static bool find_seeds(oc_shells *shells, const oc_topology *t, oc_worker *worker) {
     oc_link *pieces = oc_union_find_create(t->mesh->vertex_count, worker);
     bool *is_used = OC_NEW_ARRAY(worker, t->mesh->vertex_count, bool);
@@ -32,20 +37,31 @@ static bool find_seeds(oc_shells *shells, const oc_topology *t, oc_worker *worke
     return worker->status == OC_OK;
 }
 
-static bool weigh_faces(oc_shells *shells, oc_patches *p, oc_patch_rays *rays) {
+/* The ways to weigh the faces, in the order in which they are tried. */
+typedef enum { BY_CELLS, BY_PATCHES, AS_LISTED } weighing;
+
+/* Tells whether any complex needed a remedy. */
+static bool weigh_faces(oc_shells *shells, oc_patches *p, oc_patch_rays *rays, weighing way) {
     oc_worker *worker = rays->worker;
     size_t count = p->topology->mesh->face_count;
     int8_t *weights = shells->closure.weights = OC_NEW_ARRAY(worker, count, int8_t);
     shells->flags = OC_NEW_ARRAY(worker, count, uint8_t);
-    if ((p->count > 1 || p->patch->has_fold) && oc_weigh_complexes(p, rays))
-        oc_weigh_nested_shells(p, rays, weights);
+    oc_patches_reset(p, worker);
+    bool is_needed = false;
+    if (way != AS_LISTED && (p->count > 1 || p->patch->has_fold)) {
+        is_needed =
+            oc_weigh_complexes(p, rays, way == BY_CELLS ? OC_MEND_BY_CELLS : OC_KEEP_WINDING);
+        if (worker->status == OC_OK) oc_weigh_nested_shells(p, rays, weights);
+    }
     oc_weigh_faces(p, weights, worker);
     for (uint32_t face = 0; face < count && oc_worker_step(worker, 1); face++) {
+        if (way == AS_LISTED)
+            weights[face] = (int8_t)oc_clamp(p->net_copies[face], -INT8_MAX, INT8_MAX);
         bool is_redundant = oc_is_repeat(p->topology, face) || oc_patch_of(p, face)->is_covered;
         shells->flags[face] =
             (uint8_t)((p->is_reversed[face] ? OC_REVERSED : 0) | (is_redundant ? OC_REDUNDANT : 0));
     }
-    return worker->status == OC_OK;
+    return is_needed;
 }
 
 static bool close_solid(oc_closure *closure, const oc_topology *t, oc_caps *caps,
@@ -59,35 +75,72 @@ static bool close_solid(oc_closure *closure, const oc_topology *t, oc_caps *caps
     return closure->caps && oc_closure_measure_fans(closure, worker);
 }
 
-/* A face with no inside next to it counts as a hole of its own size. */
-static void judge(oc_shells *shells, oc_patch_rays *rays, oc_caps *caps) {
+/* A fin counts as a hole of its own size. Returns the part of the area
+ * that has no inside behind it, and 1 for a mere surface. */
+static double judge(oc_shells *shells, oc_patch_rays *rays, oc_caps *caps) {
     const oc_patches *p = rays->patches;
     const oc_topology *t = p->topology;
     if (!oc_cap_holes(caps, t->mesh, oc_topology_edges(t), shells->closure.weights, rays->worker))
-        return;
+        return 1;
     double area = 0;
     for (size_t i = 0; i < p->count; i++)
         area += p->patch[i].weight ? p->patch[i].area : 0;
     bool is_declared_solid = t->mesh->solidity == OC_ALWAYS_SOLID;
-    if (!is_declared_solid && !(caps->hole_area < OC_SOLID_HOLE_AREA * area)) return;
-    if (!close_solid(&shells->closure, t, caps, rays->worker)) return;
+    if (!is_declared_solid && !(caps->hole_area < MOST_DOUBT * area)) return 1;
+    if (!close_solid(&shells->closure, t, caps, rays->worker)) return 1;
+
+    if (caps->hole_area >= OC_SOLID_HOLE_AREA * area && caps->fans.count) {
+        caps->hole_area *= oc_open_part_of_fans(rays, &shells->closure, caps);
+        if (!is_declared_solid && caps->hole_area >= OC_SOLID_HOLE_AREA * area) return 1;
+    }
 
     oc_sides sides = oc_find_sides(rays, &shells->closure, shells->flags);
-    double loose_area = sides.loose_area;
-    shells->has_foil = sides.has_foil;
-    bool encloses_all = area > 0 && loose_area == 0;
-    shells->is_closed = encloses_all && caps->fans.count == 0;
-    shells->is_sealed = encloses_all && caps->fan_area <= t->resolution * caps->perimeter / 2;
-    shells->is_solid = is_declared_solid ||
-                       (t->mesh->solidity == OC_SOLID_IF_CLOSED &&
-                        caps->hole_area + loose_area < OC_SOLID_HOLE_AREA * (area + loose_area));
+    double open_area = caps->hole_area + sides.fin_area, whole = area + sides.fin_area;
+    bool is_whole = area > 0 && sides.fin_area == 0;
+    shells->has_foil = sides.foil_area + sides.flap_area > 0;
+    shells->is_closed = is_whole && caps->fans.count == 0;
+    shells->is_sealed = is_whole && caps->fan_area <= t->resolution * caps->perimeter / 2 &&
+                        sides.flap_area < OC_SOLID_HOLE_AREA * area;
+    shells->is_solid = is_declared_solid || (t->mesh->solidity == OC_SOLID_IF_CLOSED &&
+                                             open_area < OC_SOLID_HOLE_AREA * whole);
+    if (!(open_area < OC_SOLID_HOLE_AREA * whole)) return 1;
+    return (open_area + sides.flap_area + sides.foil_area) / (whole + sides.flap_area);
+}
+
+static void free_inside(oc_shells *shells) {
+    oc_closure_free(&shells->closure);
+    oc_free(shells->flags);
+}
+
+/* Keeps the weighing that leaves the least in doubt. */
+static void find_inside(oc_shells *shells, oc_patches *patches, oc_worker *worker) {
+    const oc_shells blank = *shells;
+    double least = INFINITY;
+    for (weighing way = BY_CELLS; way <= AS_LISTED; way++) {
+        oc_shells tried = blank;
+        oc_caps caps = {0};
+        oc_patch_rays rays = oc_patch_rays_start(patches, worker);
+        bool is_mended = weigh_faces(&tried, patches, &rays, way);
+        double doubt = worker->status == OC_OK ? judge(&tried, &rays, &caps) : 1;
+        oc_caps_free(&caps);
+        bool is_better = way == BY_CELLS || (doubt < least && doubt < MOST_DOUBT) ||
+                         (tried.is_closed && !shells->is_closed && doubt < OC_SOLID_HOLE_AREA);
+        free_inside(is_better ? shells : &tried);
+        if (is_better) {
+            *shells = tried;
+            least = doubt;
+        }
+        if (patches->count == 1 || (shells->is_closed && least < NEGLIGIBLE_DOUBT) ||
+            worker->status != OC_OK)
+            return;
+        if (way == BY_CELLS && !is_mended) way = BY_PATCHES; /* which would give the same */
+    }
 }
 
 static void free_shells(oc_derived *derived) {
     oc_shells *shells = (oc_shells *)derived;
     oc_free(shells->seeds);
-    oc_closure_free(&shells->closure);
-    oc_free(shells->flags);
+    free_inside(shells);
     oc_free(shells);
 }
 
@@ -99,13 +152,9 @@ static oc_derived *analyse(const oc_mesh *mesh, oc_worker *worker) {
 
     oc_topology topology;
     oc_patches patches = {0};
-    oc_caps caps = {0};
     if (oc_topology_build(&topology, mesh, worker) && find_seeds(shells, &topology, worker) &&
-        oc_patches_build(&patches, &topology, worker)) {
-        oc_patch_rays rays = oc_patch_rays_start(&patches, worker);
-        if (weigh_faces(shells, &patches, &rays)) judge(shells, &rays, &caps);
-    }
-    oc_caps_free(&caps);
+        oc_patches_build(&patches, &topology, worker))
+        find_inside(shells, &patches, worker);
     oc_patches_free(&patches);
     oc_topology_free(&topology);
     if (worker->status == OC_OK) return &shells->derived;

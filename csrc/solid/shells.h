@@ -16,14 +16,15 @@ typedef struct {
     oc_derived derived;
     bool is_closed, is_solid;
     bool is_sealed; /* closed but for cracks without area, such as those at T-junctions */
-    bool has_foil;  /* some of it is so thin that rounding could leave it no inside */
+    bool has_foil; /* some of it is a two-sided flap, or so thin that rounding could leave no inside
+                    */
 
     /* A vertex on each connected piece of the surface. */
     int32_t *seeds;
     size_t seed_count;
 
-    oc_closure closure; /* with caps only for a solid */
-    uint8_t *flags;     /* by face */
+    oc_closure closure;
+    uint8_t *flags; /* by face */
 } oc_shells;
 
 /* Works them out on first need. Returns NULL when it fails the worker. */

@@ -1,5 +1,7 @@
 #include "solid/sides.h"
 
+#define FAN_SAMPLES 64
+
 static double winding_beside(oc_patch_rays *rays, const oc_closure *closure, oc_patch_sample sample,
                              double step, double threshold) {
     oc_vec p = oc_along(sample.point, sample.normal, step);
@@ -32,14 +34,16 @@ static bool faces_inward(oc_patch_rays *rays, const oc_closure *closure, const o
 static bool is_buried(oc_patch_rays *rays, const oc_closure *closure, const oc_patch *patch,
                       oc_sides *found) {
     bool may_be_loose = !patch->weight && !patch->is_covered, may_be_buried = true;
+    bool is_two_sided = patch->copies == 0 || patch->has_fold;
     for (size_t i = 0; (may_be_loose || may_be_buried) && i < oc_patch_sample_count(patch) &&
                        oc_worker_step(rays->worker, 1);
          i++) {
         oc_patch_sample sample = oc_sample_patch(rays->patches, patch, i);
         int sides = oc_has_rays_left(rays) ? insides_at(rays, closure, sample) : 0;
         may_be_buried &= sides == ON_BOTH_SIDES;
-        if (may_be_loose && !sides) found->loose_area += sample.area;
-        if (patch->weight && !sides) found->has_foil = true;
+        if (may_be_loose && !sides)
+            *(is_two_sided ? &found->flap_area : &found->fin_area) += sample.area;
+        if (patch->weight && !sides) found->foil_area += patch->area;
     }
     return may_be_buried;
 }
@@ -62,4 +66,24 @@ oc_sides oc_find_sides(oc_patch_rays *rays, const oc_closure *closure, uint8_t *
         flags[face] |= of_patch[p->patch_of[face]] ^ (p->is_reversed[face] ? OC_FACES_INWARD : 0);
     oc_free(of_patch);
     return found;
+}
+
+double oc_open_part_of_fans(oc_patch_rays *rays, const oc_closure *closure, const oc_caps *caps) {
+    const oc_triangle *fans = caps->fans.items;
+    int taken = 0, open = 0;
+    double area = 0;
+    for (size_t i = 0; i < caps->fans.count && oc_worker_step(rays->worker, 1); i++) {
+        area += oc_length(oc_vector_area(&fans[i]));
+        int before = taken;
+        while (taken < FAN_SAMPLES && (taken + 0.5) * caps->fan_area < area * FAN_SAMPLES)
+            taken++;
+        if (taken == before) continue;
+        oc_patch_sample sample = {oc_triangle_centroid(&fans[i]), oc_triangle_normal(&fans[i]), 0};
+        double step = rays->patches->topology->resolution;
+        bool is_whole = oc_has_rays_left(rays) &&
+                        (fabs(winding_beside(rays, closure, sample, step, 0.125)) < 0.125 ||
+                         fabs(winding_beside(rays, closure, sample, step, 0.875)) > 0.875);
+        if (!is_whole) open += taken - before;
+    }
+    return taken ? (double)open / taken : 1;
 }

@@ -63,6 +63,7 @@ typedef struct {
     oc_vec p;
     double area_gain; /* the most that the matrix multiplies an area by */
     double negligible, angle, error;
+    int64_t visits;
     oc_worker *worker;
 } fan_sum;
 
@@ -73,6 +74,7 @@ static void add_fans(fan_sum *v, const oc_node *node, unsigned lane) {
     double area = before[slots.end] - before[slots.first] + 0x1p-40 * before[slots.end];
     oc_aabb box = oc_place_child(v->caps->mesh, node, lane, &v->caps->matrix);
     double gap = oc_aabb_gap(box, (oc_aabb){v->p, v->p});
+    v->visits += 1 + node->leaf_size[lane];
     if (!oc_worker_step(v->worker, 2)) return;
 
     if (area * v->area_gain < v->negligible * gap * gap) {
@@ -91,13 +93,15 @@ static void add_fans(fan_sum *v, const oc_node *node, unsigned lane) {
 }
 
 static double without_fans(const oc_body *caps, const oc_closure *closure, oc_vec p,
-                           double closed_winding, double threshold, oc_worker *worker) {
+                           double closed_winding, double threshold, int64_t *work,
+                           oc_worker *worker) {
     const oc_vec *row = caps->matrix.linear.row;
     double area_gain =
         (oc_dot(row[0], row[0]) + oc_dot(row[1], row[1]) + oc_dot(row[2], row[2])) / 2;
     for (double negligible = 2;; negligible = negligible > 0x1p-12 ? negligible / 32 : 0) {
-        fan_sum v = {caps, closure, p, area_gain, negligible, 0, 0, worker};
+        fan_sum v = {caps, closure, p, area_gain, negligible, 0, 0, 0, worker};
         add_fans(&v, &caps->mesh->tree.nodes[0], 0);
+        *work += v.visits;
         double number = closed_winding - v.angle / FULL_SPHERE;
         if (negligible == 0 || fabs(fabs(number) - threshold) > v.error / FULL_SPHERE)
             return number;
@@ -125,7 +129,7 @@ oc_winding oc_winding_at(const oc_body *body, const oc_closure *closure, oc_vec 
 
         double number = (double)count.exits;
         if (closure->caps && closure->fan_count)
-            number = without_fans(&caps, closure, p, number, threshold, worker);
+            number = without_fans(&caps, closure, p, number, threshold, &count.crossings, worker);
         return (oc_winding){false, number, count.crossings};
     }
     return (oc_winding){false, summed_winding(body, closure, p, worker),

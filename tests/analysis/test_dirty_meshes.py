@@ -159,3 +159,32 @@ def test_moving_two_elements_of_a_building_keeps_their_depth(data):
     first, *rest = (oc.check(*(mesh.at(move @ m) for mesh, m in pair)) for move in moves)
     for report in rest:
         assert_same_depth(first, report)
+
+
+def test_wide_cracks_around_patches_are_no_large_holes():
+    vertices, faces = shapes.sphere(1, 3)
+    is_lid = vertices[faces].mean(axis=1)[:, 2] > 0.5
+    lid = vertices + np.array([0, 0, 1e-4]), faces[is_lid]
+    assert oc.contains(oc.Mesh(*shapes.combine((vertices, faces[~is_lid]), lid)), [0, 0, 0.7])
+    assert not oc.Mesh(vertices, faces[~is_lid]).solid
+
+
+def test_a_two_sided_flap_costs_a_cube_nothing():
+    flap = sheet([6, 0, 0], [20, 0, 0], [0, 6, 0])
+    mesh = oc.Mesh(*shapes.combine(SIX, flap, generators.inside_out(flap)))
+    assert mesh.closed
+    assert oc.contains(mesh, [3, 3, 3])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_collapsed_edges_leave_a_closed_mesh_closed(seed):
+    """Careless decimation folds faces over each other, and joins many at an edge."""
+    rng = np.random.default_rng(seed)
+    vertices, faces = shapes.sphere(1, 2)
+    for _ in range(100):
+        kept, lost = rng.choice(faces)[:2]
+        faces = np.where(faces == lost, kept, faces)
+        vertices[kept] += rng.normal(0, 0.05, 3)
+    mesh = oc.Mesh(vertices, faces)
+    assert mesh.closed
+    assert oc.contains(mesh, [0, 0, 0])
