@@ -1,6 +1,8 @@
 #include "solid/sides.h"
 
 #define FAN_SAMPLES 64
+#define PATCH_SAMPLES 64
+#define LEAST_OPPOSED 0.01 /* as a part of the area; less may be folded slivers */
 
 static double winding_beside(oc_patch_rays *rays, const oc_closure *closure, oc_patch_sample sample,
                              double step, double threshold) {
@@ -86,4 +88,27 @@ double oc_open_part_of_fans(oc_patch_rays *rays, const oc_closure *closure, cons
         if (!is_whole) open += taken - before;
     }
     return taken ? (double)open / taken : 1;
+}
+
+bool oc_has_opposed_bodies(oc_patch_rays *rays, const oc_closure *closure, double area) {
+    const oc_patches *p = rays->patches;
+    double positive = 0, negative = 0;
+    for (size_t i = 0; p->count > 1 && i < p->count && oc_worker_step(rays->worker, 1); i++) {
+        const oc_patch *patch = &p->patch[i];
+        size_t count = patch->weight ? oc_patch_sample_count(patch) : 0;
+        size_t stride = 1 + count / PATCH_SAMPLES;
+        for (size_t k = 0; k < count && oc_has_rays_left(rays); k += stride) {
+            oc_patch_sample sample = oc_sample_patch(p, patch, k);
+            if (oc_magnitude(sample.normal) == 0) continue;
+            for (int side = -1; side <= 1; side += 2) {
+                oc_vec beside =
+                    oc_along(sample.point, sample.normal, side * p->topology->resolution);
+                oc_winding winding = oc_winding_at(&rays->body, closure, beside, 0.5, rays->worker);
+                rays->crossings_left -= winding.crossings;
+                if (!winding.is_on_surface && fabs(winding.number) > 0.5)
+                    *(winding.number > 0 ? &positive : &negative) += sample.area * (double)stride;
+            }
+        }
+    }
+    return oc_min(positive, negative) > LEAST_OPPOSED * area;
 }

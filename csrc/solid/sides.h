@@ -21,3 +21,7 @@ double oc_open_part_of_fans(oc_patch_rays *rays, const oc_closure *closure, cons
 
 /* Also sets OC_FACES_INWARD and OC_BURIED in `flags`. */
 oc_sides oc_find_sides(oc_patch_rays *rays, const oc_closure *closure, uint8_t *flags);
+
+/* Whether the winding number is positive beside some faces and negative beside others. Bodies that
+ * are joined at cracks count as one shell, and cancel where they overlap if they are wound so. */
+bool oc_has_opposed_bodies(oc_patch_rays *rays, const oc_closure *closure, double area);

@@ -188,3 +188,12 @@ def test_collapsed_edges_leave_a_closed_mesh_closed(seed):
     mesh = oc.Mesh(vertices, faces)
     assert mesh.closed
     assert oc.contains(mesh, [0, 0, 0])
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_bodies_that_are_wound_against_each_other_never_cancel_in_silence(seed):
+    vertices, faces = box(0, [2, 2, 4])
+    bodies = shapes.combine(box(0, [4, 3, 2]), (vertices, faces[:, ::-1]))
+    mesh = oc.Mesh(*dirt.subdivided_in_part(bodies, np.random.default_rng(seed)))
+    report = oc.check(mesh, oc.Mesh(*box(0.9, 1.1)))
+    assert not report.ok or report.warnings
