@@ -1,10 +1,9 @@
 #include "clash/findings.h"
 
 #include "clash/faceting.h"
+#include "clash/thin_places.h"
 #include "depth/crossing.h"
-#include "depth/interior.h"
 #include "depth/penetration.h"
-#include "depth/skin.h"
 #include "depth/surface_depth.h"
 #include "depth/tolerance.h"
 #include "query/distance.h"
@@ -18,30 +17,6 @@ const oc_finding oc_no_finding = {.kind = OC_NO_FINDING,
 
 double oc_pair_tolerance(const oc_check_rules *rules, const oc_body *a, const oc_body *b) {
     return rules->tolerance < 0 ? oc_rounding_tolerance(a, b) : rules->tolerance;
-}
-
-/* Whether the body has a thickness to judge by. A mere surface has none, and nor has a sheet that
- * is part of a solid. */
-static bool is_solid_at(const oc_body *body, oc_vec p, double depth, oc_worker *worker) {
-    const oc_shells *solid = oc_solid_of(body->mesh, worker);
-    if (!solid || oc_is_sound(body, worker)) return solid;
-    oc_closest nearest = oc_closest_on_skin(body, p, INFINITY, worker);
-    return nearest.distance < INFINITY &&
-           oc_has_inside_beside(body, nearest.slot, nearest.point, depth / 16, worker);
-}
-
-/* No tolerance forgives a depth of over half a part's thickness. A surface is at most half as deep
- * as the solid is thick, even if it goes right through. */
-static bool is_shallow(const oc_finding *f, const oc_body *a, const oc_body *b, oc_worker *worker) {
-    if (f->depth <=
-        oc_min(oc_storage_tolerance(a, b), oc_min(oc_size_tolerance(a), oc_size_tolerance(b))))
-        return true;
-    bool is_a_solid = is_solid_at(a, f->point, f->depth, worker),
-         is_b_solid = is_solid_at(b, f->point, f->depth, worker);
-    double radius = f->depth * (is_a_solid && is_b_solid ? 1 : 1.05);
-    return (is_a_solid || is_b_solid) &&
-           (!is_a_solid || oc_ball_fits(a, f->point, radius, worker)) &&
-           (!is_b_solid || oc_ball_fits(b, f->point, radius, worker));
 }
 
 /* The second test is for a cavity of the outer part that the inner one covers. */
@@ -73,11 +48,22 @@ static bool are_same_surface(const oc_finding *f, const oc_body *a, const oc_bod
            lies_within(a, b, tolerance, worker) && lies_within(b, a, tolerance, worker);
 }
 
+/* Solids may be too thin for any depth to show that they fill the same space. */
+static bool are_same_foil(const oc_finding *f, const oc_body *a, const oc_body *b,
+                          oc_worker *worker) {
+    double tolerance = oc_rounding_tolerance(a, b);
+    return f->distance == 0 && f->depth <= tolerance && oc_solid_of(a->mesh, worker) &&
+           oc_solid_of(b->mesh, worker) && oc_holds_middle_of(a, b, worker) &&
+           oc_holds_middle_of(b, a, worker) && lies_within(a, b, tolerance, worker) &&
+           lies_within(b, a, tolerance, worker);
+}
+
 static void judge_depth(oc_finding *f, const oc_check_rules *rules, const oc_body *a,
                         const oc_body *b, oc_worker *worker) {
     double with_faceting = oc_max(f->tolerance, f->faceting);
     double allowed = rules->forgives_faceting ? with_faceting : f->tolerance;
-    bool is_slight = f->converged && f->depth <= with_faceting && is_shallow(f, a, b, worker);
+    bool is_slight = f->converged && f->depth <= with_faceting &&
+                     oc_is_shallow(a, b, f->point, f->depth, worker);
     /* The depth search rules out a crossing only for a depth within the tolerance. */
     if (is_slight && f->depth > f->tolerance) is_slight = !oc_surfaces_cross(a, b, worker);
     if (is_slight && f->depth <= allowed)
@@ -110,7 +96,7 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
     f.faceting = oc_faceting(a, b, f.point, f.depth, worker);
     if (gap.distance > f.tolerance)
         f.kind = OC_NEAR;
-    else if (are_same_surface(&f, a, b, worker))
+    else if (are_same_surface(&f, a, b, worker) || are_same_foil(&f, a, b, worker))
         f.kind = OC_DUPLICATE;
     else
         judge_depth(&f, rules, a, b, worker);
