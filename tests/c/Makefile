@@ -27,6 +27,7 @@ DRIVEN = asan tsan aarch64 windows
 FLAGS = -std=c17 -ffp-contract=off -fno-tree-vectorize -fno-math-errno -Icsrc \
     -Wall -Wextra -Wpedantic -Wvla -Werror
 CORE = $(shell find csrc -name '*.c' -not -path 'csrc/python/*')
+ASKING = tests/c/answers.c tests/c/dirt.c
 objects = $(patsubst %.c,$(BUILD)/$1/%.o,$(CORE) $2)
 
 define platform
@@ -34,7 +35,7 @@ $(BUILD)/$1/%.o: %.c
 	@mkdir -p $$(@D)
 	@$(cc.$1) $(FLAGS) $$(MORE_FLAGS) -MMD -MP -c $$< -o $$@
 $(BUILD)/$1/csrc/traversal/kernels/avx2.o: MORE_FLAGS = $(if $(filter aarch64,$1),,-mavx2 -mfma)
-$(BUILD)/$1/driver.exe: $(call objects,$1,tests/c/answers.c tests/c/driver.c)
+$(BUILD)/$1/driver.exe: $(call objects,$1,$(ASKING) tests/c/driver.c)
 	@$(cc.$1) $$^ -lm -o $$@
 $(BUILD)/$1/hash: $(BUILD)/$1/driver.exe
 	@$$(run.$1) $$< > $$@
@@ -52,7 +53,7 @@ same-answers: $(DRIVEN:%=$(BUILD)/%/hash)
 	@grep . $^
 	@test "$$(cat $^ | tr -d '\r' | sort -u | wc -l)" = 1
 
-$(BUILD)/fuzz/fuzzer: $(call objects,fuzz,tests/c/answers.c tests/c/brute_force.c tests/c/fuzz.c)
+$(BUILD)/fuzz/fuzzer: $(call objects,fuzz,$(ASKING) tests/c/brute_force.c tests/c/fuzz.c)
 	@$(cc.fuzz) -fsanitize=fuzzer $^ -o $@
 
 fuzz: $(BUILD)/fuzz/fuzzer

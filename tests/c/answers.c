@@ -87,6 +87,7 @@ static void ask_finding(const question *q, uint64_t *hash, oc_worker *worker) {
         oc_judge_pair(&(oc_check_rules){-1, true, q->margin}, &first, &second, worker);
     mix_place(hash, oc_xyz(found.depth, found.distance, found.faceting),
               (oc_face_id){found.kind, found.inner});
+    mix(hash, found.converged + 2 * found.forgivable);
     if (q->pose > 0) return;
     oc_penetration deepest = oc_targets_penetration(q->a, q->b, q->pose, worker);
     mix(hash, deepest.depth);

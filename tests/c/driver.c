@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "clash/near_pairs.h"
+#include "dirt.h"
 #include "query/distance.h"
 #include "require.h"
 
@@ -203,6 +204,72 @@ static uint64_t hash_of_crowd(const oc_mesh *ring, oc_worker *worker) {
     return hash;
 }
 
+/* A ring with two of each flaw before `end`. If holes are among them, there are many. */
+static oc_mesh *dirty_ring(const oc_mesh *ring, flaw end, oc_solidity solidity, oc_worker *worker) {
+    oc_mesh_arrays arrays = copy_with_room(ring, 2 * FLAW_COUNT);
+    for (size_t i = 0; i < 2 * (size_t)end; i++)
+        add_flaw(&arrays, (flaw)(i / 2), 37 * i % ring->face_count);
+    for (size_t face = 0; end > HOLE && face < ring->face_count / 2; face += 2)
+        add_flaw(&arrays, HOLE, face);
+    return valid_mesh(oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, solidity, worker), worker);
+}
+
+/* A cylinder of height 1, whose ends are fans. */
+static oc_mesh *drum(oc_worker *worker) {
+    enum { SIDES = 40, VERTICES = 2 * SIDES + 2, FACES = 4 * SIDES };
+    oc_mesh_arrays arrays = {oc_allocate(VERTICES, sizeof(oc_vec)),
+                             oc_allocate(FACES, sizeof(oc_face)), VERTICES, FACES};
+    require(arrays.vertices && arrays.faces, "a drum", "no memory");
+    for (int i = 0; i < VERTICES; i++)
+        arrays.vertices[i] =
+            oc_with_axis(i < 2 * SIDES ? on_circle(i / 2, SIDES) : oc_splat(0), 2, i % 2);
+    for (int low = 0; low < 2 * SIDES; low += 2) {
+        int next = (low + 2) % (2 * SIDES);
+        arrays.faces[2 * low] = (oc_face){{low, next, next + 1}};
+        arrays.faces[2 * low + 1] = (oc_face){{low, next + 1, low + 1}};
+        arrays.faces[2 * low + 2] = (oc_face){{2 * SIDES, next, low}};
+        arrays.faces[2 * low + 3] = (oc_face){{2 * SIDES + 1, low + 1, next + 1}};
+    }
+    return valid_mesh(oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_SOLID_IF_CLOSED, worker),
+                      worker);
+}
+
+/* Random poses never give these: a part on its copy, and one that rests on it or sinks in a little.
+ */
+static uint64_t hash_of_fits(const oc_mesh *mesh, oc_worker *worker) {
+    enum { FITS = 4 };
+    const oc_vec moves[FITS] = {{0, 0, 0}, {0.1, 0, 1}, {0.1, 0, 0.999}, {1.999, 0, 0.5}};
+    double poses[FITS][16];
+    for (size_t i = 0; i < FITS; i++)
+        oc_matrix_write(&(oc_matrix){OC_IDENTITY.linear, moves[i]}, poses[i]);
+    oc_target moving, still;
+    require(oc_target_build(&moving, &(oc_object){mesh, (const double *)poses, true}, 1, worker) &&
+                oc_target_build(&still, &(oc_object){mesh, poses[0], false}, 1, worker),
+            "fits", "no memory");
+    uint64_t hash = 0;
+    for (size_t pose = 0; pose < FITS; pose++) {
+        question q = {.a = &moving, .b = &still, .pose = pose, .wants_depths = true};
+        hash = fold(hash, answer(&q, worker).of[FINDINGS]);
+    }
+    oc_target_free(&moving);
+    oc_target_free(&still);
+    return hash;
+}
+
+static uint64_t hash_of_verdicts(const oc_mesh *ring, int threads, oc_worker *worker) {
+    oc_mesh *meshes[] = {dirty_ring(ring, FOLD, OC_SOLID_IF_CLOSED, worker),
+                         dirty_ring(ring, FLAW_COUNT, OC_ALWAYS_SOLID, worker),
+                         dirty_ring(ring, CRACK, OC_NEVER_SOLID, worker), drum(worker)};
+    uint64_t hash = hash_of_fits(meshes[3], worker);
+    for (int i = 0; i < 3; i++) {
+        trial t = {meshes[i], meshes[i ? i : 1], 2, 1, .threads = threads};
+        hash = fold(hash, run_at_once(t, threads > 1 ? 2 : 1));
+    }
+    for (int i = 0; i < 4; i++)
+        oc_mesh_free(meshes[i]);
+    return hash;
+}
+
 static uint64_t hash_of_answers(int threads) {
     oc_worker worker = oc_worker_start(threads, NULL, NULL);
     oc_mesh *small = bumpy_ring(SMALL_RING, OC_SPLIT_ADAPTIVE, &worker);
@@ -213,6 +280,7 @@ static uint64_t hash_of_answers(int threads) {
     uint64_t hash = run_at_once(many_poses, threads > 1 ? CALLERS : 1);
     hash = fold(hash, run_at_once(one_pose, 1));
     hash = fold(hash, hash_of_crowd(small, &worker));
+    hash = fold(hash, hash_of_verdicts(small, threads, &worker));
     oc_mesh_free(small);
     oc_mesh_free(regular);
     oc_mesh_free(large);

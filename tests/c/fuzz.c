@@ -5,6 +5,7 @@
  * degenerate faces are common at every scale. */
 #include "answers.h"
 #include "base/memory.h"
+#include "dirt.h"
 #include "geometry/triangle_intersection.h"
 #include "mesh/stars.h"
 #include "query/distance.h"
@@ -12,7 +13,14 @@
 #include "query/self_intersections.h"
 #include "require.h"
 
-enum { MOST_VERTICES = 40, MOST_FACES = 80, MOST_OBJECTS = OC_FEW_BODIES + 4 };
+enum {
+    MOST_VERTICES = 40,
+    MOST_CLEAN_FACES = 80,
+    MOST_FLAWS = 4,
+    MOST_OBJECTS = OC_FEW_BODIES + 4
+};
+
+enum { MOST_FACES = MOST_CLEAN_FACES + MOST_FLAWS * FLAW_SIZE };
 
 /* When the input runs out, it goes on with bytes that depend on all of it. */
 typedef struct {
@@ -53,7 +61,7 @@ static oc_vec vector(source *s, unsigned roughness) {
 
 /* Loose faces, or closed tetrahedra; all over the lattice, or each vertex near the one before. */
 static oc_mesh *make_mesh(source *s, double scale, oc_worker *worker) {
-    size_t vertex_count = 4 + below(s, MOST_VERTICES), face_count = below(s, MOST_FACES);
+    size_t vertex_count = 4 + below(s, MOST_VERTICES), face_count = below(s, MOST_CLEAN_FACES);
     oc_mesh_arrays arrays = {oc_allocate(vertex_count, sizeof(oc_vec)),
                              oc_allocate(face_count, sizeof(oc_face)), vertex_count, face_count};
     unsigned roughness = below(s, 17);
@@ -73,6 +81,19 @@ static oc_mesh *make_mesh(source *s, double scale, oc_worker *worker) {
     }
     oc_split split = (oc_split)below(s, 2);
     return valid_mesh(oc_mesh_create(arrays, split, (oc_solidity)below(s, 3), worker), worker);
+}
+
+static oc_mesh *make_dirty_mesh(source *s, double scale, oc_worker *worker) {
+    oc_mesh *clean = make_mesh(s, scale, worker);
+    if (clean->face_count == 0 || !one_in(s, 3)) return clean;
+    oc_mesh_arrays arrays = copy_with_room(clean, MOST_FLAWS);
+    for (unsigned left = 1 + below(s, MOST_FLAWS); left > 0; left--) {
+        flaw kind = (flaw)below(s, FLAW_COUNT);
+        add_flaw(&arrays, kind, below(s, (unsigned)arrays.face_count));
+    }
+    oc_mesh *dirty = oc_mesh_create(arrays, (oc_split)below(s, 2), clean->solidity, worker);
+    oc_mesh_free(clean);
+    return valid_mesh(dirty, worker);
 }
 
 /* The identity, unless the bytes give a matrix that the binding would take. */
@@ -193,7 +214,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     double scale = seldom_scaled(s, 4, 50);
     oc_vec place =
         one_in(s, 6) ? oc_scale(vector(s, 8), scale * ldexp(1, (int)below(s, 40))) : oc_splat(0);
-    oc_mesh *first = make_mesh(s, scale, &worker), *second = make_mesh(s, scale, &worker);
+    oc_mesh *first = make_dirty_mesh(s, scale, &worker);
+    oc_mesh *second = make_dirty_mesh(s, scale, &worker);
 
     /* The first object is one target, and the rest are the other. */
     size_t count = one_in(s, 12) ? 2 + below(s, MOST_OBJECTS - 1) : 2;

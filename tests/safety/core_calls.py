@@ -25,6 +25,21 @@ def _damaged_ball():
     return soup
 
 
+def _dirty_box():
+    """Make a box with a repeat, a twin that is cut in another way, an inner wall and a cavity."""
+    vertices, faces = shapes.box(-0.5, 0.5)
+    soup, cavity = vertices[faces], 0.1 * vertices[faces[:, ::-1]] + 0.3
+    recut = [[soup[2, i], soup[2, i - 1], soup[2].mean(axis=0)] for i in range(3)]
+    wall = [[*soup[5, :2], [0, 0, 0]]]
+    return np.concatenate([soup, soup[:1], recut, wall, cavity]).reshape(-1, 3)
+
+
+def _judging(first, second, move):
+    """Give the call that judges one pair, forgiving its faceting."""
+    pair = _core.Target([first, second], [np.eye(4), transform(move)])
+    return _core.findings, pair, None, [0], [0], [1], None, True, 0.0
+
+
 def good_calls(probe_count=9):
     """Give (function, *arguments) by name. The meshes are new, so nothing is worked out yet."""
     rng = np.random.default_rng(0)
@@ -33,6 +48,9 @@ def good_calls(probe_count=9):
     two_sided = _mesh(box_arrays[0], np.vstack([box_arrays[1], box_arrays[1][:, ::-1]]), "regular")
     knot = _mesh(*shapes.combine(box_arrays, shapes.box(0, 1)))
     fans = _mesh(*shapes.combine(box_arrays, shapes.cylinder(0.6, 0.5, 48)))
+
+    dirty, drum = _mesh(_dirty_box(), None), _mesh(*shapes.cylinder(0.5, 1, 16))
+    hollow = _core.Mesh(*box_arrays, False, "adaptive")
 
     poses = transform([[0.3, 0.1, 0.2], [0, 0, 2], [0, 0, 0]])
     places = list(transform(np.arange(12)[:, None] * [1.5, 0, 0]))
@@ -99,6 +117,11 @@ def good_calls(probe_count=9):
         "near_pairs by oriented boxes": (_core.near_pairs, moving_stack, stack, -1, 1, None, 0.0),
         "collides by oriented boxes": (_core.collides, moving_stack, stack, 2.0**-10),
         "findings": (_core.findings, moving, row, [1, 2, 2], [0, 0, 0], [0, 0, 1], None, True, 2.0),
+        "findings of dirt": _judging(dirty, box, [0.9, 0.1, 0.2]),
+        "findings of crossing surfaces": _judging(hollow, hollow, [0.5, 0, 0]),
+        "findings of a duplicate": _judging(box, box, [0, 0, 0]),
+        "findings of mating fans": _judging(drum, drum, [0.1, 0, 0.999]),
+        "findings of faceting": _judging(drum, drum, [0.999, 0, 0.5]),
     }
 
 
