@@ -35,6 +35,8 @@
 #define BUDGET 2000000
 #define BUDGET_PER_FACE 32
 
+#define OUTSIDE_SAMPLES 16
+
 /* Chords do not cut off a piece that is thinner than this part of the floor. */
 #define THINNEST (1.0 / 64)
 
@@ -49,6 +51,8 @@ typedef struct {
     double bound;
     const direction *direction;
     oc_child cell; /* if the piece has no corners */
+    oc_vec center; /* of the cell, or of one around it. If that is in the region, the piece has its
+                      nearest point */
     uint32_t slot;
     oc_piece piece;
 } candidate;
@@ -167,15 +171,18 @@ static bool is_buried_in_own_body(search *s, const candidate *c, oc_vec p) {
         body, oc_along(p, oc_outward_normal(body, c->slot, s->worker), s->floor), s->worker);
 }
 
-/* For a piece that the other surface does not cross. */
-static void consider_piece(search *s, candidate *c) {
+/* For a piece that the other surface does not cross. `nearest` is that of its centre, if it is
+ * known. */
+static void consider_piece(search *s, candidate *c, const oc_closest *nearest) {
     const direction *d = c->direction;
     oc_piece *piece = &c->piece;
     oc_vec center = oc_polygon_center(&piece->polygon);
     bool counts = is_in_region(s, d, center);
     /* Within the noise of the other surface, the centre's side says nothing of the rest. */
-    piece->nearest = nearest_within(s, d->other, center, counts ? INFINITY : s->noise);
-    if (piece->nearest.distance == INFINITY) return;
+    piece->nearest =
+        nearest ? *nearest : nearest_within(s, d->other, center, counts ? INFINITY : s->noise);
+    if (piece->nearest.distance == INFINITY || (!counts && piece->nearest.distance > s->noise))
+        return;
     if (s->stops_at_floor && s->region == OC_INSIDE && is_buried_in_own_body(s, c, center)) return;
     if (counts) record(s, d, c->slot, center, piece->nearest.distance);
     c->bound = oc_min(c->bound,
@@ -205,7 +212,8 @@ static void refine_piece(search *s, candidate *c) {
                            &(candidate){.bound = c->bound,
                                         .direction = d,
                                         .slot = c->slot,
-                                        .piece = {.polygon = parts[i], .cuts = piece->cuts + 1}});
+                                        .piece = {.polygon = parts[i], .cuts = piece->cuts + 1}},
+                           NULL);
     }
 }
 
@@ -213,29 +221,46 @@ typedef struct {
     search *search;
     const candidate *leaf;
     uint32_t slot;
+    oc_vec center;
+    const oc_closest *nearest; /* to the centre, if that is within the threshold */
 } face_in_hand;
 
 static bool take_piece(void *context, const oc_polygon *polygon) {
     const face_in_hand *f = context;
-    consider_piece(f->search, &(candidate){.bound = f->leaf->bound,
-                                           .direction = f->leaf->direction,
-                                           .slot = f->slot,
-                                           .piece = {.polygon = *polygon}});
+    bool is_whole = oc_equal(oc_polygon_center(polygon), f->center);
+    consider_piece(f->search,
+                   &(candidate){.bound = f->leaf->bound,
+                                .direction = f->leaf->direction,
+                                .slot = f->slot,
+                                .piece = {.polygon = *polygon}},
+                   is_whole && f->nearest->distance < INFINITY ? f->nearest : NULL);
     return goes_on(f->search);
 }
 
+static double farthest_corner(const oc_triangle *t, oc_vec q) {
+    oc_vec a = oc_sub(t->a, q), b = oc_sub(t->b, q), c = oc_sub(t->c, q);
+    return sqrt(oc_max(oc_max(oc_dot(a, a), oc_dot(b, b)), oc_dot(c, c)));
+}
+
 /* False for a face that is clear of the other's bounds, or that lies within the threshold of one of
- * its faces. */
-static bool may_matter(search *s, const direction *d, uint32_t slot) {
+ * its faces. For any other it gives what is nearest to its centre, within the threshold. */
+static bool may_matter(search *s, const candidate *leaf, uint32_t slot, oc_closest *nearest) {
+    const direction *d = leaf->direction;
     oc_triangle t = oc_body_triangle(d->body, slot);
     if (s->region == OC_INSIDE && !oc_aabbs_overlap(oc_triangle_aabb(&t), d->other->bounds))
         return false;
     candidate whole = {.direction = d, .slot = slot, .piece = {.polygon = oc_polygon_of(&t)}};
     oc_piece *piece = &whole.piece;
-    piece->nearest = nearest_within(s, d->other, oc_polygon_center(&piece->polygon), threshold(s));
-    if (piece->nearest.distance == INFINITY) return true;
-    whole.bound = oc_farthest_from_face(&piece->polygon, d->other, piece->nearest.slot, NULL);
-    if (whole.bound > threshold(s)) return true;
+    piece->nearest = leaf->piece.nearest;
+    whole.bound =
+        piece->nearest.distance < INFINITY ? farthest_corner(&t, piece->nearest.point) : INFINITY;
+    if (whole.bound > threshold(s)) {
+        *nearest = nearest_within(s, d->other, oc_polygon_center(&piece->polygon), threshold(s));
+        if (nearest->distance == INFINITY) return true;
+        piece->nearest = *nearest;
+        whole.bound = oc_farthest_from_face(&piece->polygon, d->other, nearest->slot, NULL);
+        if (whole.bound > threshold(s)) return true;
+    }
     prune(s, &whole);
     return false;
 }
@@ -243,14 +268,19 @@ static bool may_matter(search *s, const direction *d, uint32_t slot) {
 static void open_leaf(search *s, const candidate *leaf, oc_slots slots) {
     const direction *d = leaf->direction;
     unsigned wanted = 0;
+    oc_closest nearest[OC_WIDTH];
     for (uint32_t slot = slots.first; slot < slots.end; slot++)
-        wanted |= (unsigned)may_matter(s, d, slot) << (slot - slots.first);
+        wanted |= (unsigned)may_matter(s, leaf, slot, &nearest[slot - slots.first])
+                  << (slot - slots.first);
     oc_shift shift = {threshold(s), s->negligible, s->region == OC_OUTSIDE};
     wanted &= ~oc_faces_freed_by_shift(d->body, leaf->cell, wanted, d->other, shift, s->worker);
     if (wanted) oc_list_chords(d->body, leaf->cell, wanted, d->other, &s->chords, s->worker);
     for (; wanted && goes_on(s); wanted &= wanted - 1) {
-        face_in_hand f = {s, leaf, slots.first + oc_lowest_bit(wanted)};
+        face_in_hand f = {s, leaf, slots.first + oc_lowest_bit(wanted),
+                          .nearest = &nearest[oc_lowest_bit(wanted)]};
         oc_triangle t = oc_body_triangle(d->body, f.slot);
+        oc_polygon whole = oc_polygon_of(&t);
+        f.center = oc_polygon_center(&whole);
         if (!oc_cut_along_chords(&t, f.slot, &s->chords, THINNEST * s->floor, take_piece, &f,
                                  s->worker) &&
             goes_on(s))
@@ -258,16 +288,46 @@ static void open_leaf(search *s, const candidate *leaf, oc_slots slots) {
     }
 }
 
-static void consider_cell(search *s, const direction *d, oc_child cell, double bound) {
+/* The greatest distance from anything in the cell to `q`. */
+static double farthest_in_cell(const oc_body *body, oc_child cell, oc_aabb box, oc_vec q) {
+    const oc_tree *tree = &body->mesh->tree;
+    const oc_node *node = &tree->nodes[cell.node];
+    if (!node->leaf_size[cell.lane])
+        return oc_length(oc_add(oc_abs(oc_sub(oc_aabb_center(box), q)), oc_aabb_half_size(box)));
+    double farthest = 0;
+    oc_slots slots = oc_child_slots(tree, node, cell.lane);
+    for (uint32_t slot = slots.first; slot < slots.end; slot++) {
+        oc_triangle t = oc_body_triangle(body, slot);
+        farthest = oc_max(farthest, farthest_corner(&t, q));
+    }
+    return farthest;
+}
+
+static void consider_cell(search *s, const candidate *parent, oc_child cell) {
+    const direction *d = parent->direction;
     oc_aabb box = placed_cell(d->body, cell);
     if (s->region == OC_INSIDE && !oc_aabbs_overlap(box, d->other->bounds)) return;
+    candidate c = *parent;
+    c.cell = cell;
+    oc_closest *nearest = &c.piece.nearest;
+    bool has_nearest = nearest->distance < INFINITY;
+    if (has_nearest)
+        c.bound = oc_min(c.bound, farthest_in_cell(d->body, cell, box, nearest->point));
+    if (c.bound <= threshold(s)) {
+        push(s, &c);
+        return;
+    }
+
     oc_vec center = oc_aabb_center(box);
-    double radius = oc_aabb_diagonal(box) / 2, farthest = radius;
-    if (is_in_region(s, d, center)) {
-        double depth = nearest_within(s, d->other, center, bound).distance;
-        farthest += depth;
+    double radius = oc_aabb_diagonal(box) / 2;
+    if ((has_nearest && oc_length(oc_sub(center, c.center)) < nearest->distance) ||
+        is_in_region(s, d, center)) {
+        c.center = center;
+        *nearest = nearest_within(s, d->other, center, INFINITY);
+        if (nearest->distance < INFINITY)
+            c.bound = oc_min(c.bound, farthest_in_cell(d->body, cell, box, nearest->point));
         /* An early ascent raises the threshold, which spares the surfaces a fine search. */
-        if (s->looks_behind && s->ascent.best.depth < 0 && depth > threshold(s) &&
+        if (s->looks_behind && s->ascent.best.depth < 0 && nearest->distance > threshold(s) &&
             oc_body_contains(d->body, center, s->worker))
             oc_ascend(&s->ascent, center, goal_behind(s), radius, true);
     } else if ((!s->looks_behind && radius <= threshold(s)) ||
@@ -275,8 +335,10 @@ static void consider_cell(search *s, const direction *d, oc_child cell, double b
                                 oc_child_aabb(&d->body->mesh->tree.nodes[cell.node], cell.lane),
                                 s->worker)) {
         return;
+    } else {
+        c.bound = oc_min(c.bound, radius);
     }
-    push(s, &(candidate){.bound = oc_min(bound, farthest), .direction = d, .cell = cell});
+    push(s, &c);
 }
 
 static void open_cell(search *s, candidate *c) {
@@ -287,12 +349,15 @@ static void open_cell(search *s, candidate *c) {
         open_leaf(s, c, oc_child_slots(tree, node, c->cell.lane));
     else
         for (unsigned lane = 0; oc_has_child(&tree->nodes[child], lane); lane++)
-            consider_cell(s, c->direction, (oc_child){child, lane}, c->bound);
+            consider_cell(s, c, (oc_child){child, lane});
 }
 
 static void start_direction(search *s, direction *d, const oc_body *body, const oc_body *other) {
     *d = (direction){body, other, oc_relate(&body->mesh->tree, &body->matrix, other)};
-    push(s, &(candidate){.bound = INFINITY, .direction = d, .cell = OC_ROOT});
+    push(s, &(candidate){.bound = INFINITY,
+                         .direction = d,
+                         .cell = OC_ROOT,
+                         .piece.nearest.distance = INFINITY});
 }
 
 static void run(search *s) {
@@ -340,12 +405,24 @@ oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floo
     return (oc_deepest){s.ascent.best.depth, s.ascent.best.point, found.converged};
 }
 
+/* Settles most pairs that overlap before any search. */
+static bool has_sample_outside(search *s, const direction *d) {
+    size_t count = d->body->mesh->face_count;
+    for (size_t slot = 0; slot < count; slot += 1 + count / OUTSIDE_SAMPLES) {
+        oc_vec p = oc_body_triangle(d->body, (uint32_t)slot).a;
+        if (is_in_region(s, d, p) && nearest_within(s, d->other, p, s->floor).distance == INFINITY)
+            return true;
+    }
+    return false;
+}
+
 bool oc_extends_beyond(const oc_body *body, const oc_body *other, oc_region region, double distance,
                        oc_worker *worker) {
     search s;
     start_search(&s, body, other, region, distance, worker);
     s.stops_at_floor = true;
-    direction d;
+    direction d = {.body = body, .other = other};
+    if (region == OC_OUTSIDE && has_sample_outside(&s, &d)) return true;
     start_direction(&s, &d, body, other);
     run(&s);
     return s.farthest > s.floor || !has_budget(&s);
