@@ -29,7 +29,7 @@ typedef struct {
     double least_gain; /* as a part of the depth */
 } effort;
 
-static const effort searching = {100, 7, 5e-4}, polishing = {4, 44, 0x1p-40};
+static const effort searching = {100, 5, 1e-3}, polishing = {4, 44, 0x1p-40};
 
 /* The distance to a face, as value + slope . step. */
 typedef struct {

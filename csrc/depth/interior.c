@@ -7,6 +7,9 @@
 /* Faces with a greater cosine between them may have any depth behind them. */
 #define SAME_DIRECTION 0.9
 
+/* Between faces with a lesser one the depth hardly changes, and the surfaces have its greatest. */
+#define OPPOSED (-0.95)
+
 /* As a part of the depth to beat. An ascent ranges farther, so the seeds leave no gaps. */
 #define SEED_SPACING 0.9
 
@@ -16,7 +19,7 @@ bool oc_may_be_deeper_behind(oc_face_point at, const oc_body *other, const oc_cl
                              double depth, double goal, oc_worker *worker) {
     double cosine = oc_dot(oc_outward_normal(at.body, at.slot, worker),
                            oc_outward_normal(other, nearest->slot, worker));
-    return cosine > SAME_DIRECTION || 2 * depth > (1 - cosine) * goal;
+    return cosine > SAME_DIRECTION || (cosine > OPPOSED && 2 * depth > (1 - cosine) * goal);
 }
 
 /* How far a ray from `p` goes before it meets the body, leaving out what is within `skipped`. */

@@ -151,11 +151,15 @@ static void prune(search *s, const candidate *c) {
         return;
     }
     oc_face_point at = {d->body, c->slot, oc_polygon_center(polygon)};
-    double extent = 0;
-    for (int i = 0; i < polygon->count; i++)
+    oc_plane skin = {c->piece.nearest.point,
+                     oc_outward_normal(d->other, c->piece.nearest.slot, s->worker)};
+    double extent = 0, depth = c->piece.nearest.distance;
+    for (int i = 0; i < polygon->count; i++) {
         extent = oc_max(extent, oc_length(oc_sub(polygon->corner[i], at.point)));
+        depth = oc_max(depth, -oc_height(skin, polygon->corner[i]));
+    }
     if (!oc_is_near_seed(&s->seeds, d->body, at.point, extent, goal_behind(s)))
-        look_behind(s, d, at, &c->piece.nearest, c->bound, extent);
+        look_behind(s, d, at, &c->piece.nearest, oc_min(depth, c->bound), extent);
 }
 
 /* Pruning waits for the end where it starts an ascent, since a higher goal makes most needless. */
