@@ -24,6 +24,9 @@
 #define SAME_TOP 0.15
 #define SCREENING_STEPS 6
 
+/* A climb ends when this many more steps like its last would not set a record. */
+#define HOPED_STEPS 4
+
 typedef struct {
     int steps, bisections;
     double least_gain; /* as a part of the depth */
@@ -154,14 +157,18 @@ static void climb(oc_ascent *a, oc_inner_point from, double floor, double range,
                   const effort *e) {
     oc_inner_point top = from;
     oc_vec p = from.point, step;
-    double length = range;
+    double length = range, last_depth = from.depth;
     bool is_measured = true;
     model m;
     for (int i = 0; i < e->steps && oc_worker_step(a->worker, 32); i++) {
         bool is_free = may_roam && top.depth == a->best.depth;
         if (!is_free && oc_length(oc_sub(p, from.point)) > range) return;
         linearise(a, p, &m);
-        if (!is_measured && m.depth > oc_max(floor, a->best.depth)) {
+        double goal = oc_max(floor, a->best.depth);
+        if (!is_measured && !is_free && m.depth + HOPED_STEPS * (m.depth - last_depth) < goal)
+            return;
+        last_depth = m.depth;
+        if (!is_measured && m.depth > goal) {
             oc_inner_point at = measure(a, p, &m);
             double travelled = oc_length(oc_sub(p, top.point));
             length = at.depth > top.depth ? oc_max(length, 2 * travelled)

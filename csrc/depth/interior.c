@@ -43,6 +43,14 @@ bool oc_ascend_behind(oc_ascent *a, oc_face_point at, double extent, double floo
            oc_ascend(a, oc_along(at.point, inward, oc_min(path, range) / 2), floor, range, true);
 }
 
+void oc_ascend_around_best(oc_ascent *a) {
+    oc_inner_point best = a->best;
+    for (int i = 0; i < 8; i++) {
+        oc_vec corner = oc_xyz(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
+        oc_ascend(a, oc_along(best.point, corner, best.depth / 4), 0, best.depth, true);
+    }
+}
+
 void oc_add_seed(oc_seeds *seeds, oc_face_point at) {
     seeds->recent[seeds->count++ % OC_RECENT_SEEDS] = at;
 }

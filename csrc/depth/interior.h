@@ -22,6 +22,10 @@ bool oc_may_be_deeper_behind(oc_face_point at, const oc_body *other, const oc_cl
 bool oc_ascend_behind(oc_ascent *ascent, oc_face_point at, double extent, double floor,
                       double skipped);
 
+/* Ascends from points around the best so far. A large face has one seed, and may have several tops
+ * behind it. */
+void oc_ascend_around_best(oc_ascent *ascent);
+
 #define OC_RECENT_SEEDS 64
 
 /* The latest points from behind which an ascent has started. All zeros is none. */

@@ -35,6 +35,9 @@
 #define BUDGET 2000000
 #define BUDGET_PER_FACE 32
 
+/* Fewer ascents than this may have missed a top, as between coarse meshes. */
+#define FEW_SEEDS 40
+
 #define OUTSIDE_SAMPLES 16
 
 /* Chords do not cut off a piece that is thinner than this part of the floor. */
@@ -403,8 +406,12 @@ oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floo
     if (is_a_solid) start_direction(&s, &directions[1], b, a);
     run(&s);
 
+    if (s.seeds.count < FEW_SEEDS && s.ascent.best.depth > SURFACE_PREFERENCE * s.farthest)
+        oc_ascend_around_best(&s.ascent);
+
     oc_deepest found = {s.farthest, s.farthest_at.point, has_budget(&s)};
     if (s.ascent.best.depth <= oc_max(s.farthest * WORTHWHILE, s.noise)) return found;
+
     oc_polish_ascent(&s.ascent);
     return (oc_deepest){s.ascent.best.depth, s.ascent.best.point, found.converged};
 }
