@@ -99,8 +99,9 @@ static void try_near_faces(search *s, const oc_body *body, const oc_body *other)
 }
 
 bool oc_is_shallow(const oc_body *a, const oc_body *b, oc_vec p, double depth, oc_worker *worker) {
-    if (depth <=
-        oc_min(oc_storage_tolerance(a, b), oc_min(oc_size_tolerance(a), oc_size_tolerance(b))))
+    if (depth <= oc_min(oc_storage_tolerance(a, b),
+                        oc_min(oc_min(oc_size_tolerance(a), oc_size_tolerance(b)),
+                               oc_negligible_length(a, b, worker))))
         return true;
     if (!is_shallow_at(a, b, p, depth, worker)) return false;
 

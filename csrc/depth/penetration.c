@@ -9,10 +9,8 @@
 #include "solid/shells.h"
 #include "traversal/broad_phase.h"
 
-/* Depths are resolved down to this part of the rounding tolerance; and, for parts stored so far
- * from the origin that that is large, at least to this part of their size. */
+/* Depths are resolved down to this part of the negligible length. */
 #define FINEST 0.25
-#define COARSEST 1e-3
 
 /* How far the bodies' own bounds overlap along the normals of a's. No depth can be greater. */
 static double overlap_of_bounds(const oc_body *a, const oc_body *b) {
@@ -43,8 +41,7 @@ static bool is_in_order(const oc_body *a, const oc_body *b) {
 oc_penetration oc_bodies_penetration(const oc_body *a, const oc_body *b, double tolerance,
                                      oc_worker *worker) {
     double noise = oc_arithmetic_noise(a, b);
-    double floor = oc_min(oc_min(FINEST * oc_rounding_tolerance(a, b), tolerance),
-                          COARSEST * oc_min(oc_body_diagonal(a), oc_body_diagonal(b)));
+    double floor = oc_min(FINEST * oc_negligible_length(a, b, worker), tolerance);
     oc_penetration found = {0, oc_splat(NAN), true, a->object, b->object};
     if (oc_min(overlap_of_bounds(a, b), overlap_of_bounds(b, a)) > 8 * noise) {
         const oc_body *first = is_in_order(a, b) ? a : b, *second = first == a ? b : a;

@@ -22,18 +22,23 @@ static bool cut_at_prism(const oc_piece *piece, const oc_body *other, uint32_t s
 }
 
 /* Cuts where two surfaces, each taken as flat about its nearest point, are equally far. */
-static bool cut_at_ridge(const oc_piece *piece, oc_vec center, oc_vec corner,
+static bool cut_at_ridge(const oc_piece *piece, const oc_body *other, oc_vec center, oc_vec corner,
                          const oc_closest *near_corner, double resolved, double noise,
                          oc_polygon parts[2]) {
+    double least = THINNEST_AT_RIDGE * resolved, on_surface = oc_max(least, 1024 * noise);
+    if (piece->nearest.distance < on_surface) return false;
     oc_plane first = {piece->nearest.point, oc_unit(oc_sub(center, piece->nearest.point))};
     oc_plane second = {near_corner->point, oc_unit(oc_sub(corner, near_corner->point))};
+    /* A corner on the surface has no direction to it, so the face gives one. */
+    if (near_corner->distance < on_surface) {
+        oc_triangle t = oc_body_triangle(other, near_corner->slot);
+        second.normal = oc_triangle_normal(&t);
+        if (oc_height(second, center) < 0) second.normal = oc_negate(second.normal);
+    }
     double at_center = oc_height(first, center) - oc_height(second, center);
     double at_corner = oc_height(first, corner) - oc_height(second, corner);
-    /* A point on a surface has no direction to it, and faces in one plane have no ridge. */
-    double least = THINNEST_AT_RIDGE * resolved;
-    if (oc_min(piece->nearest.distance, near_corner->distance) < oc_max(least, 1024 * noise) ||
-        !(at_center < 0 && at_corner > least))
-        return false;
+    /* Faces in one plane have no ridge. */
+    if (!(at_center < least && at_corner > 2 * least)) return false;
     oc_plane ridge = {oc_along(center, oc_sub(corner, center), at_center / (at_center - at_corner)),
                       oc_unit(oc_sub(first.normal, second.normal))};
     return oc_polygon_cut(&piece->polygon, ridge, least, parts);
@@ -48,7 +53,8 @@ bool oc_cut_piece(const oc_piece *piece, const oc_body *other, oc_vec corner,
     }
     oc_vec center = oc_polygon_center(&piece->polygon);
     if (piece->cuts < CLEVER_CUTS || piece->cuts % 2) {
-        if (cut_at_ridge(piece, center, corner, near_corner, resolved, noise, parts)) return true;
+        if (cut_at_ridge(piece, other, center, corner, near_corner, resolved, noise, parts))
+            return true;
         if (cut_at_prism(piece, other, piece->nearest.slot, corner, resolved, parts)) return true;
         if (cut_at_prism(piece, other, near_corner->slot, center, resolved, parts)) return true;
     }

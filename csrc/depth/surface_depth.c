@@ -279,7 +279,9 @@ static void open_leaf(search *s, const candidate *leaf, oc_slots slots) {
     for (uint32_t slot = slots.first; slot < slots.end; slot++)
         wanted |= (unsigned)may_matter(s, leaf, slot, &nearest[slot - slots.first])
                   << (slot - slots.first);
-    oc_shift shift = {threshold(s), s->negligible, s->region == OC_OUTSIDE};
+    double most =
+        oc_min(threshold(s) + s->negligible, s->farthest <= s->tolerance ? s->tolerance : INFINITY);
+    oc_shift shift = {threshold(s), most, s->region == OC_OUTSIDE};
     wanted &= ~oc_faces_freed_by_shift(d->body, leaf->cell, wanted, d->other, shift, s->worker);
     if (wanted) oc_list_chords(d->body, leaf->cell, wanted, d->other, &s->chords, s->worker);
     for (; wanted && goes_on(s); wanted &= wanted - 1) {
@@ -399,7 +401,7 @@ oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floo
     start_search(&s, a, b, OC_INSIDE, floor, worker);
     bool is_a_solid = oc_solid_of(a->mesh, worker), is_b_solid = oc_solid_of(b->mesh, worker);
     s.tolerance = tolerance;
-    s.negligible = oc_min(tolerance, oc_rounding_tolerance(a, b));
+    s.negligible = 0.75 * oc_negligible_length(a, b, worker);
     s.looks_behind = is_a_solid && is_b_solid;
     direction directions[2];
     if (is_b_solid) start_direction(&s, &directions[0], a, b);

@@ -12,8 +12,8 @@ typedef struct {
 } oc_deepest;
 
 /* The deepest point of either surface inside the other, where that is solid, or a deeper one inside
- * both. It is within half a percent, unless the true depth is under `floor`, or under the rounding
- * tolerance among crowded faces. If it is within `tolerance`, then so is every point of both
+ * both. It is within half a percent, less the rounding tolerance among crowded faces, unless the
+ * true depth is under `floor`. If it is within `tolerance`, then so is every point of both
  * surfaces. */
 oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floor, double tolerance,
                                  oc_worker *worker);

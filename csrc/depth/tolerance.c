@@ -1,5 +1,7 @@
 #include "depth/tolerance.h"
 
+#include "solid/shells.h"
+
 /* As parts of a diagonal. */
 #define SIZE_TOLERANCE 1e-5
 #define FLOAT32_CAP 1e-3
@@ -50,6 +52,17 @@ double oc_rounding_tolerance(const oc_body *a, const oc_body *b) {
 
 double oc_most_rounding_tolerance(double diagonal, double rounding) {
     return oc_max(SIZE_TOLERANCE * diagonal, oc_min(rounding, FLOAT32_CAP * diagonal));
+}
+
+static double root_of_area(const oc_body *body, oc_worker *worker) {
+    const oc_shells *shells = oc_shells_of(body->mesh, worker);
+    return shells && shells->area > 0 ? sqrt(shells->area) * oc_magnitude(axis_lengths(body))
+                                      : INFINITY;
+}
+
+double oc_negligible_length(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    return oc_min(oc_rounding_tolerance(a, b),
+                  1e-3 * oc_min(root_of_area(a, worker), root_of_area(b, worker)));
 }
 
 /* 32 float64 roundings: 4 in each of two placed points, and the rest in a distance between them. */

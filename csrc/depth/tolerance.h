@@ -20,6 +20,10 @@ double oc_rounding_tolerance(const oc_body *a, const oc_body *b);
  * storage rounding than `rounding`. */
 double oc_most_rounding_tolerance(double diagonal, double rounding);
 
+/* The part of that which a search may overlook. It is less where a part's bounds are far larger
+ * than its faces, as when they lie in distant pieces. */
+double oc_negligible_length(const oc_body *a, const oc_body *b, oc_worker *worker);
+
 /* The most of that tolerance that the body's size can account for. */
 double oc_size_tolerance(const oc_body *body);
 

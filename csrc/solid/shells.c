@@ -115,6 +115,8 @@ static void free_inside(oc_shells *shells) {
 
 /* Keeps the weighing that leaves the least in doubt. */
 static void find_inside(oc_shells *shells, oc_patches *patches, oc_worker *worker) {
+    for (size_t i = 0; i < patches->count; i++)
+        shells->area += patches->patch[i].area;
     const oc_shells blank = *shells;
     double least = INFINITY;
     for (weighing way = BY_CELLS; way <= AS_LISTED; way++) {

@@ -14,6 +14,7 @@ enum {
 
 typedef struct {
     oc_derived derived;
+    double area; /* of all faces but repeats */
     bool is_closed, is_solid;
     bool is_sealed; /* closed but for cracks without area, such as those at T-junctions */
     bool has_foil; /* some of it is a two-sided flap, or so thin that rounding could leave no inside

@@ -46,3 +46,18 @@ def test_swapping_two_solids_keeps_their_depth():
     depth = oc.penetration(moved, ball).depth
     assert depth.max() > 0.1
     assert np.array_equal(depth, oc.penetration(ball, moved).depth)
+
+
+def test_distant_pieces_do_not_widen_what_is_forgiven():
+    cube = oc.shapes.box
+    a = oc.Mesh(*oc.shapes.combine(cube(0, 1), cube(1e6, 1e6 + 1)))
+    for low in 0.3, 0.45:
+        b = oc.Mesh(*oc.shapes.combine(cube(low, low + 1), cube(-1e6, -1e6 + 1)))
+        assert kind_of(a, b) == "overlap"
+
+
+@pytest.mark.parametrize("thickness", [1e-2, 1e-3, 1e-4, 1e-5])
+def test_crossing_foils_converge(thickness):
+    pair = box(0, [10, 10, thickness]), box([5, 2, -3], [5 + thickness, 8, 3])
+    (finding,) = oc.check(*pair)
+    assert (finding.kind, finding.converged) == ("overlap", True)
