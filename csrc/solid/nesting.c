@@ -114,10 +114,14 @@ static bool list_pieces(nesting *n, const int8_t *weights) {
     return n->worker->status == OC_OK;
 }
 
+static bool is_one_sided(const piece *s) {
+    return s->vote != 0 && !s->has_twins;
+}
+
 /* A shell that is given both ways round has a winding only if one way was listed first throughout.
  */
 static bool has_winding(const piece *s) {
-    return (s->vote != 0 && !s->has_twins) || fabs(s->listed_vote) >= UNANIMOUS * s->area;
+    return is_one_sided(s) || fabs(s->listed_vote) >= UNANIMOUS * s->area;
 }
 
 static size_t stride_of(const oc_patch *patch) {
@@ -144,13 +148,13 @@ static int role_of(nesting *n, const piece *s, uint32_t place) {
             if (around.front <= 0) return 1;
             if (role) continue;
 
-            /* Within shells that have no winding, each next one is a cavity, however often they
-             * count. */
             int64_t given = oc_windings_beside(n->rays, sample, step, 0, place, n->given).front;
-            role = given == 0 ? -(int)oc_clamp((double)around.behind, 0, INT8_MAX)
-                   : has_winding(s) && given * sign_of(s) < 0 ? -1
-                                                              : 1;
-            if (role >= 0) return role;
+            if (given != 0 && !(has_winding(s) && given * sign_of(s) < 0)) return 1;
+            /* No winding tells a cavity from a body within a body. A cavity is likelier, and
+             * cancels all the shells around it. */
+            n->patches->has_guessed_cavity |= given == 0 || !is_one_sided(s);
+            role = given == 0 ? -(int)oc_clamp((double)around.behind, 0, INT8_MAX) : -1;
+            if (role == 0) return 0;
         }
     }
     return role;
@@ -158,15 +162,20 @@ static int role_of(nesting *n, const piece *s, uint32_t place) {
 
 static void weigh_shells(nesting *n) {
     const piece *shells = n->pieces.items;
-    bool are_alike = true;
+    bool are_alike = true, has_one_sided = false;
     for (uint32_t place = 0; place < n->shell_count; place++)
-        are_alike &= has_winding(&shells[place]) && sign_of(&shells[place]) == sign_of(shells);
+        has_one_sided |= is_one_sided(&shells[place]);
+    for (uint32_t place = 0; place < n->shell_count; place++)
+        are_alike &= (has_one_sided ? is_one_sided : has_winding)(&shells[place]) &&
+                     sign_of(&shells[place]) == sign_of(shells);
     for (uint32_t place = 0; !are_alike && place < n->shell_count; place++) {
         const piece *s = &shells[place];
         int factor = sign_of(s) * (place ? role_of(n, s, place) : 1);
         EACH_PATCH(i, n, s) {
             n->given[i] = has_winding(s) ? n->patches->patch[i].weight : 0;
             n->patches->patch[i].weight *= factor;
+            /* Beside one-sided shells, a two-sided one is taken to face outward. */
+            if (has_one_sided && !is_one_sided(s)) n->given[i] = n->patches->patch[i].weight;
         }
     }
 }

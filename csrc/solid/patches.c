@@ -134,6 +134,7 @@ void oc_patches_free(oc_patches *p) {
 }
 
 void oc_patches_reset(oc_patches *p, oc_worker *worker) {
+    p->has_guessed_cavity = false;
     for (size_t i = 0; i < p->count && oc_worker_step(worker, 1); i++) {
         p->patch[i].weight = 1;
         p->patch[i].is_covered = false;

@@ -28,9 +28,10 @@ typedef struct {
     oc_topology *topology;
     oc_patch *patch;
     size_t count;
-    uint32_t *faces;     /* by patch; repeats are left out */
-    uint32_t *patch_of;  /* by face */
-    bool *is_reversed;   /* by face: its own front is the patch's back */
+    uint32_t *faces;    /* by patch; repeats are left out */
+    uint32_t *patch_of; /* by face */
+    bool *is_reversed;  /* by face: its own front is the patch's back */
+    bool has_guessed_cavity;
     int32_t *net_copies; /* by face: how often it is given, less its twins; 0 for a repeat */
 } oc_patches;
 

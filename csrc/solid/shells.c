@@ -47,6 +47,8 @@ static bool weigh_faces(oc_shells *shells, oc_patches *p, oc_patch_rays *rays, w
     int8_t *weights = shells->closure.weights = OC_NEW_ARRAY(worker, count, int8_t);
     shells->flags = OC_NEW_ARRAY(worker, count, uint8_t);
     oc_patches_reset(p, worker);
+    for (size_t i = 0; way == AS_LISTED && i < p->count; i++)
+        p->patch[i].weight = p->patch[i].vote != 0;
     bool is_needed = false;
     if (way != AS_LISTED && (p->count > 1 || p->patch->has_fold)) {
         is_needed =
@@ -75,7 +77,7 @@ static bool close_solid(oc_closure *closure, const oc_topology *t, oc_caps *caps
     return closure->caps && oc_closure_measure_fans(closure, worker);
 }
 
-/* A fin counts as a hole of its own size. Returns the part of the area
+/* Decides whether the weighed faces are closed and solid. Returns the part of the area
  * that has no inside behind it, and 1 for a mere surface. */
 static double judge(oc_shells *shells, oc_patch_rays *rays, oc_caps *caps) {
     const oc_patches *p = rays->patches;
@@ -100,7 +102,7 @@ static double judge(oc_shells *shells, oc_patch_rays *rays, oc_caps *caps) {
     shells->has_foil = sides.foil_area + sides.flap_area > 0;
     shells->is_closed = is_whole && caps->fans.count == 0;
     shells->is_sealed = is_whole && caps->fan_area <= t->resolution * caps->perimeter / 2 &&
-                        sides.flap_area < OC_SOLID_HOLE_AREA * area &&
+                        sides.flap_area <= t->resolution * sqrt(area) && !p->has_guessed_cavity &&
                         !(caps->fans.count && oc_has_opposed_bodies(rays, &shells->closure, area));
     shells->is_solid = is_declared_solid || (t->mesh->solidity == OC_SOLID_IF_CLOSED &&
                                              open_area < OC_SOLID_HOLE_AREA * whole);

@@ -16,7 +16,7 @@ typedef struct {
     oc_derived derived;
     double area; /* of all faces but repeats */
     bool is_closed, is_solid;
-    bool is_sealed; /* closed but for cracks without area, such as those at T-junctions */
+    bool is_sealed; /* its inside is in no doubt: any cracks have no area, as at T-junctions */
     bool has_foil; /* some of it is a two-sided flap, or so thin that rounding could leave no inside
                     */
 

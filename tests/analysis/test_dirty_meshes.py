@@ -197,3 +197,24 @@ def test_bodies_that_are_wound_against_each_other_never_cancel_in_silence(seed):
     mesh = oc.Mesh(*dirt.subdivided_in_part(bodies, np.random.default_rng(seed)))
     report = oc.check(mesh, oc.Mesh(*box(0.9, 1.1)))
     assert not report.ok or report.warnings
+
+
+@pytest.mark.parametrize("inner_is_twinned", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_twins_make_no_silent_cavity_of_a_body_within_a_body(seed, inner_is_twinned):
+    rng = np.random.default_rng(seed)
+    inner = box(2, 8)
+    if inner_is_twinned:
+        inner = with_faces(inner, inner[1][:, ::-1])
+    outer = TWO_SIDED[0], TWO_SIDED[1][::-1]
+    nested = shapes.combine(outer, inner)
+    report = oc.check(
+        oc.Mesh(*(dirt.shuffled(nested, rng) if seed else nested)), oc.Mesh(*box(4, 6))
+    )
+    assert not report.ok or (inner_is_twinned and report.warnings)
+
+
+def test_an_open_two_sided_shell_in_a_solids_mesh_is_a_doubt():
+    cup = BIG[0], BIG[1][4:]
+    mesh = oc.Mesh(*shapes.combine(box(20, 120), with_faces(cup, cup[1][:, ::-1])))
+    assert not oc.check(mesh, oc.Mesh(*box(4, 6)), strict=True).ok
