@@ -48,7 +48,12 @@ ROWS = (
     Row("`collides`, batches of colliding and near poses", _FCL, _close("collides")),
     Row("`collides`, batches of far poses", _FCL, ("collides, far",)),
     Row("`collides`, one colliding or near pose a call", "python-fcl", _close("one pose a call")),
-    Row("`collides`, one far pose a call", "python-fcl", ("one pose a call, far",)),
+    Row("`collides`, one far pose a call, from NumPy", "python-fcl", ("one matrix a call, far",)),
+    Row(
+        "The same, with the peer's transform made beforehand",
+        "python-fcl",
+        ("one pose a call, far",),
+    ),
     Row("`distance`, batches of colliding poses", _FCL, ("distance, colliding",)),
     Row("`distance`, batches of near poses", _FCL, ("distance, near",)),
     Row("`distance`, batches of far poses", _FCL, ("distance, far",)),

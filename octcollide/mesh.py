@@ -69,7 +69,7 @@ def _has_narrow_floats(vertices: Any) -> bool:
     return dtype.kind == "f" and dtype.itemsize <= 4
 
 
-class Mesh:
+class Mesh(_core.Placement):
     """Triangles with an octree over them. A mesh owns a copy of its data and never changes.
 
     Nothing is welded or reordered, so indices in results are your own. A mesh may be empty.
@@ -154,6 +154,7 @@ class Mesh:
         self._declared_solid: bool | None = None if solid is None else bool(solid)
         self._core = _core.Mesh(vertices, faces, self._declared_solid, split, self._is_float32)
         self._native = _core.Target((self._core,), (IDENTITY,))
+        self._try_pose(self._core, IDENTITY)
         self._split: Split = split
         self._faces: NDArray[np.int64] | None = None
 
@@ -208,7 +209,7 @@ class Mesh:
         >>> cube.at(oc.transform([[0, 0, 0], [5, 0, 0]]))
         <Body of 12 faces at 2 poses>
         """
-        return Body(self, matrix)
+        return _core.placed(Body, self, matrix) or Body(self, matrix)
 
     def show(self, *, octree: bool | int | None = None, up: Axis = "z") -> View:
         """Draw the mesh, as `octcollide.show` does.
@@ -262,7 +263,7 @@ class Mesh:
         self._build(state["vertices"], state["faces"], state["solid"], state["split"], is_float32)
 
 
-class Body:
+class Body(_core.Placement):
     """A mesh placed by a matrix, or by a stack of poses. `Mesh.at` makes one.
 
     Examples
@@ -276,14 +277,28 @@ class Body:
     (<Mesh of 8 vertices and 12 faces>, array([5., 0., 0.]))
     """
 
-    __slots__ = ("_matrix", "_mesh", "_native")
+    __slots__ = ()
+    _mesh: Mesh
 
     def __init__(self, mesh: Mesh, matrix: ArrayLike) -> None:
         if not isinstance(mesh, Mesh):
             raise TypeError(f"mesh must be a Mesh, not of type {type(mesh).__name__}")
         self._mesh = mesh
-        self._matrix = matrix = _core.checked_matrix(matrix, "matrix")
-        self._native = _core.Target((mesh._core,), (matrix,))
+        self._array = _core.checked_matrix(matrix, "matrix")
+        self._target = _core.Target((mesh._core,), (self._array,))
+        self._try_pose(mesh._core, self._array)
+
+    @property
+    def _matrix(self) -> NDArray[np.float64]:
+        if self._array is None:
+            self._array = self._pose()
+        return self._array
+
+    @property
+    def _native(self) -> _core.Target:
+        if self._target is None:
+            self._target = _core.Target((self._mesh._core,), (self._pose(),))
+        return self._target
 
     @property
     def mesh(self) -> Mesh:

@@ -59,6 +59,16 @@ class Pair:
             answers.append(collide(moving, fixed, request, result))
         return answers
 
+    def verdicts_from_matrices(self, matrices: Sequence[Floats]) -> list[int]:
+        """The same, for a caller who has NumPy matrices."""
+        collide, fixed, (request, result) = fcl.collide, self._fixed, self._collision
+        moving, transform, answers = self._moving, fcl.Transform, []
+        result.contacts.clear()
+        for matrix in matrices:
+            moving.setTransform(transform(matrix[:3, :3], matrix[:3, 3]))
+            answers.append(collide(moving, fixed, request, result))
+        return answers
+
     def distances(self, poses: Sequence[Any]) -> list[float]:
         measure, fixed, (request, result) = fcl.distance, self._fixed, self._distance
         return [measure(pose, fixed, request, result) for pose in poses]

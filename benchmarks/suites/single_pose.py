@@ -25,25 +25,33 @@ _MOST_FACES = 10_000
 
 
 def run(effort: Effort) -> Iterator[Table]:
-    comparison = PoseComparison("one pose a call", "Move and test, against python-fcl")
+    same = PoseComparison("one matrix a call", "Move and test, both from the same NumPy matrix")
+    ready = PoseComparison(
+        "one pose a call", "The same, with python-fcl's Transform made beforehand"
+    )
     for pair in (*_TINY_PAIRS, *pairs.available(effort)):
         if max(len(pair.moving.faces), len(pair.fixed.faces)) > _MOST_FACES:
             continue
         stacks = poses.classified(pair, effort)
         moving, fixed = meshes.build(pair.moving_name), meshes.build(pair.fixed_name)
         peer = fcl.Pair(pair.moving, pair.fixed)
-        results = {
-            pose_class: race(
-                f"{pair.name}, {pose_class}",
-                timed(_verdicts_while_moving, moving, fixed, list(stack)),
-                {"python-fcl": timed(peer.verdicts_while_moving, fcl.transforms(stack))},
-                difference=verdict_difference,
-                rounds=effort.rounds,
-            )
-            for pose_class, stack in stacks.items()
-        }
-        comparison.add(pair.name, results, len(stacks["near"]))
-    yield comparison.table()
+        for comparison, verdicts, prepare in (
+            (same, peer.verdicts_from_matrices, list),
+            (ready, peer.verdicts_while_moving, fcl.transforms),
+        ):
+            results = {
+                pose_class: race(
+                    f"{pair.name}, {pose_class}",
+                    timed(_verdicts_while_moving, moving, fixed, list(stack)),
+                    {"python-fcl": timed(verdicts, prepare(stack))},
+                    difference=verdict_difference,
+                    rounds=effort.rounds,
+                )
+                for pose_class, stack in stacks.items()
+            }
+            comparison.add(pair.name, results, len(stacks["near"]))
+    yield same.table()
+    yield ready.table()
 
 
 def _verdicts_while_moving(moving: oc.Mesh, fixed: oc.Mesh, matrices: list[Floats]) -> list[Any]:

@@ -137,6 +137,25 @@ static oc_gap gap_in_order(const oc_triangle *s, const oc_triangle *t) {
     return gap;
 }
 
+/* The gap along any axis is a lower bound, and the line between the nearest corners is a good one.
+ * Either gap is made of differences of corners, with under 32 roundings of the longest of those. */
+bool oc_are_surely_farther(const oc_triangle *s, const oc_triangle *t, double distance) {
+    oc_vec offsets[9];
+    int nearest = 0;
+    double least = INFINITY, most = 0;
+    for (int i = 0; i < 9; i++) {
+        offsets[i] = oc_sub(t->corner[i % 3], s->corner[i / 3]);
+        double square = oc_dot(offsets[i], offsets[i]);
+        nearest = square < least ? i : nearest;
+        least = oc_min(least, square);
+        most = oc_max(most, square);
+    }
+    double gap = least;
+    for (int i = 0; i < 9; i++)
+        gap = oc_min(gap, oc_dot(offsets[i], offsets[nearest]));
+    return least > 0x1p-900 && gap > (distance + 256 * OC_ROUNDING * sqrt(most)) * sqrt(least);
+}
+
 oc_gap oc_gap_between_triangles(const oc_triangle *s, const oc_triangle *t) {
     if (comes_first(s, t)) return gap_in_order(s, t);
     oc_gap gap = gap_in_order(t, s);

@@ -25,5 +25,8 @@ typedef struct {
     oc_vec on_first, on_second;
 } oc_gap;
 
+/* A quick test, which is true only if the gap that is computed below exceeds `distance`. */
+bool oc_are_surely_farther(const oc_triangle *s, const oc_triangle *t, double distance);
+
 /* For triangles that do not meet. The distance is never zero, and is the same either way round. */
 oc_gap oc_gap_between_triangles(const oc_triangle *s, const oc_triangle *t);

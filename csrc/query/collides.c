@@ -15,7 +15,8 @@ static bool stop_if_near(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b
     const face_search *search = (face_search *)self;
     oc_triangle s = oc_body_triangle(search->a, slot_a), t = oc_body_triangle(search->b, slot_b);
     if (oc_triangles_intersect(&s, &t)) return false;
-    return self->limit == 0 || oc_gap_between_triangles(&s, &t).distance > self->limit;
+    return self->limit == 0 || oc_are_surely_farther(&s, &t, self->limit) ||
+           oc_gap_between_triangles(&s, &t).distance > self->limit;
 }
 
 static bool surfaces_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {

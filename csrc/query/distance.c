@@ -24,6 +24,7 @@ typedef struct {
 static bool keep_nearest_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
     face_search *search = (face_search *)self;
     oc_triangle s = oc_body_triangle(search->a, slot_a), t = oc_body_triangle(search->b, slot_b);
+    if (oc_are_surely_farther(&s, &t, self->limit)) return true;
     oc_gap gap = oc_gap_between_triangles(&s, &t);
     oc_closest_pair found = {gap.distance, gap.on_first, gap.on_second,
                              oc_body_face(search->a, slot_a), oc_body_face(search->b, slot_b)};

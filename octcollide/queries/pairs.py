@@ -108,6 +108,8 @@ def collides(a: Target, b: Target, *, margin: float = 0.0) -> Flags:
     >>> oc.collides(cube.at(oc.transform([[0.5, 0, 0], [1, 0, 0], [3, 0, 0]])), cube)
     array([ True,  True, False])
     """
+    if (hit := _core.placements_collide(a, b, margin)) is not None:
+        return hit
     first, second = native_pair(a, b)
     return _core.collides(first, second, margin)
 

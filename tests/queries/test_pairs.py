@@ -268,3 +268,15 @@ def test_large_scenes_give_the_least_over_their_pairs_of_objects():
     expected = {"distance": table.min(axis=0), "object_a": object_a, "object_b": object_b}
     assert_fields(oc.distance(*scenes), expected, atol=0)
     assert_array_equal(oc.collides(*scenes, margin=0.5), table.min(axis=0) <= 0.5)
+
+
+@pytest.mark.parametrize("margin", [0, 0.25, 1])
+def test_one_pose_a_call_agrees_with_a_stack_and_keeps_its_own_matrix(margin):
+    cube = oc.Mesh(*shapes.box(0, 1))
+    gaps = np.array([-0.5, 0, 2.0**-52, 0.25, 0.25 + 2.0**-52, 0.75, 1, 3])
+    stack = oc.transform(np.outer(1 + gaps, [1, 0, 0]))
+    bodies = [cube.at(matrix) for matrix in stack]
+    assert_array_equal(oc.collides(cube.at(stack), cube, margin=margin), gaps <= margin)
+    stack[:] = np.nan
+    assert_array_equal([oc.collides(body, cube, margin=margin) for body in bodies], gaps <= margin)
+    assert_array_equal([body.matrix[0, 3] for body in bodies], 1 + gaps)

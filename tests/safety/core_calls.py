@@ -34,6 +34,12 @@ def _dirty_box():
     return np.concatenate([soup, soup[:1], recut, wall, cavity]).reshape(-1, 3)
 
 
+def _placement(mesh, matrix):
+    placement = _core.Placement()
+    placement._try_pose(mesh, matrix)
+    return placement
+
+
 def _judging(first, second, move):
     """Give the call that judges one pair, forgiving its faceting."""
     pair = _core.Target([first, second], [np.eye(4), transform(move)])
@@ -72,6 +78,14 @@ def good_calls(probe_count=9):
     fan = "mean", 1, 0.0, "double"
     return {
         "Mesh": (_core.Mesh, *shapes.sphere(1, 2), None, "adaptive"),
+        "Placement": (_core.Placement,),
+        "placed": (_core.placed, _core.Placement, _placement(ball, poses[0]), poses[0]),
+        "placements_collide": (
+            _core.placements_collide,
+            _placement(box, poses[0]),
+            _placement(knot, np.eye(4)),
+            0.0,
+        ),
         "Mesh of a soup": (_core.Mesh, soup.astype(np.float32), None, True, "regular"),
         "Mesh of lists": (_core.Mesh, [[2**70, 0, 0]] * 3, [[0, 1, 2]], None, "regular"),
         "vertices": (ball.vertices,),
