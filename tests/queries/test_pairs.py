@@ -272,7 +272,7 @@ def test_large_scenes_give_the_least_over_their_pairs_of_objects():
 
 @pytest.mark.parametrize("margin", [0, 0.25, 1])
 def test_one_pose_a_call_agrees_with_a_stack_and_keeps_its_own_matrix(margin):
-    cube = oc.Mesh(*shapes.box(0, 1))
+    cube = oc.Mesh(*oc.shapes.box(0, 1))
     gaps = np.array([-0.5, 0, 2.0**-52, 0.25, 0.25 + 2.0**-52, 0.75, 1, 3])
     stack = oc.transform(np.outer(1 + gaps, [1, 0, 0]))
     bodies = [cube.at(matrix) for matrix in stack]
