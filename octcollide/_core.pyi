@@ -46,6 +46,14 @@ class Target:
         names: Sequence[object] | None = None,
         /,
     ) -> Target: ...
+    def revised(
+        self,
+        numbers: Sequence[int],
+        meshes: Sequence[Mesh],
+        matrices: Sequence[_Floats],
+        names: Sequence[object] | None,
+        /,
+    ) -> Target: ...
     @property
     def pose_count(self) -> int | None: ...
 

@@ -8,6 +8,10 @@ octcollide alone, with each input at three sizes:
 - One sphere of radius 0.3 dropped on a flat unit terrain, which must stop at that height.
 - `penetration` of an open fan against its copy, which must give no positive depth.
 - `self_intersections` of a cylinder whose caps are fans, which must find none.
+- Moving one cube of a scene and casting a ray at it, which must hit it. The time is the mean over
+  as many moves as an eighth of the cubes, each of another cube, so it includes the rebuilds.
+- Filling a `CollisionManager` with cubes, each tried at random places until it is free. No two may
+  then collide.
 
 "Exponent" is the k for which the time grows as the size to the power k: 1 is in proportion, and 0
 is no growth.
@@ -20,6 +24,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import octcollide as oc
+from octcollide.collision import CollisionManager
 
 from ..tables import Table, duration
 from ..timing import Effort, Side, best_time, timed
@@ -37,6 +42,8 @@ def run(effort: Effort) -> Iterator[Table]:
         "sweep_spheres, faces of a terrain": (_terrain, (100_000, 1_000_000, 10_000_000)),
         "penetration, faces of an open fan": (_fan, (128, 256, 510)),
         "self_intersections, faces of a cylinder": (_cylinder, (2_000, 8_000, 32_000)),
+        "move one and raycast, objects of a scene": (_moves, (1_000, 10_000, 100_000)),
+        "CollisionManager, objects placed where free": (_placing, (300, 3_000, 30_000)),
     }
     header = ["Call, and what is counted", "Sizes", "Small", "Medium", "Large", "Exponent"]
     table = Table("Time per call on awkward shapes", header)
@@ -113,6 +120,46 @@ def _fan(faces: int) -> Job:
 def _cylinder(faces: int) -> Job:
     mesh = oc.Mesh(*oc.shapes.cylinder(segments=faces // 4))
     return timed(oc.self_intersections, mesh), _unless_empty
+
+
+def _moves(count: int) -> Job:
+    rng = np.random.default_rng(0)
+    side = count ** (1 / 3)
+    scene = oc.Scene()
+    cube = oc.Mesh(*oc.shapes.box(-0.001, 0.001))  # so small that none lands in another
+    _add_copies(scene, "cube", cube, oc.transform(rng.uniform(0, side, (count, 3))))
+    parts = [scene[name] for name in scene.names]
+    oc.raycast(scene, [0, 0, 0], [0, 0, 1])
+
+    def move_and_cast(numbers: Any, matrices: Any) -> int:
+        misses = 0
+        for number, matrix in zip(numbers, matrices, strict=True):
+            parts[number].matrix = matrix
+            misses += oc.raycast(scene, matrix[:3, 3], [0, 0, 1]).object != number
+        return misses
+
+    def mean_move() -> tuple[float, int]:
+        numbers = rng.permutation(count)[: count // 8].tolist()
+        matrices = oc.transform(rng.uniform(0, side, (len(numbers), 3)))
+        seconds, misses = timed(move_and_cast, numbers, matrices)()
+        return seconds / len(numbers), misses
+
+    return mean_move, lambda misses: f"{misses} rays miss the moved cube" if misses else None
+
+
+def _placing(count: int) -> Job:
+    cube = oc.Mesh(*oc.shapes.box(0, 1))
+    side = (50 * count) ** (1 / 3)
+    places = oc.transform(np.random.default_rng(0).uniform(0, side, (2 * count, 3)))
+
+    def fill() -> CollisionManager:
+        manager = CollisionManager()
+        free = (place for place in places if not manager.in_collision_single(cube, place))
+        for number in range(count):
+            manager.add_object(number, cube, next(free))
+        return manager
+
+    return timed(fill), lambda manager: "cubes collide" if manager.in_collision_internal() else None
 
 
 def _unless_empty(answer: Any) -> str | None:

@@ -72,8 +72,8 @@ static bool pair_up_by_aabbs(const listing *l, const oc_group *bodies, const oc_
                              bool is_one_group, size_t most) {
     size_t first = l->rows->count;
     aabb_search s = {{visit_partner, 0, l->worker}, l, NULL, is_one_group, first + most};
-    for (size_t i = 0; i < bodies->count && oc_worker_step(l->worker, 4); i++) {
-        s.body = &bodies->bodies[i];
+    oc_body_cursor cursor = {0};
+    while ((s.body = oc_next_body(bodies, &cursor)) && oc_worker_step(l->worker, 4)) {
         s.base.limit = max_distance_for(l, oc_body_diagonal(s.body));
         if (s.body->mesh->face_count && !oc_walk_bodies_near(partners, s.body->bounds, &s.base)) {
             l->rows->count = first;
@@ -127,17 +127,21 @@ static void pair_up(listing *l, body_set *bodies, body_set *partners, bool body_
         oc_walk_obb_trees(own, other, &s.base);
 }
 
-static double most_rounding(const oc_group *first, const oc_group *second) {
+static double most_rounding_in(const oc_group *group) {
     double most = 0;
-    for (size_t i = 0; i < first->count + second->count; i++)
-        most =
-            oc_max(most, oc_storage_rounding(i < first->count ? &first->bodies[i]
-                                                              : &second->bodies[i - first->count]));
+    oc_body_cursor cursor = {0};
+    for (const oc_body *body; (body = oc_next_body(group, &cursor));)
+        most = oc_max(most, oc_storage_rounding(body));
     return most;
 }
 
+static double most_rounding(const oc_group *first, const oc_group *second) {
+    return oc_max(most_rounding_in(first), most_rounding_in(second));
+}
+
 void oc_near_pairs_prepare(oc_near_pair_query *query) {
-    query->still_rounding = most_rounding(&query->a->still, &query->b->still);
+    bool is_needed = query->rules.tolerance < 0;
+    query->still_rounding = !is_needed ? 0 : most_rounding(&query->a->still, &query->b->still);
 }
 
 static body_set still_set(const oc_target *target) {

@@ -12,7 +12,7 @@ typedef struct {
     const oc_target *a, *b; /* the same one, for the pairs within it */
     bool is_one_set;
     oc_check_rules rules;
-    double still_rounding; /* set by oc_near_pairs_prepare */
+    double still_rounding; /* set by oc_near_pairs_prepare, if the tolerance depends on it */
 } oc_near_pair_query;
 
 void oc_near_pairs_prepare(oc_near_pair_query *query);

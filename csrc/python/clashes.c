@@ -94,7 +94,8 @@ static bool read_rows(check *c, PyObject *const *columns) {
         uint64_t pose = (uint64_t)cell_of(c, 0, row), i = (uint64_t)cell_of(c, 1, row),
                  j = (uint64_t)cell_of(c, 2, row);
         if (i >= a->object_count || j >= b->object_count ||
-            (pose >= (uint64_t)c->pose_count && (a->objects[i].moves || b->objects[j].moves)))
+            (pose >= (uint64_t)c->pose_count &&
+             (oc_target_object(a, i)->moves || oc_target_object(b, j)->moves)))
             return oc_raise(PyExc_ValueError,
                             "row %lld has an object or a pose that is out of range",
                             (long long)row);
@@ -107,8 +108,8 @@ static void answer_finding(const void *context, const oc_job *job) {
     size_t pose = (size_t)cell_of(c, 0, job->index);
     size_t first = (size_t)cell_of(c, 1, job->index), second = (size_t)cell_of(c, 2, job->index);
     *(oc_finding *)job->record = oc_no_finding;
-    if (!c->query.a->objects[first].mesh->face_count ||
-        !c->query.b->objects[second].mesh->face_count)
+    if (!oc_target_object(c->query.a, first)->mesh->face_count ||
+        !oc_target_object(c->query.b, second)->mesh->face_count)
         return;
     oc_body a, b;
     oc_target_place(&a, c->query.a, first, pose);

@@ -10,7 +10,9 @@
 
 typedef struct {
     PyObject ob_base;
-    PyObject *owners; /* a tuple of each object's mesh and matrix array */
+    PyObject *owners;  /* a tuple of each object's mesh and matrix array */
+    PyObject *earlier; /* the target that this one revises, or NULL */
+    int64_t *numbers;  /* of its objects, if it revises one */
     oc_object *objects;
     oc_target target;
     Py_ssize_t first_mover; /* -1 if there is no stack */
@@ -80,21 +82,25 @@ static bool read_object(target_object *self, Py_ssize_t number, PyObject *meshes
            check_poses(&self->objects[number], m.count, names, number);
 }
 
+static bool build_with(target_object *self, size_t count, oc_worker *worker) {
+    if (!self->earlier) return oc_target_build(&self->target, self->objects, count, worker);
+    return oc_target_revise(&self->target, &((target_object *)self->earlier)->target,
+                            (oc_numbers){self->numbers, count}, self->objects, worker);
+}
+
 static bool build(target_object *self, size_t count) {
     if (count < MANY_OBJECTS) {
         oc_worker worker = oc_worker_start(1, NULL, NULL);
-        return oc_target_build(&self->target, self->objects, count, &worker) || PyErr_NoMemory();
+        return build_with(self, count, &worker) || PyErr_NoMemory();
     }
     oc_call call;
-    oc_target_build(&self->target, self->objects, count, oc_call_begin(&call));
+    build_with(self, count, oc_call_begin(&call));
     return oc_call_end(&call);
 }
 
-static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    (void)keywords;
-    PyObject *meshes, *matrices, *names = Py_None;
-    if (!PyArg_UnpackTuple(arguments, "Target", 2, 3, &meshes, &matrices, &names)) return NULL;
-    Py_ssize_t count = PySequence_Size(meshes);
+/* Gives a target that has its objects, and is yet to be built. */
+static target_object *read_objects(PyTypeObject *type, Py_ssize_t count, PyObject *meshes,
+                                   PyObject *matrices, PyObject *names) {
     target_object *self = count < 0 ? NULL : (target_object *)PyType_GenericAlloc(type, 0);
     if (!self) return NULL;
     self->first_mover = -1;
@@ -104,7 +110,59 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     for (Py_ssize_t i = 0; is_read && i < count; i++)
         is_read = (i % MANY_OBJECTS != MANY_OBJECTS - 1 || PyErr_CheckSignals() == 0) &&
                   read_object(self, i, meshes, matrices, names);
-    if (!is_read || !build(self, (size_t)count)) Py_CLEAR(self);
+    if (!is_read) Py_CLEAR(self);
+    return self;
+}
+
+static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    (void)keywords;
+    PyObject *meshes, *matrices, *names = Py_None;
+    if (!PyArg_UnpackTuple(arguments, "Target", 2, 3, &meshes, &matrices, &names)) return NULL;
+    Py_ssize_t count = PySequence_Size(meshes);
+    target_object *self = read_objects(type, count, meshes, matrices, names);
+    if (self && !build(self, (size_t)count)) Py_CLEAR(self);
+    return (PyObject *)self;
+}
+
+static bool read_numbers(target_object *self, Py_ssize_t count, PyObject *numbers,
+                         const oc_target *earlier) {
+    self->numbers = oc_allocate((size_t)count, sizeof(int64_t));
+    if (!self->numbers) return PyErr_NoMemory();
+    int64_t least = 0, end = (int64_t)earlier->object_count;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *item = oc_python_pass((size_t)i) ? PySequence_GetItem(numbers, i) : NULL;
+        int64_t number = item ? PyLong_AsLongLong(item) : -1;
+        Py_XDECREF(item);
+        if (PyErr_Occurred()) return false;
+        if (number < least || (number > end && number > least))
+            return oc_raise(PyExc_ValueError, "numbers must rise, with no gap past the end");
+        if (self->objects[i].moves ||
+            (number < end && oc_target_object(earlier, (size_t)number)->moves))
+            return oc_raise(PyExc_ValueError, "an object with a stack of poses cannot be revised");
+        self->numbers[i] = number;
+        least = number + 1;
+    }
+    return true;
+}
+
+/* (numbers, meshes, matrices, names) */
+static PyObject *revised(PyObject *object, PyObject *arguments) {
+    const target_object *earlier = (const target_object *)object;
+    PyObject *numbers, *meshes, *matrices, *names;
+    if (!PyArg_UnpackTuple(arguments, "revised", 4, 4, &numbers, &meshes, &matrices, &names))
+        return NULL;
+    if (oc_layer_count(&earlier->target.still) == OC_MAX_LAYERS) {
+        oc_raise(PyExc_ValueError, "the target has too many layers to be revised again");
+        return NULL;
+    }
+    Py_ssize_t count = PySequence_Size(numbers);
+    target_object *self = read_objects(Py_TYPE(object), count, meshes, matrices, names);
+    if (!self) return NULL;
+    self->earlier = Py_NewRef(object);
+    self->first_mover = earlier->first_mover;
+    self->pose_count = earlier->pose_count;
+    if (!read_numbers(self, count, numbers, &earlier->target) || !build(self, (size_t)count))
+        Py_CLEAR(self);
     return (PyObject *)self;
 }
 
@@ -113,7 +171,9 @@ static void destroy(PyObject *object) {
     PyObject *type = (PyObject *)Py_TYPE(object);
     oc_target_free(&self->target);
     oc_free(self->objects);
+    oc_free(self->numbers);
     Py_XDECREF(self->owners);
+    Py_XDECREF(self->earlier);
     PyObject_Free(self);
     Py_DECREF(type);
 }
@@ -126,9 +186,11 @@ static PyObject *pose_count(PyObject *object, void *closure) {
 
 bool oc_add_target_type(PyObject *module) {
     static PyGetSetDef attributes[] = {{"pose_count", pose_count, NULL, NULL, NULL}, {0}};
+    static PyMethodDef methods[] = {{"revised", revised, METH_VARARGS, NULL}, {0}};
     PyType_Slot slots[] = {{Py_tp_new, (void *)create},
                            {Py_tp_dealloc, (void *)destroy},
                            {Py_tp_getset, attributes},
+                           {Py_tp_methods, methods},
                            {0}};
     target_type = PyType_FromSpec(&(PyType_Spec){"octcollide._core.Target", sizeof(target_object),
                                                  0, Py_TPFLAGS_DEFAULT, slots});

@@ -140,8 +140,9 @@ oc_obb_tree *oc_obb_tree_create(const oc_group *group, oc_worker *worker) {
     oc_obb_tree *tree = oc_worker_needs(worker, oc_allocate(1, sizeof *tree));
     if (!tree) return NULL;
     *tree = (oc_obb_tree){.derived = {free_derived}};
-    for (size_t i = 0; i < group->count && oc_worker_step(worker, 4); i++)
-        if (group->bodies[i].mesh->face_count) add_leaves(&tree->leaves, &group->bodies[i], worker);
+    oc_body_cursor cursor = {0};
+    for (const oc_body *body; (body = oc_next_body(group, &cursor)) && oc_worker_step(worker, 4);)
+        if (body->mesh->face_count) add_leaves(&tree->leaves, body, worker);
     size_t count = tree->leaves.count;
     tree->branches = oc_worker_needs(worker, oc_allocate(count, sizeof(node)));
     if (count) tree->root = build(tree, tree->leaves.items, count, 0, worker);

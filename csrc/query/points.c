@@ -51,8 +51,9 @@ oc_closest oc_closest_on_body(const oc_body *body, oc_point_query query, oc_work
 }
 
 bool oc_group_has_solid(const oc_group *group, oc_worker *worker) {
-    for (size_t i = 0; i < group->count && oc_worker_step(worker, 1); i++)
-        if (oc_solid_of(group->bodies[i].mesh, worker)) return true;
+    oc_body_cursor cursor = {0};
+    for (const oc_body *body; (body = oc_next_body(group, &cursor)) && oc_worker_step(worker, 1);)
+        if (oc_solid_of(body->mesh, worker)) return true;
     return false;
 }
 

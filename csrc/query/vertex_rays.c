@@ -206,8 +206,9 @@ static bool stop_if_hit(oc_body_pair_visitor *self, const oc_body *a, const oc_b
 /* How far a centre stands outside its body's bounds, at most. */
 static double farthest_center(const oc_vertex_ray_query *query, const oc_target *target,
                               size_t pose_count, oc_worker *worker) {
-    double farthest = 0;
-    for (size_t i = 0; i < target->object_count; i++) {
+    double farthest =
+        target->earlier ? farthest_center(query, target->earlier, pose_count, worker) : 0;
+    for (size_t i = 0; i < target->listed_count; i++) {
         const oc_object *object = &target->objects[i];
         oc_aabb bounds = object->mesh->vertex_bounds;
         oc_vec center = center_in_mesh(query, object->mesh);

@@ -9,14 +9,20 @@ typedef struct {
     bool moves;
 } oc_object;
 
-typedef struct {
+typedef struct oc_target oc_target;
+
+/* A revised target lists only the objects in which it differs from an earlier one. */
+struct oc_target {
     const oc_object *objects;
-    size_t object_count;
-    oc_group still; /* placed once; objects with no vertices are in neither set */
-    size_t *movers; /* numbers of objects */
+    size_t listed_count, object_count;
+    const oc_target *earlier; /* NULL unless it is revised */
+    const int64_t *numbers;   /* of the listed objects, if it is revised */
+    oc_body *bodies;          /* of the listed objects that stand still */
+    oc_group still;           /* placed once; objects with no vertices are in neither set */
+    size_t *movers;           /* numbers of objects */
     size_t mover_count;
     void *obb_tree; /* an oc_derived: NULL until a broad phase needs it */
-} oc_target;
+};
 
 OC_INLINE oc_matrix oc_object_matrix(const oc_object *object, size_t pose) {
     return oc_matrix_read(object->matrices + (object->moves ? 16 * pose : 0));
@@ -25,6 +31,14 @@ OC_INLINE oc_matrix oc_object_matrix(const oc_object *object, size_t pose) {
 /* The objects stay the caller's. The caller frees the target, also after a failure. */
 bool oc_target_build(oc_target *target, const oc_object *objects, size_t count, oc_worker *worker);
 void oc_target_free(oc_target *target);
+
+/* Makes a target that is `earlier` with one of `objects` at each of `numbers`, in time that does
+ * not grow with the rest. Numbers past the end follow on from it without a gap. Neither these
+ * objects nor those that they replace move. Otherwise the terms are those of oc_group_revise. */
+bool oc_target_revise(oc_target *target, const oc_target *earlier, oc_numbers numbers,
+                      const oc_object *objects, oc_worker *worker);
+
+const oc_object *oc_target_object(const oc_target *target, size_t number);
 
 OC_INLINE bool oc_are_lone_objects(const oc_target *a, const oc_target *b) {
     return a->object_count == 1 && b->object_count == 1;
@@ -47,10 +61,4 @@ void oc_posed_target_free(oc_posed_target *posed);
 
 OC_INLINE size_t oc_posed_body_count(const oc_posed_target *posed) {
     return posed->still->count + posed->moving.count;
-}
-
-OC_INLINE const oc_body *oc_posed_body(const oc_posed_target *posed, size_t index) {
-    size_t still_count = posed->still->count;
-    return index < still_count ? &posed->still->bodies[index]
-                               : &posed->moving.bodies[index - still_count];
 }

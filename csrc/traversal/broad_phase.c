@@ -19,19 +19,21 @@ static bool pair_up(oc_visitor *self, const oc_body *partner, uint32_t slot) {
     return goes_on;
 }
 
+static bool find_partners(partner_search *s, const oc_group *group, const oc_posed_target *larger) {
+    for (oc_body_cursor cursor = {0}; (s->body = oc_next_body(group, &cursor));)
+        if (!oc_worker_step(s->base.worker, 1) ||
+            !oc_walk_bodies_near(larger->still, s->body->bounds, &s->base) ||
+            !oc_walk_bodies_near(&larger->moving, s->body->bounds, &s->base))
+            return false;
+    return true;
+}
+
 static bool walk_posed_targets(const oc_posed_target *a, const oc_posed_target *b,
                                oc_body_pair_visitor *visitor) {
     bool is_a_smaller = oc_posed_body_count(a) <= oc_posed_body_count(b);
     const oc_posed_target *smaller = is_a_smaller ? a : b, *larger = is_a_smaller ? b : a;
     partner_search s = {{pair_up, visitor->limit, visitor->worker}, visitor, NULL, is_a_smaller};
-    for (size_t i = 0; i < oc_posed_body_count(smaller); i++) {
-        s.body = oc_posed_body(smaller, i);
-        if (!oc_worker_step(visitor->worker, 1) ||
-            !oc_walk_bodies_near(larger->still, s.body->bounds, &s.base) ||
-            !oc_walk_bodies_near(&larger->moving, s.body->bounds, &s.base))
-            return false;
-    }
-    return true;
+    return find_partners(&s, smaller->still, larger) && find_partners(&s, &smaller->moving, larger);
 }
 
 bool oc_walk_body_pairs(const oc_target *a, const oc_target *b, size_t pose,

@@ -182,25 +182,52 @@ struct relay {
     oc_visitor *visitor;
     bool (*enter)(const relay *self, const oc_body *body);
     const void *shape;
+    size_t layer; /* the one that is being walked */
 };
+
+OC_INLINE bool enter_if_current(const relay *r, const oc_body *body) {
+    return oc_is_replaced(r->group, r->layer, body->object) || r->enter(r, body);
+}
 
 static bool relay_body(oc_visitor *self, const oc_body *none, uint32_t slot) {
     (void)none;
     relay *r = (relay *)self;
-    bool goes_on = r->enter(r, &r->group->bodies[r->group->tree.item_in_slot[slot]]);
+    const oc_group *layer = oc_layer(r->group, r->layer);
+    bool goes_on = enter_if_current(r, &layer->bodies[layer->tree.item_in_slot[slot]]);
     self->limit = r->visitor->limit;
     return goes_on;
 }
 
 OC_INLINE relay relay_for(const oc_group *group, bool (*enter)(const relay *, const oc_body *),
                           const void *shape, oc_visitor *visitor) {
-    return (relay){{relay_body, visitor->limit, visitor->worker}, group, visitor, enter, shape};
+    return (relay){{relay_body, visitor->limit, visitor->worker}, group, visitor, enter, shape, 0};
 }
 
-OC_INLINE bool enter_each(const relay *r) {
-    for (size_t i = 0; i < r->group->count; i++)
-        if (!r->enter(r, &r->group->bodies[i])) return false;
+OC_INLINE bool enter_each(const relay *r, const oc_group *layer) {
+    for (size_t i = 0; i < layer->count; i++)
+        if (!enter_if_current(r, &layer->bodies[i])) return false;
     return true;
+}
+
+/* The oldest layer goes first: it has most of the bodies, and so lowers the limit most. */
+OC_INLINE bool walk_layers(relay *r, bool (*walk_tree)(relay *, const oc_frame *)) {
+    for (r->layer = 0; r->layer < oc_layer_count(r->group); r->layer++) {
+        const oc_group *layer = oc_layer(r->group, r->layer);
+        r->base.limit = r->visitor->limit;
+        if (!(oc_group_has_tree(layer) ? walk_tree(r, &layer->frame) : enter_each(r, layer)))
+            return false;
+    }
+    return true;
+}
+
+static bool walk_tree_with_ray(relay *r, const oc_frame *frame) {
+    const oc_stream_walk *ray = r->shape;
+    return cast_ray(frame, NULL, &ray->ray, ray->first_t, &r->base);
+}
+
+static bool walk_tree_with_segment(relay *r, const oc_frame *frame) {
+    const oc_stream_walk *near = r->shape;
+    return search_near(frame, NULL, near->segment, oc_splat(0), &r->base);
 }
 
 static bool enter_with_ray(const relay *r, const oc_body *body) {
@@ -257,9 +284,7 @@ OC_INLINE void stream_through_group(stream_kind kind, const oc_group *group,
         oc_stream_walk *w = stream[i];
         relay r =
             relay_for(group, kind == RAYS ? enter_with_ray : enter_with_segment, w, &w->visitor);
-        w->has_ended = kind == RAYS
-                           ? !cast_ray(&group->frame, NULL, &w->ray, w->first_t, &r.base)
-                           : !search_near(&group->frame, NULL, w->segment, oc_splat(0), &r.base);
+        w->has_ended = !walk_layers(&r, kind == RAYS ? walk_tree_with_ray : walk_tree_with_segment);
     }
 }
 
@@ -279,6 +304,10 @@ static bool enter_with_swept_capsule(const relay *r, const oc_body *body) {
     return !body->mesh->face_count || sweep(&body->frame, body, r->shape, r->visitor);
 }
 
+static bool walk_tree_with_swept_capsule(relay *r, const oc_frame *frame) {
+    return sweep(frame, NULL, r->shape, &r->base);
+}
+
 bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *shape, oc_vec move,
                                     oc_visitor *visitor) {
     oc_vec half_axis = oc_scale(oc_sub(shape->axis.end, shape->axis.start), 0.5);
@@ -289,8 +318,7 @@ bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *sha
     oc_vec half_size = oc_add(oc_splat(radius), oc_abs(half_axis));
     swept_capsule swept = {{center, end, half_size, half_size}, half_axis, radius};
     relay r = relay_for(group, enter_with_swept_capsule, &swept, visitor);
-    if (!oc_group_has_tree(group)) return enter_each(&r);
-    return sweep(&group->frame, NULL, &swept, &r.base);
+    return walk_layers(&r, walk_tree_with_swept_capsule);
 }
 
 static bool enter_if_near(const relay *r, const oc_body *body) {
@@ -298,11 +326,15 @@ static bool enter_if_near(const relay *r, const oc_body *body) {
     return gap > r->visitor->limit * (1 + 0x1p-40) || r->visitor->visit(r->visitor, body, 0);
 }
 
-bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor) {
-    relay r = relay_for(group, enter_if_near, &box, visitor);
-    if (!oc_group_has_tree(group)) return enter_each(&r);
+static bool walk_tree_with_box(relay *r, const oc_frame *frame) {
+    oc_aabb box = *(const oc_aabb *)r->shape;
     oc_vec center = oc_aabb_center(box);
     oc_vec half_size = oc_upper(oc_sub(box.high, center), oc_sub(center, box.low));
-    return search_near(&group->frame, NULL, (oc_segment){center, center},
-                       oc_scale(half_size, group->tree.scale), &r.base);
+    return search_near(frame, NULL, (oc_segment){center, center},
+                       oc_scale(half_size, frame->tree->scale), &r->base);
+}
+
+bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor) {
+    relay r = relay_for(group, enter_if_near, &box, visitor);
+    return walk_layers(&r, walk_tree_with_box);
 }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import _core
+from octcollide.collision.change_log import ChangeLog
 from octcollide.collision.contacts import contacts_between
 from octcollide.collision.data import ContactData, DistanceData
 from octcollide.collision.pair_search import Pair, are_in_order, colliding_pairs, nearest_pair
@@ -63,7 +64,7 @@ class CollisionManager:
     """
 
     # A default on the class, since pickles from 0.1.0 lack it.
-    _cached_snapshot: Snapshot[Hashable] | None = None
+    _log: ChangeLog | None = None
 
     def __init__(self) -> None:
         self._bodies: dict[Hashable, Body] = {}
@@ -74,15 +75,13 @@ class CollisionManager:
     ) -> Body:
         """Add a copy of a mesh, in place of any object of that name, and return it as placed."""
         body = _place(mesh, transform)
-        self._bodies[name] = body
-        self._cached_snapshot = None
+        self._change(name, body)
         return body
 
     def remove_object(self, name: Hashable) -> None:
         """Take an object out."""
         self._find(name)
-        del self._bodies[name]
-        self._cached_snapshot = None
+        self._change(name, None)
 
     def set_transform(self, name: Hashable, transform: ArrayLike) -> None:
         """Move an object: `transform` replaces its matrix."""
@@ -209,17 +208,30 @@ class CollisionManager:
         return _answer(data.distance, (return_names, names), (return_data, data))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_cached_snapshot": None, "_last_probe": None}
+        return {**vars(self), "_log": None, "_last_probe": None}
 
     def _find(self, name: Hashable) -> Body:
         if name not in self._bodies:
             raise ValueError(f"name is {name!r}, which is not in the collision manager.")
         return self._bodies[name]
 
+    def _change(self, name: Hashable, body: Body | None) -> None:
+        # The log is taken out meanwhile, so that an interrupt cannot leave it behind the bodies.
+        log = self._log
+        self._log = None
+        if body is None:
+            del self._bodies[name]
+        else:
+            self._bodies[name] = body
+        if log is not None and log.note(name, body):
+            self._log = log
+
     def _snapshot(self) -> Snapshot[Hashable]:
-        if self._cached_snapshot is None:
-            self._cached_snapshot = Snapshot.of_bodies(self._bodies)
-        return self._cached_snapshot
+        log = self._log
+        if log is None or (log.changes and not log.apply()):
+            log = ChangeLog(self._bodies)
+            self._log = log
+        return log.snapshot
 
     def _probe(self, mesh: MeshLike, transform: ArrayLike | None) -> Body:
         # Holding on to it keeps its octree, for a loop that tries one mesh at many poses.

@@ -15,7 +15,7 @@ from octcollide.queries.pairs import collides
 from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterator
+    from collections.abc import Hashable, Iterable, Iterator
 
     from octcollide.mesh import Body
 
@@ -46,13 +46,22 @@ def are_in_order(first: Any, second: Any) -> bool:
 
 def colliding_pairs(first: Snapshot[Hashable], second: Snapshot[Hashable] | None) -> Iterator[Pair]:
     """Run the broad phase, and test each pair exactly. Without `second`, pair within `first`."""
+    partners = first if second is None else second
+    for i, j in _near_pairs(first, second):
+        a, b = first.part(i), partners.part(j)
+        if a.body is not None and b.body is not None and collides(a.body, b.body):
+            yield Pair((a.name, b.name), (a.body, b.body))
+
+
+def _near_pairs(
+    first: Snapshot[Hashable], second: Snapshot[Hashable] | None
+) -> Iterable[tuple[int, int]]:
+    """List pairs in order. The core goes through its first target, so that is the smaller one."""
+    if second is not None and second.size < first.size:
+        return sorted((i, j) for j, i in _near_pairs(second, first))
     other = None if second is None else second.native()
     near = _core.near_pairs(first.native(), other, -1, 0, 0, 0)
-    partners = first if second is None else second
-    for i, j in zip(near["a"].tolist(), near["b"].tolist(), strict=True):
-        a, b = first.bodies[i], partners.bodies[j]
-        if collides(a, b):
-            yield Pair((first.names[i], partners.names[j]), (a, b))
+    return zip(near["a"].tolist(), near["b"].tolist(), strict=True)
 
 
 def nearest_pair(first: Snapshot[Hashable], second: Snapshot[Hashable] | None) -> Nearest:
@@ -68,7 +77,7 @@ def nearest_pair(first: Snapshot[Hashable], second: Snapshot[Hashable] | None) -
         limit = math.inf if nearest.separation is _NO_SEPARATION else known
         gap = _core.distance(a.native(), b.native(), limit)
         if gap["distance"] < known:
-            names = a.names[gap["object_a"]], b.names[gap["object_b"]]
+            names = a.part(int(gap["object_a"])).name, b.part(int(gap["object_b"])).name
             faces = int(gap["face_a"]), int(gap["face_b"])
             points = gap["point_a"], gap["point_b"]
             nearest = Nearest(names, Separation(float(gap["distance"]), *faces, points))

@@ -21,13 +21,13 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
 
 from octcollide import _core
 from octcollide.matrices import IDENTITY
-from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection
 
     from octcollide.matrices import Floats
     from octcollide.mesh import Mesh
+    from octcollide.scene.snapshot import Snapshot
 
 # One lock serves all scenes, so that a fork can wait for it and never copy a half-made change.
 lock = threading.RLock()
@@ -136,27 +136,6 @@ class Node:
             return _core.compose(above, self._matrix)
         except ValueError as error:
             raise ValueError(f"{self._name!r} cannot be placed under its parent: {error}") from None
-
-    def _subtree_snapshot(self) -> Snapshot[str]:
-        if self._cached_snapshot is None:
-            self._world_matrix()
-            nodes = subtrees([self])
-            for node in nodes:
-                node._listed = True
-            self._cached_snapshot = _snapshot_of(nodes)
-        return self._cached_snapshot
-
-
-def _snapshot_of(nodes: Iterable[Node]) -> Snapshot[str]:
-    """List those of the nodes that have a mesh."""
-    snapshot: Snapshot[str] = Snapshot([], [], [])
-    for node in nodes:
-        if node._mesh is not None:
-            snapshot.names.append(node._name)
-            snapshot.meshes.append(node._mesh)
-            snapshot.matrices.append(node._world_matrix())
-            snapshot.identities[node._identity] = node._name
-    return snapshot
 
 
 AnyNode = TypeVar("AnyNode", bound=Node)

@@ -17,6 +17,7 @@ from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, is_mesh_like
 from octcollide.scene import conversion
 from octcollide.scene.graph import Node, Row, lock, rows_of, subtrees
+from octcollide.scene.journal import Journal
 from octcollide.scene.merging import merge
 from octcollide.scene.patterns import Only
 
@@ -100,7 +101,7 @@ class SceneObject(Node):
         converted = _as_mesh(mesh)
         with lock:
             self._owner()._name_lists.clear()
-            self._invalidate()
+            self._before_change()
             self._mesh = converted
 
     @property
@@ -112,8 +113,7 @@ class SceneObject(Node):
     def matrix(self, matrix: ArrayLike | None) -> None:
         checked = _as_matrix(matrix)
         with lock:
-            self._owner()
-            self._invalidate()
+            self._before_change()
             self._matrix = checked
 
     @property
@@ -140,12 +140,15 @@ class SceneObject(Node):
         if (parts := self._cached_snapshot) is not None:
             return parts
         with lock:
-            self._owner()
-            return self._subtree_snapshot()
+            return self._owner()._journal.snapshot_of(self)
 
     @property
     def _native(self) -> _core.Target:
         return self._snapshot.native()
+
+    def _before_change(self) -> None:
+        self._owner()._journal.note(self, self._parent)
+        self._invalidate()
 
     def _owner(self) -> Scene:
         """Give the scene, or refuse to work with an object that has left it."""
@@ -187,13 +190,14 @@ class Scene:
     (array([1., 1., 4.]), 'm')
     """
 
-    __slots__ = ("__weakref__", "_name_lists", "_objects", "_root", "_units")
+    __slots__ = ("__weakref__", "_journal", "_name_lists", "_objects", "_root", "_units")
 
     def __init__(self, units: str | None = None) -> None:
         self._units = None if units is None else canonical(units)
         self._root = SceneObject(self, "", None, IDENTITY)
         self._objects: dict[str, SceneObject] = {}
         self._name_lists: dict[SceneObject, NameList] = {}
+        self._journal = Journal()
 
     @property
     def units(self) -> str | None:
@@ -269,6 +273,7 @@ class Scene:
         with lock:
             top = self._find(name, "name")
             self._name_lists.clear()
+            self._journal.clear()
             top._detach()
             for part in subtrees([top]):
                 del self._objects[part._name]
@@ -485,6 +490,7 @@ class Scene:
     ) -> SceneObject:
         part = SceneObject(self, name, mesh, matrix)
         self._name_lists.clear()
+        self._journal.note(part, parent)
         part._attach(parent)
         self._objects[name] = part
         return part

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
 from octcollide import _core
 
@@ -20,10 +20,20 @@ STILL = -1
 Name = TypeVar("Name", bound=Hashable)
 
 
+class Part(NamedTuple, Generic[Name]):
+    """One entry of a snapshot: a scene's has an `identity`, and a collision manager's a `body`."""
+
+    name: Name
+    mesh: Mesh
+    matrix: Floats
+    identity: object = None
+    body: Body | None = None
+
+
 class Snapshot(Generic[Name]):
     """Named meshes with their world matrices, in parallel lists that are never changed.
 
-    `identities` maps a token for each scene object to its name. A selection shares its objects'
+    `identities` maps a token for each scene object to its number. A selection shares its objects'
     tokens with the scene that it came from until either side changes them, which is how an object
     is recognised in both targets of a query. `bodies` is empty unless it was made from bodies.
     """
@@ -40,7 +50,7 @@ class Snapshot(Generic[Name]):
         self.names = names
         self.meshes = meshes
         self.matrices = matrices
-        self.identities: dict[object, Name] = {}
+        self.identities: dict[object, int] = {}
         self.bodies: Sequence[Body] = ()
         self._native = native
 
@@ -64,6 +74,19 @@ class Snapshot(Generic[Name]):
         return Snapshot(
             self.names + other.names, self.meshes + other.meshes, self.matrices + other.matrices
         )
+
+    @property
+    def size(self) -> int:
+        """How many numbers are in use."""
+        return len(self.names)
+
+    def part(self, number: int) -> Part[Name]:
+        """Give one entry, which may lack its identity."""
+        body = self.bodies[number] if self.bodies else None
+        return Part(self.names[number], self.meshes[number], self.matrices[number], body=body)
+
+    def number_of(self, identity: object) -> int | None:
+        return self.identities.get(identity)
 
     def native(self) -> _core.Target:
         """Give the target that queries run on. Threads that race here build equal ones.

@@ -10,6 +10,7 @@ from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
 from octcollide.scene.conversion import is_trimesh_scene
 from octcollide.scene.graph import lock
 from octcollide.scene.objects import Scene, SceneObject
+from octcollide.scene.revision import Revision
 from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -87,9 +88,14 @@ def units_of(target: Resolved) -> str | None:
 
 def require_disjoint(a: Snapshot[str], b: Snapshot[str]) -> None:
     """Refuse two targets with an object in common, since it would always collide with itself."""
-    if a.identities.keys().isdisjoint(b.identities.keys()):
+    smaller, larger = (a, b) if a.size <= b.size else (b, a)
+    if isinstance(larger, Revision):
+        are_disjoint = all(larger.number_of(identity) is None for identity in smaller.identities)
+    else:
+        are_disjoint = smaller.identities.keys().isdisjoint(larger.identities.keys())
+    if are_disjoint:
         return
-    shared = next(name for identity, name in a.identities.items() if identity in b.identities)
+    shared = next(a.names[i] for identity, i in a.identities.items() if identity in b.identities)
     raise ValueError(
         f"{shared!r} is in both targets, so it would collide with itself. Leave it out of one, "
         f"as in scene.select(exclude={shared!r})."

@@ -113,6 +113,38 @@ static void cancel_midway(const trial *t) {
     require(worker.status == OC_CANCELLED, "an interrupted trial", "not cancelled");
 }
 
+/* Builds the still target wrongly, puts it right in two revisions, and asks everything again. */
+static void check_revisions(const trial *t, const oc_object *standing, oc_worker *worker) {
+    size_t count = t->still_count;
+    if (count < 2) return;
+    oc_object wrong[STILL_RINGS];
+    int64_t numbers[STILL_RINGS];
+    for (size_t i = 0; i < count; i++) {
+        wrong[i] = standing[i == 1 || i == 2 ? 0 : i];
+        numbers[i] = (int64_t)i;
+    }
+    oc_target base, first;
+    trial revised = *t;
+    answers by_pose[POSES];
+    revised.by_pose = by_pose;
+    require(oc_target_build(&base, wrong, count - 1, worker) &&
+                oc_target_revise(&first, &base, (oc_numbers){numbers + 2, count - 2}, standing + 2,
+                                 worker) &&
+                oc_target_revise(&revised.still, &first, (oc_numbers){numbers + 1, 1}, standing + 1,
+                                 worker) &&
+                oc_target_build(&revised.moving, t->moving.objects, 1, worker) &&
+                oc_parallel_for(worker, t->pose_count, 1, ask_at_poses, &revised, NULL),
+            "a revision", "no memory");
+    for (size_t pose = 0; pose < t->pose_count; pose++)
+        for (int query = 0; query < QUERY_COUNT; query++)
+            require(by_pose[pose].of[query] == t->by_pose[pose].of[query], "a revision",
+                    "answers differ");
+    oc_target_free(&revised.moving);
+    oc_target_free(&revised.still);
+    oc_target_free(&first);
+    oc_target_free(&base);
+}
+
 static void run_trial(void *opaque) {
     trial *t = opaque;
     uint64_t state = 2;
@@ -134,6 +166,7 @@ static void run_trial(void *opaque) {
     for (size_t pose = 0; pose < t->pose_count; pose++)
         for (int query = 0; query < QUERY_COUNT; query++)
             t->hash = fold(t->hash, by_pose[pose].of[query]);
+    check_revisions(t, standing, &worker);
     t->by_pose = NULL;
     cancel_midway(t);
     oc_target_free(&t->moving);

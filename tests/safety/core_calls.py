@@ -72,6 +72,8 @@ def good_calls(probe_count=9):
     )
     stack = _core.Target([elbow] * 50, list(layers[::2]))
     moving_stack = _core.Target([elbow] * 50, list(layers[1::2, None]))
+    revision = [*range(1, 11), 12], meshes[:11], places[1:], None
+    revised = row.revised(*revision).revised([3], [box], [poses[0]], None)
     points = rng.uniform(-0.9, 0.9, (probe_count, 3))
     ways = rng.normal(size=(probe_count, 3))
     ray = points, ways, 0, np.inf, "double"
@@ -97,6 +99,8 @@ def good_calls(probe_count=9):
         "validate": (ball.validate,),
         "Target": (_core.Target, meshes, places),
         "Target of many": (_core.Target, meshes * 6, places * 6),
+        "revised": (row.revised, *revision),
+        "revised in many": (revised.revised, range(72), meshes * 6, places * 6, None),
         "simd": (_core.simd,),
         "simd_levels": (_core.simd_levels,),
         "set_simd": (_core.set_simd, _core.simd()),
@@ -129,6 +133,7 @@ def good_calls(probe_count=9):
         "near_pairs": (_core.near_pairs, crowd, row, -1, 2, None, 0.5),
         "near_pairs of one set": (_core.near_pairs, row, None, -1, 0, 0.01, 0.5),
         "near_pairs by oriented boxes": (_core.near_pairs, moving_stack, stack, -1, 1, None, 0.0),
+        "near_pairs of a revision": (_core.near_pairs, revised, None, -1, 0, None, 0.5),
         "collides by oriented boxes": (_core.collides, moving_stack, stack, 2.0**-10),
         "findings": (_core.findings, moving, row, [1, 2, 2], [0, 0, 0], [0, 0, 1], None, True, 2.0),
         "findings of dirt": _judging(dirty, box, [0.9, 0.1, 0.2]),

@@ -51,7 +51,8 @@ def fail_each_allocation(make_call, *, failures=1):
 
 def test_the_calls_reach_every_function_of_the_extension():
     reached = {call[0].__name__ for call in good_calls().values()}
-    assert reached == {name for name in dir(_core) + dir(_core.Mesh) if name[0] != "_"}
+    methods = [name for name, member in vars(_core.Target).items() if callable(member)]
+    assert reached == {name for name in dir(_core) + dir(_core.Mesh) + methods if name[0] != "_"}
 
 
 @faults.needed

@@ -169,6 +169,18 @@ def merging(soup):
     return scene.merged, lambda merged: len(merged.faces) == len(soup)
 
 
+def revising(soup):
+    count = len(soup) // 3
+    cores, places = [oc.Mesh(soup[0])._core] * count, list(oc.transform(soup[:count, 0]))
+    target = oc._core.Target(cores[:1], places[:1])
+
+    def is_right(revised):
+        nearest = oc._core.closest_points(revised, soup[0, 0] + soup[count - 1, 0], np.inf)
+        return nearest["distance"] < 1e-12
+
+    return lambda: target.revised(range(count), cores, places, None), is_right
+
+
 def loading(soup):
     records = np.zeros(len(soup), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("", "<u2")])
     records["corners"] = soup
@@ -187,6 +199,7 @@ def interrupt_finite_calls():
         finding_the_inside,
         building_the_vertex_tree,
         merging,
+        revising,
         loading,
     ):
         # A call may end before it is due to look for signals, so the input grows until it does not.
