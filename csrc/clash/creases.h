@@ -11,7 +11,7 @@ typedef struct {
 
     /* From the facet's unit normal to the neighbour's, about as long as the angle between them. */
     oc_vec turn;
-    double width; /* of the facet, at right angles to the crease */
+    double width;  /* of the facet, at right angles to the crease */
     oc_vec inward; /* the unit vector in that direction */
 
     /* A bit for each outermost vertex of the facet that is on the crease's line. Two creases that

@@ -82,7 +82,8 @@ static void fill_sags(oc_sags *sags, const oc_creases *creases, size_t face_coun
         if (links[i].reach + 1 + links[side->twin].reach < CREASES_IN_CURVE ||
             (is_much_wider(creases, side) && !links[i].has_tip))
             continue;
-        double width = links[i].has_tip ? side->width : oc_min(side->width, creases->items[side->twin].width);
+        double width =
+            links[i].has_tip ? side->width : oc_min(side->width, creases->items[side->twin].width);
         double sag = width * oc_length(side->turn) / 8;
         sags->of_face[side->facet] = oc_max(sags->of_face[side->facet], sag);
         sags->greatest = oc_max(sags->greatest, sag);

@@ -17,7 +17,8 @@ typedef enum {
     OC_DERIVED_SHELLS,
     OC_DERIVED_VERTEX_TREE,
     OC_DERIVED_PROXIES,
-    OC_DERIVED_SAGS, OC_DERIVED_KINDS
+    OC_DERIVED_SAGS,
+    OC_DERIVED_KINDS
 } oc_derived_kind;
 
 typedef struct {

@@ -81,7 +81,8 @@ bool oc_group_revise(oc_group *group, const oc_group *earlier, oc_numbers change
     group->count = earlier->count + count;
     for (size_t i = 0; i < changed.count && oc_worker_step(worker, 1); i++)
         group->count -= has_body_of(earlier, changed.items[i]);
-    if (worker->status != OC_OK || !oc_group_build(&layers->newest, bodies, count, worker)) return false;
+    if (worker->status != OC_OK || !oc_group_build(&layers->newest, bodies, count, worker))
+        return false;
     if (oc_group_has_tree(group)) return true;
 
     oc_body_cursor cursor = {0};
