@@ -162,6 +162,8 @@ def contents(result):
         return contents({"vertices": result.vertices(), "faces": result.faces()})
     if isinstance(result, _core.Target):
         return contents(_core.closest_points(result, np.eye(3) * 9, np.inf))
+    if isinstance(result, _core.Placement):
+        return contents(result._pose())
     if isinstance(result, dict):
         return {name: contents(value) for name, value in result.items()}
     if isinstance(result, np.ndarray):
