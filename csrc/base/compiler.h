@@ -39,6 +39,22 @@ OC_INLINE unsigned oc_lowest_bit(unsigned bits) {
 #endif
 }
 
+OC_INLINE unsigned oc_lowest_bit64(uint64_t bits) {
+#if defined(_WIN32)
+    return (uint32_t)bits ? oc_lowest_bit((uint32_t)bits)
+                          : 32 + oc_lowest_bit((uint32_t)(bits >> 32));
+#else
+    return (unsigned)__builtin_ctzll(bits);
+#endif
+}
+
+/* Sums of pairs of bits, then of fours, then of bytes. The baseline has no instruction for it. */
+OC_INLINE unsigned oc_bit_count64(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (unsigned)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
+}
+
 /* Returns the counter's value and raises it by `amount`, as one step among threads. */
 OC_INLINE int64_t oc_atomic_add(int64_t *counter, int64_t amount) {
 #if defined(_WIN32)

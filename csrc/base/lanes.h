@@ -1,7 +1,7 @@
 /* Eight floats side by side: one AVX2 register where the file is compiled for it, else two quads.
  * The kernels are written once over this. The names are short because kernels are little else.
  *
- * v_madd is fused on AVX2 alone, so lanes may cull but never decide an answer. */
+ * v_madd is fused on AVX2 alone, so lanes decide nothing that their rounding could change. */
 #pragma once
 
 #include "base/quad.h"

@@ -76,6 +76,18 @@ static bool add_slabs(vertex_tree *made, oc_worker *worker) {
     return oc_parallel_for(worker, count, 1, fit_slabs, made, NULL);
 }
 
+static bool add_points(vertex_tree *made, oc_worker *worker) {
+    size_t stride = oc_point_stride(&made->tree);
+    float *points = oc_worker_needs(worker, oc_allocate(stride, 3 * sizeof(float)));
+    made->tree.points = points;
+    for (size_t slot = 0; points && slot < stride && oc_worker_pass(worker, slot); slot++) {
+        oc_vec p = slot < made->tree.item_count ? point_in_slot(made, slot) : oc_splat(0);
+        for (int axis = 0; axis < 3; axis++)
+            points[axis * stride + slot] = (float)oc_on_axis(p, axis);
+    }
+    return worker->status == OC_OK;
+}
+
 static void free_vertex_tree(oc_derived *derived) {
     oc_tree_free(&((vertex_tree *)derived)->tree);
     oc_free(derived);
@@ -89,7 +101,9 @@ static oc_derived *build_vertex_tree(const oc_mesh *mesh, oc_worker *worker) {
     made->tree =
         oc_tree_frame(mesh->vertex_count, vertex_of, made, mesh->vertex_bounds, &mesh->tree.axes);
     oc_tree_plan plan = {mesh->vertex_count, vertex_bounds, made, OC_WIDTH, OC_SPLIT_ADAPTIVE};
-    if (oc_tree_build(&made->tree, &plan, worker) && add_slabs(made, worker)) return &made->derived;
+    if (oc_tree_build(&made->tree, &plan, worker) && add_slabs(made, worker) &&
+        add_points(made, worker))
+        return &made->derived;
     free_vertex_tree(&made->derived);
     return NULL;
 }

@@ -37,7 +37,8 @@ oc_matrix oc_frame_placement(const oc_tree *tree, const oc_matrix *matrix) {
 
 size_t oc_tree_bytes(const oc_tree *tree) {
     size_t per_node = sizeof(oc_node) + (tree->slabs ? sizeof(oc_slabs) : 0);
-    size_t per_item = sizeof(uint32_t) + (tree->corners ? 9 * sizeof(float) : 0);
+    size_t per_item = sizeof(uint32_t) + (tree->corners ? 9 * sizeof(float) : 0) +
+                      (tree->points ? 3 * sizeof(float) : 0);
     return per_node * oc_node_count(tree) + per_item * tree->item_count;
 }
 
@@ -46,5 +47,6 @@ void oc_tree_free(oc_tree *tree) {
     oc_free_aligned(tree->slabs);
     oc_free(tree->item_in_slot);
     oc_free(tree->corners);
+    oc_free(tree->points);
     *tree = (oc_tree){0};
 }

@@ -1,6 +1,6 @@
 /* The layout of an octree, over triangles, vertices or placed meshes.
  *
- * A tree is float32 and only ever culls. It has a frame of its own, in which its items lie within
+ * A tree is float32. It has a frame of its own, in which its items lie within
  * [-1, 1]^3, so that neither their size nor their place costs precision. Building sorts the items
  * into slots, and every child owns a run of them. */
 #pragma once
@@ -50,6 +50,7 @@ typedef struct {
 
     oc_slabs *slabs; /* NULL if the items are meshes */
     float *corners;  /* NULL unless they are triangles */
+    float *points;   /* NULL unless they are vertices */
 } oc_tree;
 
 OC_INLINE size_t oc_node_count(const oc_tree *tree) {
@@ -92,6 +93,11 @@ OC_INLINE oc_vec oc_slab_normal(const oc_slabs *slabs, unsigned lane) {
  * Eight floats may be read from the start of any row. */
 OC_INLINE float *oc_leaf_corners(const oc_tree *tree, uint32_t first_slot) {
     return tree->corners + 9 * (size_t)first_slot;
+}
+
+/* The points are rows of x, y and z by slot, this far apart. Any slot starts eight floats. */
+OC_INLINE size_t oc_point_stride(const oc_tree *tree) {
+    return tree->item_count + OC_WIDTH;
 }
 
 OC_INLINE oc_vec oc_to_frame(const oc_tree *tree, oc_vec p) {

@@ -1,6 +1,9 @@
 /* The rays from all vertices in a box lie in the cone from that box to the centre. So the vertices
- * get an octree of their own, and only those whose cones may meet the other body cast rays. */
+ * get an octree of their own, and only those whose cones may meet the other body cast rays.
+ * Where many hit, the rays of a small cell go as one packet, which settles most of them. */
 #include "query/vertex_rays.h"
+
+#include <string.h>
 
 #include "base/sort.h"
 #include "mesh/vertex_tree.h"
@@ -8,6 +11,13 @@
 #include "query/first_crossing.h"
 #include "traversal/broad_phase.h"
 #include "traversal/two_trees.h"
+
+/* Until this many rays have hit, the cones go on culling down to the leaves. Those make packets
+ * too, but only after a first buffer of single rays, since a near pose seldom repays the aiming. */
+#define HITS_BEFORE_PACKETS 32
+
+/* Farther past the centre than any face that a packet can meet, in lengths of a ray. */
+#define FARTHEST_END 0x1p80
 
 /* The search of one pose. */
 typedef struct {
@@ -36,13 +46,23 @@ typedef struct {
     oc_face_crossing first;
 } vertex_ray;
 
+/* A ray that a packet has narrowed down to a few faces. */
+typedef struct {
+    uint32_t slot, face_count, faces[OC_MOST_CANDIDATES];
+} doubtful_ray;
+
 /* One thread's rays, which wait until there are enough, since they go faster together. */
 typedef struct {
-    oc_visitor base;
+    oc_cone_visitor base;
     const ray_set *ray_set;
     oc_list *rows;
-    size_t count;
+    oc_worker *worker;
+    const oc_ray_cones *cones;
+    enum { PACKETS_UNTRIED, PACKETS_AIMED, PACKETS_UNFIT } packet_state;
+    oc_packet_probe packets;
+    size_t count, doubtful_count;
     vertex_ray rays[OC_STREAM_SIZE];
+    doubtful_ray doubtful[OC_STREAM_SIZE];
 } ray_buffer;
 
 static oc_vec center_in_mesh(const oc_vertex_ray_query *query, const oc_mesh *mesh) {
@@ -74,7 +94,7 @@ static bool keep_crossing(oc_visitor *self, const oc_body *body, uint32_t slot) 
 
 static bool add_row(const ray_buffer *buffer, const vertex_ray *ray) {
     const ray_set *set = buffer->ray_set;
-    oc_vertex_ray_hit *row = OC_APPEND(buffer->base.worker, buffer->rows, oc_vertex_ray_hit);
+    oc_vertex_ray_hit *row = OC_APPEND(buffer->worker, buffer->rows, oc_vertex_ray_hit);
     if (!row) return false;
     double t = ray->first.crossing.t;
     *row =
@@ -91,7 +111,15 @@ static bool add_row(const ray_buffer *buffer, const vertex_ray *ray) {
     return true;
 }
 
-/* This and the next two return false to end the pose. */
+/* Counts hits, and chooses the size of the packets to come: `few` where hits are still rare. */
+static void add_hits(ray_buffer *buffer, int64_t hits, uint32_t few) {
+    pose_search *t = buffer->ray_set->search;
+    int64_t total = oc_atomic_add(&t->count, hits) + hits;
+    if (!t->stops_at_first)
+        buffer->base.cell_size = total < t->query->hits_before_packets ? few : OC_PACKET_SIZE;
+}
+
+/* Returns false to end the pose. */
 static bool cast_buffered(ray_buffer *buffer) {
     pose_search *t = buffer->ray_set->search;
     oc_stream_walk *walks[OC_STREAM_SIZE];
@@ -106,18 +134,21 @@ static bool cast_buffered(ray_buffer *buffer) {
         hits++;
     }
     buffer->count = 0;
-    if (hits) oc_atomic_add(&t->count, hits);
+    if (hits || !t->stops_at_first) add_hits(buffer, hits, OC_WIDTH);
     return !(hits && t->stops_at_first);
 }
 
-static bool add_ray(ray_buffer *buffer, uint32_t vertex) {
+static bool is_in_stride(const oc_vertex_ray_query *query, uint32_t vertex) {
+    return query->stride <= 1 || vertex % query->stride == 0;
+}
+
+/* Returns false if the vertex is at the centre, and so has no ray. */
+OC_INLINE bool start_ray(vertex_ray *ray, const ray_buffer *buffer, uint32_t vertex) {
     const ray_set *set = buffer->ray_set;
     const oc_vertex_ray_query *query = set->search->query;
-    if (query->stride > 1 && vertex % query->stride) return true;
     oc_vec origin = oc_body_vertex(set->source_body, vertex);
-    if (oc_equal(origin, set->center)) return true;
+    if (oc_equal(origin, set->center)) return false;
 
-    vertex_ray *ray = &buffer->rays[buffer->count++];
     ray->ray_set = set;
     ray->vertex = vertex;
     ray->walk.ray = oc_ray_through(origin, set->center);
@@ -125,11 +156,18 @@ static bool add_ray(ray_buffer *buffer, uint32_t vertex) {
     ray->first.id = OC_NO_FACE;
     double last_t = query->overshoot ? 1 + query->overshoot / ray->length : 1;
     ray->walk.visitor = (oc_visitor){
-        keep_crossing, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, buffer->base.worker};
+        keep_crossing, last_t * OC_CROSSING_MARGIN + 4 * OC_CROSSING_ERROR, buffer->worker};
     ray->walk.first_t = 0;
     ray->walk.has_ended = false;
-    return (buffer->count < OC_STREAM_SIZE && !set->search->stops_at_first) ||
-           cast_buffered(buffer);
+    return true;
+}
+
+/* This and the next return false to end the pose. */
+static bool add_ray(ray_buffer *buffer, uint32_t vertex) {
+    const pose_search *t = buffer->ray_set->search;
+    if (!is_in_stride(t->query, vertex) || !start_ray(&buffer->rays[buffer->count], buffer, vertex))
+        return true;
+    return (++buffer->count < OC_STREAM_SIZE && !t->stops_at_first) || cast_buffered(buffer);
 }
 
 static bool add_ray_from_slot(oc_visitor *self, const oc_body *none, uint32_t slot) {
@@ -138,11 +176,103 @@ static bool add_ray_from_slot(oc_visitor *self, const oc_body *none, uint32_t sl
     return add_ray(buffer, buffer->ray_set->vertices->item_in_slot[slot]);
 }
 
+/* Picks the rays of a cell, and says where each ends. */
+static void fill_packet(oc_packet *packet, const ray_set *set, const oc_vertex_cell *cell) {
+    const oc_vertex_ray_query *query = set->search->query;
+    const uint32_t *vertices = set->vertices->item_in_slot + cell->slots.first;
+    unsigned count = cell->slots.end - cell->slots.first;
+    packet->cell = cell;
+    memset(packet->ends, 0, (count + OC_WIDTH - 1) / OC_WIDTH * sizeof(float[OC_WIDTH]));
+    packet->rays = oc_first_rays(count);
+    if (query->stride <= 1 && !query->overshoot) return;
+    for (unsigned i = 0; i < count; i++) {
+        if (!is_in_stride(query, vertices[i])) {
+            oc_remove_ray(&packet->rays, i);
+        } else if (query->overshoot) {
+            oc_vec origin = oc_body_vertex(set->source_body, vertices[i]);
+            double end = -query->overshoot / oc_length(oc_sub(set->center, origin));
+            packet->ends[i] = (float)oc_min(oc_max(end, -FARTHEST_END), 2);
+        }
+    }
+}
+
+/* Tests the doubtful rays against their faces, in float64. They too wait for each other, so that
+ * their reads from memory overlap. */
+static void settle_doubtful(ray_buffer *buffer) {
+    const ray_set *set = buffer->ray_set;
+    const oc_mesh *struck = set->obstacle->mesh;
+    const uint32_t *vertices = set->vertices->item_in_slot;
+    const doubtful_ray *end = buffer->doubtful + buffer->doubtful_count;
+    for (const doubtful_ray *each = buffer->doubtful; each < end; each++) {
+        OC_PREFETCH(&set->source_body->mesh->vertices[vertices[each->slot]]);
+        for (int corner = 0; corner < 3; corner++)
+            OC_PREFETCH(&struck->vertices[struck->faces[each->faces[0]].vertex[corner]]);
+    }
+    int64_t hits = 0;
+    for (const doubtful_ray *each = buffer->doubtful; each < end; each++) {
+        vertex_ray ray;
+        if (!start_ray(&ray, buffer, vertices[each->slot])) continue;
+        for (unsigned i = 0; i < each->face_count; i++)
+            if (!keep_crossing(&ray.walk.visitor, set->obstacle, each->faces[i])) break;
+        if (ray.first.id.face < 0) continue;
+        if (set->search->rows.limit > 0 && !add_row(buffer, &ray)) break;
+        hits++;
+    }
+    buffer->doubtful_count = 0;
+    if (hits) add_hits(buffer, hits, OC_WIDTH);
+}
+
+static void add_doubtful(ray_buffer *buffer, const oc_packet *packet, unsigned ray) {
+    const ray_set *set = buffer->ray_set;
+    doubtful_ray *added = &buffer->doubtful[buffer->doubtful_count++];
+    added->slot = packet->cell->slots.first + ray;
+    added->face_count = packet->candidate_counts[ray];
+    memcpy(added->faces, packet->candidates[ray], sizeof added->faces);
+    OC_PREFETCH(&set->vertices->item_in_slot[added->slot]);
+    OC_PREFETCH(&set->obstacle->mesh->faces[added->faces[0]]);
+    OC_PREFETCH(&set->obstacle->mesh->tree.item_in_slot[added->faces[0]]);
+    if (buffer->doubtful_count == OC_STREAM_SIZE) settle_doubtful(buffer);
+}
+
+static bool can_trace_packets(ray_buffer *buffer) {
+    const ray_set *set = buffer->ray_set;
+    if (buffer->packet_state == PACKETS_UNTRIED) {
+        bool is_aimed = oc_aim_packets(&buffer->packets, buffer->cones, set->obstacle,
+                                       set->search->query->side, set->search->rows.limit > 0);
+        buffer->packet_state = is_aimed ? PACKETS_AIMED : PACKETS_UNFIT;
+    }
+    return buffer->packet_state == PACKETS_AIMED;
+}
+
+/* Only a failed worker can end a count, and the walk of the cones sees that for itself. */
+static bool take_packet(oc_cone_visitor *self, const oc_vertex_cell *cell) {
+    ray_buffer *buffer = (ray_buffer *)self;
+    if (!can_trace_packets(buffer)) return false;
+    oc_packet packet;
+    fill_packet(&packet, buffer->ray_set, cell);
+    if (!oc_kernels_in_use->packet(&buffer->packets, &packet)) return false;
+
+    int64_t hits = 0;
+    const uint32_t *vertices = buffer->ray_set->vertices->item_in_slot + cell->slots.first;
+    for (unsigned word = 0; 64 * word < cell->slots.end - cell->slots.first; word++) {
+        hits += oc_bit_count64(packet.hits.words[word]);
+        for (uint64_t left = packet.doubtful.words[word]; left; left &= left - 1)
+            add_doubtful(buffer, &packet, 64 * word + oc_lowest_bit64(left));
+        for (uint64_t left = packet.unsettled.words[word]; left; left &= left - 1)
+            if (!add_ray(buffer, vertices[64 * word + oc_lowest_bit64(left)])) return true;
+    }
+    add_hits(buffer, hits, OC_WIDTH);
+    oc_worker_step(buffer->worker, cell->slots.end - cell->slots.first);
+    return true;
+}
+
 static void start_buffer(ray_buffer *buffer, const ray_set *set, oc_list *rows, oc_worker *worker) {
-    buffer->base = (oc_visitor){add_ray_from_slot, 0, worker};
+    buffer->base = (oc_cone_visitor){{add_ray_from_slot, 0, worker}, take_packet, 0};
+    buffer->worker = worker;
+    buffer->packet_state = PACKETS_UNTRIED;
     buffer->ray_set = set;
     buffer->rows = rows;
-    buffer->count = 0;
+    buffer->count = buffer->doubtful_count = 0;
 }
 
 static void cast_from_subtree(const void *context, oc_child start, oc_list *rows,
@@ -152,7 +282,11 @@ static void cast_from_subtree(const void *context, oc_child start, oc_list *rows
     start_buffer(&buffer, set, rows, worker);
     oc_ray_cones fan = {set->vertices, start, &set->source_body->matrix, set->center,
                         oc_max(set->search->query->overshoot, 0)};
-    if (oc_walk_ray_cones(&fan, set->obstacle, &buffer.base)) cast_buffered(&buffer);
+    buffer.cones = &fan;
+    if (!set->search->stops_at_first) add_hits(&buffer, 0, 0);
+    if (!oc_walk_ray_cones(&fan, set->obstacle, &buffer.base) || worker->status != OC_OK) return;
+    settle_doubtful(&buffer);
+    cast_buffered(&buffer);
 }
 
 static ray_set ray_set_of(pose_search *t, const oc_body *a, const oc_body *b, int source) {
@@ -228,6 +362,7 @@ void oc_vertex_rays_prepare(oc_vertex_ray_query *query, size_t pose_count, oc_wo
     double farthest = oc_max(farthest_center(query, query->a, pose_count, worker),
                              farthest_center(query, query->b, pose_count, worker));
     query->margin = (farthest + oc_max(query->overshoot, 0)) * OC_CROSSING_MARGIN;
+    query->hits_before_packets = HITS_BEFORE_PACKETS;
 }
 
 bool oc_vertex_rays_collide(const oc_vertex_ray_query *query, size_t pose, oc_worker *worker) {

@@ -10,7 +10,10 @@ typedef struct {
     size_t stride;
     double overshoot;
     oc_side side;
-    double margin; /* set by oc_vertex_rays_prepare */
+
+    /* Set by oc_vertex_rays_prepare. */
+    double margin;
+    int64_t hits_before_packets; /* no answer depends on it */
 } oc_vertex_ray_query;
 
 typedef struct {

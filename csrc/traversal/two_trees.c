@@ -14,6 +14,12 @@
  * this. */
 #define OWN_FRAME_LIMIT 0x1p20
 
+/* With more float64 error than this in a frame, packets would settle little. */
+#define MOST_PACKET_SLACK 0x1p-14
+
+/* Under this unit of a frame, in the world, the squares of rays' lengths may underflow. */
+#define LEAST_PACKET_UNIT 0x1p-300
+
 /* `unit` is some length in the world, the same for both trees. */
 static oc_pair_tree pair_tree(const oc_body *body, oc_child start, double unit) {
     oc_vec size = oc_scale(body->frame.stretch, body->frame.world_length / unit);
@@ -124,7 +130,8 @@ bool oc_walk_nearest_pairs(const oc_body *a, const oc_body *b, oc_pair_visitor *
     return walk(a, OC_ROOT, b, OC_ROOT, true, visitor);
 }
 
-bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle, oc_visitor *visitor) {
+bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle,
+                       oc_cone_visitor *visitor) {
     if (!obstacle->mesh->face_count) return true;
     const oc_frame *frame = &obstacle->frame;
     oc_vec end = oc_point_in_frame(frame, rays->center),
@@ -146,7 +153,50 @@ bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle, oc_vis
     oc_slots slots =
         oc_child_slots(rays->vertices, &rays->vertices->nodes[rays->start.node], rays->start.lane);
     for (uint32_t slot = slots.first; slot < slots.end; slot++)
-        if (!oc_worker_step(visitor->worker, 1) || !visitor->visit(visitor, NULL, slot))
+        if (!oc_worker_step(visitor->base.worker, 1) ||
+            !visitor->base.visit(&visitor->base, NULL, slot))
             return false;
+    return true;
+}
+
+/* With e = 2^-24. Items lie within 1 of their frame's origin, so no coordinate of a corner, taken
+ * from the centre, exceeds R = `reach`, and none of a vertex exceeds L = `length`.
+ *
+ * A corner and the centre are each rounded, e R together, and so is their difference: 2 e R. An
+ * offset from a ray rounds twice more. That makes 4 for `corner_error`, and 4.5 are allowed.
+ *
+ * The depth of a crossing has the corners' 2 and 8 in the kernel, and that of a ray's end has 2,
+ * which matter only where it is under R. That makes 12 for `depth_error`, and 13 are allowed. The
+ * float64 test that a packet stands in for finds a crossing's t within OC_CROSSING_ERROR of itself,
+ * which as a depth is that part of R + L. The spare rounding covers the share of R.
+ *
+ * A vertex has 6 roundings of at most L: its own, the map's, and four in the sum of products. Its
+ * slopes add one. Allowing 8 also covers the kernel's dividing by the computed depth, not the true.
+ *
+ * `slack` has the float64 errors: of the map, and of the frame at the centre and at the point. */
+bool oc_aim_packets(oc_packet_probe *probe, const oc_ray_cones *rays, const oc_body *obstacle,
+                    oc_side side, bool wants_first) {
+    const oc_frame *frame = &obstacle->frame;
+    oc_relation relation = oc_relate(rays->vertices, rays->matrix, obstacle);
+    const oc_linear *map = &relation.map.linear;
+    oc_vec center = oc_point_in_frame(frame, rays->center);
+    oc_vec offset = oc_sub(relation.map.translation, center);
+    double reach = 1 + oc_magnitude(center);
+    double length = oc_magnitude(oc_add(oc_apply_to_size(map, oc_splat(1)), oc_abs(offset)));
+    double slack = 2 * (relation.slack + frame->slack + frame->drift * (reach + length));
+    double least_stretch = oc_min(oc_min(frame->stretch.x, frame->stretch.y), frame->stretch.z);
+    if (!(reach + length < OWN_FRAME_LIMIT && slack < MOST_PACKET_SLACK &&
+          least_stretch * frame->world_length > LEAST_PACKET_UNIT))
+        return false;
+
+    *probe =
+        (oc_packet_probe){rays->vertices, frame->tree, .side = side, .wants_first = wants_first};
+    oc_to_floats(probe->center, center);
+    oc_to_floats(probe->offset, offset);
+    for (int i = 0; i < 3; i++)
+        oc_to_floats(probe->edges[i], oc_column(map, i));
+    probe->vertex_error = (float)(8 * 0x1p-24 * length + slack);
+    probe->corner_error = (float)(4.5 * 0x1p-24 * reach + slack);
+    probe->depth_error = (float)(13 * 0x1p-24 * reach + 2 * OC_CROSSING_ERROR * length + slack);
     return true;
 }

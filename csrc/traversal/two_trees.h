@@ -26,4 +26,8 @@ typedef struct {
 
 /* Visits the slots of the vertices whose rays may meet a face of `obstacle`. The visitor gets no
  * body, and its limit is unused. */
-bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle, oc_visitor *visitor);
+bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle, oc_cone_visitor *visitor);
+
+/* Sets up the packets of the same rays. Returns false if float32 cannot place them well enough. */
+bool oc_aim_packets(oc_packet_probe *probe, const oc_ray_cones *rays, const oc_body *obstacle,
+                    oc_side side, bool wants_first);

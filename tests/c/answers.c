@@ -66,10 +66,11 @@ static void ask_self_intersections(const oc_mesh *mesh, uint64_t *hash, oc_worke
     oc_list_free(&rows);
 }
 
-static void ask_vertex_rays(const question *q, uint64_t *hash, oc_worker *worker) {
-    oc_vertex_ray_query query = {q->a, q->b, q->ends_at_origin, .stride = 1,
-                                 .overshoot = q->overshoot};
+void ask_vertex_rays(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_vertex_ray_query query = {q->a,      q->b,         q->ends_at_origin,
+                                 q->stride, q->overshoot, .side = q->side};
     oc_vertex_rays_prepare(&query, q->pose + 1, worker);
+    query.hits_before_packets = 0;
     oc_list rows = {0};
     mix(hash, oc_vertex_rays_collide(&query, q->pose, worker));
     mix(hash, (double)oc_vertex_ray_hits(&query, q->pose, 0, &rows, worker));

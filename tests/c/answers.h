@@ -34,6 +34,8 @@ typedef struct {
     size_t pose;
     double margin, overshoot;
     bool ends_at_origin, wants_depths, wants_self_intersections;
+    oc_side side;  /* of vertex rays */
+    size_t stride; /* likewise; 0 is as 1 */
     size_t probe_count;
     probe probes[OC_STREAM_SIZE];
 } question;
@@ -47,6 +49,9 @@ static inline uint64_t fold(uint64_t hash, uint64_t more) {
 }
 
 answers answer(const question *q, oc_worker *worker);
+
+/* One of those queries alone. Packets are traced from the first ray on. */
+void ask_vertex_rays(const question *q, uint64_t *hash, oc_worker *worker);
 
 /* Kernels that cull nothing, so that every query tries every face. */
 extern const oc_kernels brute_force_kernels;

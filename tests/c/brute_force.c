@@ -44,8 +44,9 @@ static bool distance(const oc_distance_probe *p, oc_pair_visitor *visitor) {
     return visit_all_pairs(slots_of(&p->sides[0].base), slots_of(&p->sides[1].base), visitor);
 }
 
-static bool cones(const oc_cone_probe *p, oc_visitor *visitor) {
-    return visit_all(slots_of(&p->side.base), NULL, visitor);
+/* It offers no cells, so no packet is ever traced. */
+static bool cones(const oc_cone_probe *p, oc_cone_visitor *visitor) {
+    return visit_all(slots_of(&p->side.base), NULL, &visitor->base);
 }
 
 const oc_kernels brute_force_kernels = {

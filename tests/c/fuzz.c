@@ -139,6 +139,64 @@ static void compare_with_brute_force(source *s, const question *q, oc_worker *wo
         require(found.of[query] == expected.of[query], oc_kernels_in_use->name, query_names[query]);
 }
 
+/* Vertices whose rays to the origin pass through the corners, edges and faces of `mesh`, once that
+ * origin is put at `center`. Some start on a face, and some reach one only past the centre. */
+static oc_mesh *make_aimed_mesh(source *s, const oc_mesh *mesh, oc_vec center, oc_worker *worker) {
+    static const double lengths[] = {1, 2, 1.5, 4, -1, 0.5, 1024};
+    size_t count = 9 + below(s, 200);
+    oc_mesh_arrays arrays = {oc_allocate(count, sizeof(oc_vec)), oc_allocate(1, sizeof(oc_face)),
+                             count, 1};
+    arrays.faces[0] = (oc_face){{0, 1, 2}};
+    unsigned face_count = 1 + below(s, (unsigned)mesh->face_count), kinds = 1 + below(s, 7);
+    for (size_t i = 0; i < count; i++) {
+        oc_triangle face = oc_mesh_triangle(mesh, below(s, face_count));
+        oc_vec aim = oc_along(face.a, oc_sub(face.b, face.a), below(s, 5) / 4.0);
+        double inward = one_in(s, 2) ? ldexp(below(s, 3) - 1.0, -(int)below(s, 32)) : 0;
+        aim = oc_along(aim, oc_sub(face.c, aim), inward);
+        double length = lengths[below(s, kinds)];
+        if (one_in(s, 4)) length += ldexp(below(s, 3) - 1.0, -(int)below(s, 40));
+        arrays.vertices[i] = oc_scale(oc_sub(aim, center), length);
+    }
+    return valid_mesh(oc_mesh_create(arrays, OC_SPLIT_ADAPTIVE, OC_NEVER_SOLID, worker), worker);
+}
+
+/* The other meshes have too few vertices to fill a packet. */
+static void compare_packets(source *s, const oc_object *struck, double scale, oc_worker *worker) {
+    const oc_mesh *mesh = struck->mesh;
+    if (mesh->face_count == 0) return;
+    oc_vec center = mesh->vertices[below(s, (unsigned)mesh->vertex_count)];
+    if (!one_in(s, 4)) center = oc_along(center, vector(s, 4), scale * seldom_scaled(s, 3, 12));
+    oc_mesh *aimed = make_aimed_mesh(s, mesh, center, worker);
+    oc_target a, b;
+    oc_target_build(&b, struck, 1, worker);
+    oc_matrix matrix = oc_object_matrix(struck, 0);
+    matrix.translation = oc_place(&matrix, center);
+    if (oc_placed_magnitude(&matrix, aimed->vertex_bounds) <= OC_COORDINATE_LIMIT) {
+        double numbers[16];
+        oc_matrix_write(&matrix, numbers);
+        oc_object object = {aimed, numbers, true};
+        oc_target_build(&a, &object, 1, worker);
+        question q = {.a = &a, .b = &b, .ends_at_origin = true};
+        q.side = (oc_side)below(s, 3);
+        q.stride = one_in(s, 6) ? 3 : 1;
+        /* The first ray's length, either way, makes it end just on a face or at its vertex. */
+        double length = oc_length(oc_apply(&matrix.linear, aimed->vertices[0]));
+        q.overshoot = one_in(s, 2) ? number(s, 4) * length / 4 : 0;
+
+        const oc_kernels *sets[OC_MAX_KERNEL_SETS];
+        uint64_t expected = 0, found = 0;
+        oc_kernels_in_use = &brute_force_kernels;
+        ask_vertex_rays(&q, &expected, worker);
+        unsigned pick = below(s, (unsigned)oc_usable_kernels(sets));
+        oc_kernels_in_use = sets[pick];
+        ask_vertex_rays(&q, &found, worker);
+        require(found == expected, oc_kernels_in_use->name, "packets of vertex rays");
+        oc_target_free(&a);
+    }
+    oc_target_free(&b);
+    oc_mesh_free(aimed);
+}
+
 /* Self-intersections cull outside the kernels too, so brute-force kernels do not check them. */
 static void compare_with_all_pairs(const oc_mesh *mesh, oc_worker *worker) {
     oc_triangle faces[MOST_FACES];
@@ -246,6 +304,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         oc_mesh_free(star);
     }
     check_obb_trees(&a, &b, &worker);
+    compare_packets(s, &objects[1], scale, &worker);
 
     oc_target_free(&a);
     oc_target_free(&b);

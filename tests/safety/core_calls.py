@@ -74,6 +74,8 @@ def good_calls(probe_count=9):
     moving_stack = _core.Target([elbow] * 50, list(layers[1::2, None]))
     revision = [*range(1, 11), 12], meshes[:11], places[1:], None
     revised = row.revised(*revision).revised([3], [box], [poses[0]], None)
+    globe = _core.Target([_mesh(*shapes.sphere(2, 2))], [np.eye(4)])
+    within = _core.Target([box], [np.eye(4)])
     points = rng.uniform(-0.9, 0.9, (probe_count, 3))
     ways = rng.normal(size=(probe_count, 3))
     ray = points, ways, 0, np.inf, "double"
@@ -122,6 +124,7 @@ def good_calls(probe_count=9):
         "signed_distance": (_core.signed_distance, row, points),
         "vertex_ray_collides": (_core.vertex_ray_collides, moving, row, *fan),
         "vertex_ray_hits": (_core.vertex_ray_hits, moving, row, *fan, None),
+        "vertex_ray_hits in packets": (_core.vertex_ray_hits, globe, within, *fan, None),
         "collides": (_core.collides, moving, row, 0.0),
         "collides in a crowd": (_core.collides, crowd, row, 0.1),
         "distance": (_core.distance, moving, row, np.inf),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "traversal/kernels/cones.h"
+#include "traversal/kernels/packet.h"
 #include "traversal/kernels/pair_distance.h"
 #include "traversal/kernels/pair_overlap.h"
 #include "traversal/kernels/proximity.h"
@@ -17,4 +18,5 @@ const oc_kernels OC_KERNEL_SET = {
     .overlap = walk_overlap,
     .distance = walk_distance,
     .cones = walk_cones,
+    .packet = trace_packet,
 };

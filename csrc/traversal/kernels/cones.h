@@ -55,10 +55,6 @@ OC_INLINE unsigned cones_miss(const oc_cone_probe *p, const cones *c, boxes b, s
     return v_above(s.entry, s.exit);
 }
 
-OC_INLINE lanes3 in_all_lanes(const float rows[3][OC_WIDTH], unsigned lane) {
-    return (lanes3){v_all(rows[0][lane]), v_all(rows[1][lane]), v_all(rows[2][lane])};
-}
-
 OC_INLINE unsigned cones_miss_cell(const oc_cone_probe *p, const cones *c, oc_child cell) {
     const oc_node *node = &p->obstacle->nodes[cell.node];
     const oc_slabs *s = &p->obstacle->slabs[cell.node];
@@ -157,25 +153,59 @@ OC_NOT_INLINE bool inherit_obstacles(const oc_cone_probe *p, child_cones *f, uns
     return false;
 }
 
+/* Gives a child's slots if it is small enough to be offered, and otherwise none. */
+OC_INLINE oc_slots slots_to_offer(const oc_tree *tree, const oc_node *node, unsigned lane,
+                                  uint32_t most) {
+    if (!node->leaf_size[lane] && most <= OC_WIDTH) return (oc_slots){0};
+    oc_slots slots = oc_child_slots(tree, node, lane);
+    return slots.end - slots.first <= most ? slots : (oc_slots){0};
+}
+
+OC_INLINE void prefetch_slot_ranges(const oc_tree *tree, const oc_node *node, unsigned children) {
+    for (; children; children &= children - 1) {
+        unsigned lane = oc_lowest_bit(children);
+        if (!node->leaf_size[lane]) OC_PREFETCH(&tree->nodes[node->child[lane]].end_slot);
+    }
+}
+
+/* A cache line holds 16 floats. */
+OC_INLINE void prefetch_points(const oc_tree *tree, oc_slots slots) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        const float *values = tree->points + axis * oc_point_stride(tree);
+        for (uint32_t slot = slots.first; slot < slots.end; slot += 16)
+            OC_PREFETCH(values + slot);
+        OC_PREFETCH(values + slots.end);
+    }
+}
+
 static bool walk_cones_of(const oc_cone_probe *p, uint32_t index, unsigned wanted,
-                          const obstacles *list, oc_visitor *visitor) {
+                          const obstacles *list, oc_cone_visitor *visitor) {
+    const oc_tree *tree = p->side.base.tree;
+    oc_worker *worker = visitor->base.worker;
     child_cones f;
-    f.node = &p->side.base.tree->nodes[index];
+    f.node = &tree->nodes[index];
     f.list = list;
-    for (unsigned left = wanted & open_child_cones(p, index, &f); left;) {
-        if (!oc_worker_step(visitor->worker, 8)) return false;
+    unsigned left = wanted & open_child_cones(p, index, &f);
+    if (visitor->cell_size > OC_WIDTH) prefetch_slot_ranges(tree, f.node, left);
+    while (left) {
+        if (!oc_worker_step(worker, 8)) return false;
         unsigned lane = take_nearest(f.order, &left), size = f.node->leaf_size[lane];
         uint32_t child = f.node->child[lane];
+        oc_slots offer = slots_to_offer(tree, f.node, lane, visitor->cell_size);
+        if (offer.end && !size) prefetch_points(tree, offer);
         obstacles own;
-        if (!inherit_obstacles(p, &f, lane, &own, visitor->worker)) continue;
+        if (!inherit_obstacles(p, &f, lane, &own, worker)) continue;
+        if (offer.end &&
+            visitor->take_cell(visitor, &(oc_vertex_cell){offer, own.cells, own.count}))
+            continue;
         if (!size && !walk_cones_of(p, child, first_lanes(OC_WIDTH), &own, visitor)) return false;
         for (uint32_t slot = child; slot < child + size; slot++)
-            if (!visitor->visit(visitor, NULL, slot)) return false;
+            if (!visitor->base.visit(&visitor->base, NULL, slot)) return false;
     }
     return true;
 }
 
-static bool walk_cones(const oc_cone_probe *probe, oc_visitor *visitor) {
+static bool walk_cones(const oc_cone_probe *probe, oc_cone_visitor *visitor) {
     obstacles root;
     root.count = 1;
     root.cells[0] = OC_ROOT;

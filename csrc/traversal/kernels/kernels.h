@@ -1,14 +1,16 @@
 /* The float32 walks of one tree or two, compiled once for each instruction set.
  *
- * A kernel only culls. It hands every item that it cannot rule out to a visitor, which decides in
- * float64, so answers do not depend on the instruction set. It goes roughly in the order of a key,
- * a lower bound on how far away an item is, and skips what lies past the visitor's limit.
+ * A kernel culls, and the one for packets also certifies hits. What it cannot settle is decided in
+ * float64 by a visitor, so answers do not depend on the instruction set. It goes roughly in the
+ * order of a key, a lower bound on how far away an item is, and skips what lies past the visitor's
+ * limit.
  *
  * Probes are in the tree's frame. Their `pad` covers all error that grows with their own
  * coordinates; the tree's bounds cover what grows with the items'. */
 #pragma once
 
 #include "scene/body.h"
+#include "traversal/kernels/ray_packet.h"
 
 typedef struct oc_visitor oc_visitor;
 
@@ -77,6 +79,16 @@ typedef struct {
     float error, error_rate; /* of a point of the tree at magnitude m: error + error_rate * m */
 } oc_overlap_side;
 
+typedef struct oc_cone_visitor oc_cone_visitor;
+
+struct oc_cone_visitor {
+    oc_visitor base; /* visits vertices, and has no limit */
+    /* Is first offered each cell of up to `cell_size` vertices, which it may raise as far as
+     * OC_PACKET_SIZE. Returns true if it has dealt with them. */
+    bool (*take_cell)(oc_cone_visitor *self, const oc_vertex_cell *cell);
+    uint32_t cell_size;
+};
+
 /* Rays from the vertices in one tree to a box, in the frame of another that they may hit. */
 typedef struct {
     oc_overlap_side side;
@@ -131,7 +143,8 @@ typedef struct {
     bool (*swept_box)(const oc_walk *, const oc_swept_box_probe *);
     bool (*overlap)(const oc_overlap_side sides[2], oc_pair_visitor *); /* for a limit of 0 */
     bool (*distance)(const oc_distance_probe *, oc_pair_visitor *);
-    bool (*cones)(const oc_cone_probe *, oc_visitor *); /* visits vertices, and has no limit */
+    bool (*cones)(const oc_cone_probe *, oc_cone_visitor *);
+    bool (*packet)(const oc_packet_probe *, oc_packet *); /* false if the rays spread too widely */
 } oc_kernels;
 
 extern const oc_kernels oc_scalar_kernels, oc_baseline_kernels, oc_avx2_kernels;

@@ -25,6 +25,10 @@ typedef struct {
 /* Small enough to change nothing, and large enough to divide by. */
 #define TINY 0x1p-120f
 
+OC_INLINE lanes3 in_all_lanes(const float rows[3][OC_WIDTH], unsigned lane) {
+    return (lanes3){v_all(rows[0][lane]), v_all(rows[1][lane]), v_all(rows[2][lane])};
+}
+
 OC_INLINE boxes child_boxes(const oc_node *node) {
     return (boxes){v3_load(node->low[0], OC_WIDTH), v3_load(node->high[0], OC_WIDTH)};
 }
@@ -57,6 +61,11 @@ OC_INLINE lanes v_clamp_to_unit(lanes a) {
 
 OC_INLINE lanes v_negate(lanes a) {
     return v_sub(v_all(0), a);
+}
+
+/* The greatest of the lanes, in all of them. */
+OC_INLINE lanes v_greatest(lanes a) {
+    return v_negate(v_least(v_negate(a)));
 }
 
 OC_INLINE lanes v3_length(lanes3 a) {
