@@ -337,6 +337,8 @@ class Octree:
             [1., 1., 1.]]])
     >>> octree.depth, octree.node_count, octree.nbytes
     (1, 2, ...)
+    >>> octree.push_out_nbytes
+    0
     """
 
     __slots__ = ("_mesh",)
@@ -358,6 +360,11 @@ class Octree:
     def nbytes(self) -> int:
         """The memory of the nodes and the triangles in them. The float64 vertices come on top."""
         return self._mesh._core.sizes()["bytes"]
+
+    @property
+    def push_out_nbytes(self) -> int:
+        """The further memory that push-out keeps with the mesh. It is 0 until batches need it."""
+        return self._mesh._core.sizes()["push_out_bytes"]
 
     def boxes(self, level: int | None = None) -> NDArray[np.float64]:
         """Give the tight (K, 2, 3) bounds of one level's cells, or of all. They may overlap."""

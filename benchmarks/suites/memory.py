@@ -1,7 +1,7 @@
 """Resident memory per triangle, with each library's own copy of the mesh.
 
 The growth in a process's resident memory from building a mesh and keeping it, with the library's
-own copy of the vertices and faces. "After use" adds the two things worked out on first need:
+own copy of the vertices and faces. "After use" adds two things worked out on first need:
 whether the mesh is solid, and the tree of its vertices. Freed scratch space is first returned to
 the system, which needs glibc; elsewhere the figures run high.
 """

@@ -45,3 +45,9 @@ void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin
 /* Finds the contact if the triangle is within `max_distance` of the axis. */
 bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double max_distance,
                      oc_exit exit, oc_contact *contact);
+
+/* A short cut for a shape that touches `t`, with its axis on one side and the nearer end well over
+ * the face. There it gives the very bits that the two functions above do. Elsewhere it returns
+ * false, which proves nothing. */
+bool oc_find_plain_contact(const oc_triangle *t, oc_vec origin, const oc_capsule *shape,
+                           oc_exit exit, oc_contact *contact);

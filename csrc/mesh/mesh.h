@@ -16,6 +16,7 @@ typedef struct oc_derived {
 typedef enum {
     OC_DERIVED_SHELLS,
     OC_DERIVED_VERTEX_TREE,
+    OC_DERIVED_FACE_FRAMES,
     OC_DERIVED_PROXIES,
     OC_DERIVED_SAGS,
     OC_DERIVED_KINDS
@@ -32,6 +33,7 @@ typedef struct {
     bool is_float32; /* whether its source was; set by the creator before the mesh is shared */
     oc_tree tree;
     void *derived[OC_DERIVED_KINDS];
+    int64_t demand_for_face_frames; /* how many shapes have missed them */
 } oc_mesh;
 
 /* Valid input for a mesh, in blocks from oc_allocate. */

@@ -1,12 +1,18 @@
 #include "python/queries.h"
 
+#include "python/call.h"
 #include "query/push_out.h"
 #include "query/sweeps.h"
+
+/* Fewer shapes than this do not repay a trial. A trial takes one in so many of the rest. */
+#define FEWEST_TO_GATHER 8
+#define SHAPES_PER_SAMPLE 32
 
 typedef struct {
     const oc_group *group;
     oc_input starts, ends, radii, moves;
     int toward;
+    bool gathers;
 } capsules;
 
 OC_INLINE oc_capsule capsule_at(const capsules *c, size_t i) {
@@ -39,7 +45,21 @@ static void answer_push(const void *context, const oc_job *job) {
     for (size_t i = 0; i < job->count; i++)
         shapes[i] = capsule_at(c, job->index + i);
     oc_contact_scope scope = {c->group, c->toward == 0, job->scratch, job->worker};
-    if (job->count) oc_push_out(&scope, shapes, job->count, job->record);
+    if (job->count) oc_push_out(&scope, shapes, job->count, c->gathers, job->record);
+}
+
+/* Tries a sample that is spread over the batch. Returns false with an exception set. */
+static bool choose_path(capsules *c, oc_batch_size size) {
+    if (!size.set_by || size.count < FEWEST_TO_GATHER) return true;
+    size_t count = (size.count + SHAPES_PER_SAMPLE - 1) / SHAPES_PER_SAMPLE;
+    if (count > OC_STREAM_SIZE) count = OC_STREAM_SIZE;
+    size_t step = size.count / count;
+    oc_capsule sample[OC_STREAM_SIZE];
+    for (size_t i = 0; i < count; i++)
+        sample[i] = capsule_at(c, i * step);
+    oc_call call;
+    c->gathers = oc_gathering_pays(c->group, sample, count, step, oc_call_begin(&call));
+    return oc_call_end(&call);
 }
 
 static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
@@ -58,7 +78,8 @@ static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize
     capsules c = {0};
     oc_batch_size size = {0};
     bool is_read = oc_expect_arguments(count, 4) && read_capsules(&c, arguments, &size) &&
-                   oc_read_choice(&c.toward, arguments[3], "toward", toward_names);
+                   oc_read_choice(&c.toward, arguments[3], "toward", toward_names) &&
+                   choose_path(&c, size);
     return release(&c, is_read ? oc_run_batch(&query, &c, size) : NULL);
 }
 

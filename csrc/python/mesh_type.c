@@ -1,6 +1,7 @@
 #include "python/mesh_type.h"
 
 #include "mesh/bounds.h"
+#include "mesh/face_frames.h"
 #include "mesh/validate.h"
 #include "python/arguments.h"
 #include "python/call.h"
@@ -97,9 +98,10 @@ static PyObject *sizes(PyObject *self, PyObject *none) {
     (void)none;
     const oc_mesh *mesh = mesh_of(self);
     size_t bytes = oc_tree_bytes(&mesh->tree) + mesh->face_count * sizeof(oc_face);
-    return Py_BuildValue("{snsnsisnsn}", "vertices", (Py_ssize_t)mesh->vertex_count, "faces",
+    return Py_BuildValue("{snsnsisnsnsn}", "vertices", (Py_ssize_t)mesh->vertex_count, "faces",
                          (Py_ssize_t)mesh->face_count, "depth", mesh->tree.depth, "nodes",
-                         (Py_ssize_t)oc_node_count(&mesh->tree), "bytes", (Py_ssize_t)bytes);
+                         (Py_ssize_t)oc_node_count(&mesh->tree), "bytes", (Py_ssize_t)bytes,
+                         "push_out_bytes", (Py_ssize_t)oc_face_frame_bytes(mesh));
 }
 
 static PyObject *closed_and_solid(PyObject *self, PyObject *none) {

@@ -23,6 +23,21 @@ static oc_exit exit_of(const oc_contact_scope *scope, const oc_body *body, uint3
                                                                                      : OC_TO_FRONT;
 }
 
+OC_INLINE oc_capsule moved_shape(const oc_contact_search *search) {
+    const oc_segment *axis = &search->shape->axis;
+    return (oc_capsule){{search->move, oc_add(oc_sub(axis->end, axis->start), search->move)},
+                        search->shape->radius};
+}
+
+OC_INLINE oc_segment moved_axis(const oc_contact_search *search) {
+    const oc_segment *axis = &search->shape->axis;
+    return (oc_segment){oc_add(axis->start, search->move), oc_add(axis->end, search->move)};
+}
+
+OC_INLINE double rounding_of(oc_segment axis) {
+    return 16 * OC_ROUNDING * (oc_magnitude(axis.start) + oc_magnitude(axis.end));
+}
+
 static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {
     gathering *g = (gathering *)self;
     if (oc_face_order(oc_body_face(body, slot), g->search->cleared) == 0) return true;
@@ -49,22 +64,16 @@ static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot)
 OC_INLINE oc_stream_walk *start_gathering(gathering *g, const oc_contact_scope *scope,
                                           const oc_contact_search *search, int64_t number,
                                           double tie) {
-    oc_vec start = search->shape->axis.start, end = search->shape->axis.end, move = search->move;
     g->scope = scope;
     g->search = search;
     g->number = number;
-    g->shape.axis.start = move;
-    g->shape.axis.end = oc_add(oc_sub(end, start), move);
-    g->shape.radius = search->shape->radius;
+    g->shape = moved_shape(search);
     g->max_distance = search->max_distance;
     g->tie = tie;
     g->least_depth[0] = g->least_depth[1] = INFINITY;
-    start = oc_add(start, move);
-    end = oc_add(end, move);
-    g->rounding = 16 * OC_ROUNDING * (oc_magnitude(start) + oc_magnitude(end));
+    g->walk.segment = moved_axis(search);
+    g->rounding = rounding_of(g->walk.segment);
     g->walk.visitor = (oc_visitor){gather_contact, g->max_distance + g->rounding, scope->worker};
-    g->walk.segment.start = start;
-    g->walk.segment.end = end;
     g->walk.has_ended = false;
     return &g->walk;
 }
@@ -97,19 +106,31 @@ static bool has_lower_normal(const oc_face_contact *a, const oc_face_contact *b)
     return oc_face_order(a->id, b->id) < 0;
 }
 
-void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
-                              size_t count) {
-    if (count == 0) return;
-    gathering gatherings[OC_STREAM_SIZE];
-    oc_stream_walk *walks[OC_STREAM_SIZE];
-    for (size_t i = 0; i < count; i++) {
-        double tie = oc_capsule_resolution(searches[i]->shape);
-        walks[i] = start_gathering(&gatherings[i], scope, searches[i], (int64_t)i, tie);
-        searches[i]->nearest = NULL;
-    }
-    scope->scratch->count = 0;
-    oc_walk_near_in_group(scope->group, walks, count);
+/* Answers the search if the probe's nearest face has a plain contact and no rival. */
+OC_INLINE bool certify(const oc_contact_scope *scope, oc_contact_search *search,
+                       const oc_neighborhood *near, const oc_list_probe *probe) {
+    oc_face_contact *found = &search->certified;
+    found->id = oc_body_face(probe->body, probe->nearest_slot);
+    if (!oc_nearest_stands_out(probe) || oc_face_order(found->id, search->cleared) == 0)
+        return false;
+    oc_triangle t = oc_body_triangle(probe->body, probe->nearest_slot);
+    oc_capsule shape = moved_shape(search);
+    oc_vec origin = search->shape->axis.start;
+    if (!oc_find_plain_contact(&t, origin, &shape, exit_of(scope, probe->body, probe->nearest_slot),
+                               &found->contact))
+        return false;
+    double rivals = found->contact.distance + oc_capsule_resolution(search->shape);
+    if (!(rivals <= search->max_distance &&
+          oc_nearest_is_alone(probe, rivals + rounding_of(near->segment))))
+        return false;
+    found->contact.point = oc_add(found->contact.point, origin);
+    search->nearest = found;
+    return true;
+}
 
+/* Answers the searches whose contacts have been gathered in the scratch. */
+static void choose_nearest(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                           gathering *gatherings) {
     const oc_face_contact *found = scope->scratch->items;
     for (size_t i = 0; i < scope->scratch->count; i++) {
         const oc_contact *c = &found[i].contact;
@@ -127,4 +148,45 @@ void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *
             (!*nearest || has_lower_normal(&found[i], *nearest)))
             *nearest = &found[i];
     }
+}
+
+OC_INLINE oc_stream_walk *start_search(gathering *gatherings, const oc_contact_scope *scope,
+                                       oc_contact_search *const *searches, size_t i) {
+    return start_gathering(&gatherings[i], scope, searches[i], (int64_t)i,
+                           oc_capsule_resolution(searches[i]->shape));
+}
+
+static void rank_searches(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                          size_t count, oc_leaf_list *list, oc_neighborhood *neighborhoods) {
+    for (size_t i = 0; i < count; i++) {
+        oc_segment axis = moved_axis(searches[i]);
+        neighborhoods[i].segment = axis;
+        neighborhoods[i].limit = searches[i]->max_distance + rounding_of(axis);
+    }
+    oc_rank_neighborhoods(scope->group, neighborhoods, count, list, scope->worker);
+}
+
+void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                              size_t count, oc_leaf_list *list) {
+    oc_neighborhood neighborhoods[OC_STREAM_SIZE];
+    if (list) rank_searches(scope, searches, count, list, neighborhoods);
+    gathering gatherings[OC_STREAM_SIZE];
+    oc_stream_walk *walks[OC_STREAM_SIZE];
+    size_t walk_count = 0;
+    scope->scratch->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const oc_neighborhood *near = &neighborhoods[i];
+        searches[i]->nearest = NULL;
+        if (!list || !near->probes) {
+            walks[walk_count++] = start_search(gatherings, scope, searches, i);
+            continue;
+        }
+        const oc_list_probe *probe = NULL;
+        unsigned body_count = oc_count_near_bodies(near, searches[i]->cleared, &probe);
+        if (body_count == 0 || (body_count == 1 && certify(scope, searches[i], near, probe)))
+            continue;
+        oc_visit_neighborhood(list, near, &start_search(gatherings, scope, searches, i)->visitor);
+    }
+    if (walk_count) oc_walk_near_in_group(scope->group, walks, walk_count);
+    choose_nearest(scope, searches, gatherings);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/contact.h"
-#include "traversal/one_tree.h"
+#include "traversal/neighborhoods.h"
 
 typedef struct {
     oc_contact contact;
@@ -26,12 +26,15 @@ typedef struct {
 typedef struct {
     const oc_capsule *shape;
     oc_vec move;
-    double max_distance;            /* from the axis */
-    oc_face_id cleared;             /* a face that is known to be farther than that */
-    const oc_face_contact *nearest; /* the answer, in the scope's scratch; NULL if there is none */
+    double max_distance; /* from the axis */
+    oc_face_id cleared;  /* a face that is known to be farther than that */
+    const oc_face_contact
+        *nearest; /* the answer, here or in the scope's scratch; NULL if there is none */
+    oc_face_contact certified;
 } oc_contact_search;
 
 /* Runs up to OC_STREAM_SIZE searches. Among equally near contacts a face comes before an edge, then
- * the smallest push, then the lowest normal: the order of faces does not matter. */
+ * the smallest push, then the lowest normal: the order of faces does not matter. `list` is from
+ * oc_new_leaf_list. If it is NULL, all searches walk. */
 void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
-                              size_t count);
+                              size_t count, oc_leaf_list *list);

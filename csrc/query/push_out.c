@@ -26,6 +26,7 @@ static void take_first_contact(oc_push *result, const oc_face_contact *first) {
 
 static void take_free_move(const push_state *e) {
     oc_push *result = e->result;
+    if (e->plane_count == 0) *result = (oc_push){.point = {NAN, NAN, NAN}, .id = OC_NO_FACE};
     result->resolved = true;
     if (e->plane_count < 2) return;
     result->push = oc_add(e->search.move, oc_splat(0));
@@ -60,21 +61,22 @@ static bool clear_contact(push_state *e) {
 }
 
 void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t count,
-                 oc_push *pushes) {
-    static const oc_push miss = {.point = {NAN, NAN, NAN}, .id = {-1, -1}};
+                 bool gathers, oc_push *pushes) {
     push_state *states = oc_worker_needs(scope->worker, oc_allocate(count, sizeof *states));
     if (!states) return;
+    oc_leaf_list *list = gathers ? oc_new_leaf_list(scope->worker) : NULL;
     oc_contact_search *searches[OC_STREAM_SIZE];
     for (size_t i = 0; i < count; i++) {
-        pushes[i] = miss;
-        states[i].search =
-            (oc_contact_search){&shapes[i], oc_splat(0), shapes[i].radius, OC_NO_FACE, NULL};
+        oc_contact_search *search = searches[i] = &states[i].search;
+        search->shape = &shapes[i];
+        search->move = oc_splat(0);
+        search->max_distance = shapes[i].radius;
+        search->cleared = OC_NO_FACE;
         states[i].result = &pushes[i];
         states[i].plane_count = 0;
-        searches[i] = &states[i].search;
     }
     while (count) {
-        oc_find_nearest_contacts(scope, searches, count);
+        oc_find_nearest_contacts(scope, searches, count, list);
         size_t unfinished = 0;
         for (size_t i = 0; i < count; i++) {
             searches[unfinished] = searches[i];
@@ -82,5 +84,6 @@ void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t
         }
         count = unfinished;
     }
+    oc_free_aligned(list);
     oc_free(states);
 }

@@ -326,6 +326,15 @@ static bool enter_if_near(const relay *r, const oc_body *body) {
     return gap > r->visitor->limit * (1 + 0x1p-40) || r->visitor->visit(r->visitor, body, 0);
 }
 
+static bool visit_body(const relay *r, const oc_body *body) {
+    return r->visitor->visit(r->visitor, body, 0);
+}
+
+bool oc_walk_bodies_near_segment(const oc_group *group, oc_segment segment, oc_visitor *visitor) {
+    relay r = relay_for(group, visit_body, &(oc_stream_walk){.segment = segment}, visitor);
+    return walk_layers(&r, walk_tree_with_segment);
+}
+
 static bool walk_tree_with_box(relay *r, const oc_frame *frame) {
     oc_aabb box = *(const oc_aabb *)r->shape;
     oc_vec center = oc_aabb_center(box);

@@ -51,3 +51,6 @@ bool oc_walk_swept_box_in_frame(const oc_body *body, const oc_swept_box *box, do
 
 /* Visits bodies, not faces: those whose bounds may be within the limit of `box`. The slot is 0. */
 bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor);
+
+/* Likewise, each body that oc_walk_near_in_group would enter. */
+bool oc_walk_bodies_near_segment(const oc_group *group, oc_segment segment, oc_visitor *visitor);

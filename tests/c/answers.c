@@ -156,10 +156,14 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
     }
     EACH_ROW(oc_face_contact, row, rows)
     mix_place(&a->of[CONTACTS], row->contact.point, row->id);
-    oc_push_out(&(oc_contact_scope){group, true, &scratch, worker}, capsules, q->probe_count,
+    for (size_t i = 0; i < group->count; i++)
+        if (group->bodies[i].mesh->face_count) oc_face_frames_of(group->bodies[i].mesh, worker);
+    oc_push_out(&(oc_contact_scope){group, true, &scratch, worker}, capsules, q->probe_count, true,
                 pushes);
-    for (size_t i = 0; i < q->probe_count && worker->status == OC_OK; i++)
+    for (size_t i = 0; i < q->probe_count && worker->status == OC_OK; i++) {
         mix_place(&a->of[PUSHES], pushes[i].push, pushes[i].id);
+        mix_place(&a->of[PUSHES], pushes[i].point, (oc_face_id){pushes[i].hit, pushes[i].resolved});
+    }
     oc_list_free(&rows);
     oc_list_free(&scratch);
     oc_list_free(&sweep_scratch);

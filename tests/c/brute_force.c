@@ -1,5 +1,6 @@
 /* Kernels that cull nothing: the oracle for those that do. */
 #include "answers.h"
+#include "traversal/kernels/leaf_list.h"
 
 static oc_slots slots_of(const oc_pair_tree *t) {
     return oc_child_slots(t->tree, &t->tree->nodes[t->start.node], t->start.lane);
@@ -49,11 +50,19 @@ static bool cones(const oc_cone_probe *p, oc_cone_visitor *visitor) {
     return visit_all(slots_of(&p->side.base), NULL, &visitor->base);
 }
 
+/* It gives up on each probe, which then walks. */
+static void rank(oc_leaf_list *list) {
+    list->leaf_count = 0;
+    for (size_t i = 0; i < list->probe_count; i++)
+        list->probes[i].budget = -1;
+}
+
 const oc_kernels brute_force_kernels = {
     .name = "brute force",
     .ray = {single, stream},
     .point = {single, stream},
     .segment = {single, stream},
+    .list = {rank, rank, NULL},
     .swept_box = swept_box,
     .overlap = overlap,
     .distance = distance,

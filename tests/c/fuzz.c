@@ -3,11 +3,14 @@
  *
  * Numbers are small integers times powers of two, sometimes nudged, so that exact touches, ties and
  * degenerate faces are common at every scale. */
+#include <string.h>
+
 #include "answers.h"
 #include "base/memory.h"
 #include "dirt.h"
 #include "geometry/triangle_intersection.h"
 #include "mesh/stars.h"
+#include "query/contacts.h"
 #include "query/distance.h"
 #include "query/obb_tree.h"
 #include "query/self_intersections.h"
@@ -197,6 +200,64 @@ static void compare_packets(source *s, const oc_object *struck, double scale, oc
     oc_mesh_free(aimed);
 }
 
+static bool is_same_contact(const oc_contact *a, const oc_contact *b) {
+    return memcmp(a, b, offsetof(oc_contact, is_on_face)) == 0 && a->is_on_face == b->is_on_face;
+}
+
+static void compare_plain_contacts(const oc_body *body, const oc_capsule *shape, oc_exit exit) {
+    oc_vec origin = shape->axis.start;
+    oc_capsule seen = {{oc_splat(0), oc_sub(shape->axis.end, origin)}, shape->radius};
+    for (uint32_t slot = 0; slot < body->mesh->face_count; slot++) {
+        oc_triangle t = oc_body_triangle(body, slot);
+        oc_contact plain, general;
+        if (!oc_find_plain_contact(&t, origin, &seen, exit, &plain)) continue;
+        oc_obstacle obstacle;
+        oc_obstacle_from(&obstacle, &t, origin);
+        require(oc_find_contact(&obstacle, &seen, seen.radius, exit, &general) &&
+                    is_same_contact(&plain, &general),
+                "float64", "plain contacts");
+    }
+}
+
+/* Returns the distance that brute force finds, or 0. */
+static double compare_ranked_search(const oc_contact_scope *scope, const oc_capsule *shape,
+                                    oc_leaf_list *list) {
+    oc_contact_search search = {
+        .shape = shape, .max_distance = shape->radius, .cleared = OC_NO_FACE};
+    oc_contact_search *searches[] = {&search};
+    const oc_kernels *picked = oc_kernels_in_use;
+    oc_kernels_in_use = &brute_force_kernels;
+    oc_find_nearest_contacts(scope, searches, 1, NULL);
+    oc_face_contact expected =
+        search.nearest ? *search.nearest : (oc_face_contact){.id = OC_NO_FACE};
+    oc_kernels_in_use = picked;
+    oc_find_nearest_contacts(scope, searches, 1, list);
+    oc_face_contact found = search.nearest ? *search.nearest : (oc_face_contact){.id = OC_NO_FACE};
+    require(oc_face_order(found.id, expected.id) == 0 &&
+                is_same_contact(&found.contact, &expected.contact),
+            picked->name, "ranked contacts");
+    return expected.contact.distance;
+}
+
+/* Each shape is tried again with its distance as its radius, where a bound that is too high by any
+ * amount loses the contact. */
+static void compare_ranked_contacts(source *s, const question *q, oc_worker *worker) {
+    const oc_group *group = &q->b->still;
+    for (size_t i = 0; i < group->count; i++)
+        if (group->bodies[i].mesh->face_count) oc_face_frames_of(group->bodies[i].mesh, worker);
+    oc_leaf_list *list = oc_new_leaf_list(worker);
+    oc_list scratch = {0};
+    oc_contact_scope scope = {group, one_in(s, 2), &scratch, worker};
+    for (const probe *p = q->probes; p < q->probes + q->probe_count; p++) {
+        oc_capsule shape = {{p->start, oc_add(p->start, p->axis)}, 4 * p->radius};
+        compare_plain_contacts(group->bodies, &shape, (oc_exit)below(s, 3));
+        shape.radius = compare_ranked_search(&scope, &shape, list);
+        compare_ranked_search(&scope, &shape, list);
+    }
+    oc_list_free(&scratch);
+    oc_free_aligned(list);
+}
+
 /* Self-intersections cull outside the kernels too, so brute-force kernels do not check them. */
 static void compare_with_all_pairs(const oc_mesh *mesh, oc_worker *worker) {
     oc_triangle faces[MOST_FACES];
@@ -297,6 +358,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     q.wants_self_intersections = true;
     q.wants_depths = first->face_count + second->face_count <= 32;
     compare_with_brute_force(s, &q, &worker);
+    compare_ranked_contacts(s, &q, &worker);
     compare_with_all_pairs(second, &worker);
     if (first->face_count > OC_LEAST_STAR) {
         oc_mesh *star = make_star(s, first, &worker);

@@ -117,6 +117,7 @@ def good_calls(probe_count=9):
         "raycast_any": (_core.raycast_any, one, *ray),
         "push_out": (_core.push_out, row, (points,), 0.3, "front"),
         "push_out capsules": (_core.push_out, one, (points, points + ways), 0.1, "nearest"),
+        "push_out by gathers": (_core.push_out, one, (np.tile(points, (3, 1)),), 0.3, "front"),
         "contacts": (_core.contacts, row, (points,), 0.3),
         "sweep": (_core.sweep, row, (points,), 0.3, ways),
         "closest_points": (_core.closest_points, row, points, np.inf),

@@ -131,6 +131,9 @@ def test_each_allocation_of_python_may_fail(name):
     testcapi = pytest.importorskip("_testcapi", reason="needs CPython's own test module")
     function, *arguments = good_calls()[name]
     arguments = tuple(arguments)
+    if function is _core.push_out:
+        for _ in range(200):  # the meshes keep their faces' frames, once enough shapes have come
+            function(*arguments)
     expected, blocks = contents(function(*arguments)), faults.live_blocks()
     for first in range(200):  # several times as many as any call makes
         testcapi.set_nomemory(first, first + 1)

@@ -6,6 +6,7 @@
 #include "traversal/kernels/pair_distance.h"
 #include "traversal/kernels/pair_overlap.h"
 #include "traversal/kernels/proximity.h"
+#include "traversal/kernels/rank.h"
 #include "traversal/kernels/ray.h"
 #include "traversal/kernels/swept_box.h"
 
@@ -14,6 +15,7 @@ const oc_kernels OC_KERNEL_SET = {
     .ray = {walk_ray, stream_rays},
     .point = {walk_point, stream_points},
     .segment = {walk_segment, stream_segments},
+    .list = {rank_for_points, rank_for_segments, visit_ranked},
     .swept_box = walk_swept_box,
     .overlap = walk_overlap,
     .distance = walk_distance,

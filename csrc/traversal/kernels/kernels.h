@@ -136,10 +136,21 @@ typedef struct {
     void (*stream)(const oc_walk *, const oc_probe *, unsigned count, bool *has_ended);
 } oc_probe_kernels;
 
+typedef struct oc_leaf_list oc_leaf_list;
+
+typedef struct oc_list_probe oc_list_probe;
+
+/* See leaf_list.h. A ranking gathers the leaves near each probe, and measures their faces. */
+typedef struct {
+    void (*rank_for_points)(oc_leaf_list *), (*rank_for_segments)(oc_leaf_list *);
+    bool (*visit)(const oc_leaf_list *, const oc_list_probe *, oc_visitor *); /* after a ranking */
+} oc_list_kernels;
+
 /* Each returns false if the visitor ended the walk, or its worker has failed. */
 typedef struct {
     const char *name;
     oc_probe_kernels ray, point, segment;
+    oc_list_kernels list;
     bool (*swept_box)(const oc_walk *, const oc_swept_box_probe *);
     bool (*overlap)(const oc_overlap_side sides[2], oc_pair_visitor *); /* for a limit of 0 */
     bool (*distance)(const oc_distance_probe *, oc_pair_visitor *);
