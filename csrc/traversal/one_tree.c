@@ -150,14 +150,30 @@ static bool sweep_in_frame(const oc_frame *frame, const oc_body *body, const oc_
     return oc_kernels_in_use->swept_box(&walk, &probe);
 }
 
-static bool sweep(const oc_frame *frame, const oc_body *body, const swept_capsule *shape,
+/* Against a face that is too large or far to resolve its radius, a shape counts as thicker: see
+ * oc_sweep_against. This is at least that thick for every face of the tree. */
+static swept_capsule thickened(const oc_frame *frame, const oc_body *body,
+                               const swept_capsule *shape) {
+    oc_aabb all =
+        body ? body->bounds : oc_aabb_around(frame->origin, oc_splat(frame->world_length));
+    double span = oc_magnitude(oc_sub(all.low, shape->box.start)) + oc_magnitude(shape->half_axis) +
+                  2 * oc_magnitude(oc_sub(all.high, all.low));
+    swept_capsule thick = *shape;
+    thick.radius = oc_max(shape->radius, 0x1p-43 * span);
+    thick.box.start_half_size = oc_add(oc_splat(thick.radius), oc_abs(shape->half_axis));
+    thick.box.end_half_size = thick.box.start_half_size;
+    return thick;
+}
+
+static bool sweep(const oc_frame *frame, const oc_body *body, const swept_capsule *given,
                   oc_visitor *visitor) {
-    const oc_swept_box *box = &shape->box;
+    swept_capsule shape = thickened(frame, body, given);
+    const oc_swept_box *box = &shape.box;
     oc_swept_box in_frame = {oc_point_in_frame(frame, box->start),
                              oc_point_in_frame(frame, box->end),
                              oc_apply_to_size(&frame->to_frame, box->start_half_size),
                              oc_apply_to_size(&frame->to_frame, box->end_half_size)};
-    return sweep_in_frame(frame, body, &in_frame, shape, 0, visitor);
+    return sweep_in_frame(frame, body, &in_frame, &shape, 0, visitor);
 }
 
 bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor) {
