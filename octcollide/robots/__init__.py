@@ -1,0 +1,1 @@
+"""Robots: their descriptions, and queries by joint positions."""
