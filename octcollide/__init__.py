@@ -22,6 +22,7 @@ from octcollide.analysis import (
     check,
     load_report,
 )
+from octcollide.errors import LoadWarning
 from octcollide.io import LoadError, load_mesh, load_scene
 from octcollide.matrices import transform
 from octcollide.mesh import Body, Mesh, Octree
@@ -64,6 +65,7 @@ __all__ = [
     "Intersections",
     "Interval",
     "LoadError",
+    "LoadWarning",
     "Mesh",
     "Octree",
     "Penetration",

@@ -1,4 +1,4 @@
-"""Errors about what users have stored: files and pickles."""
+"""Errors and warnings about what users have stored: files and pickles."""
 
 
 class LoadError(ValueError):
@@ -17,6 +17,18 @@ class LoadError(ValueError):
 
     # The message for the command line, where the usual one names an argument of a function.
     _command_line_message: str | None = None
+
+
+class LoadWarning(UserWarning):
+    """A file was read, but a part of it was left out or held still. The message names that part.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> import octcollide as oc
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", oc.LoadWarning)  # refuse such files in this block
+    """
 
 
 def refuse_newer_pickle(opened: object, version: int, newest_known: int) -> None:

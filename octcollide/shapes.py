@@ -20,6 +20,9 @@ __all__ = ["box", "combine", "cylinder", "level", "sphere", "torus", "tube"]
 
 Shape: TypeAlias = tuple[NDArray[np.float64], NDArray[np.int64]]
 
+# Keeps the rounding of its vertices from taking an enclosing face into the true shape.
+_PAST_ROUNDING = 1 + 2**-44
+
 
 def box(low: ArrayLike, high: ArrayLike) -> Shape:
     """Make an axis-aligned box of 8 vertices and 12 faces.
@@ -44,7 +47,7 @@ def box(low: ArrayLike, high: ArrayLike) -> Shape:
     return np.where(is_high, high, low), _split_quads(quads)
 
 
-def sphere(radius: float = 1.0, subdivisions: int = 3) -> Shape:
+def sphere(radius: float = 1.0, subdivisions: int = 3, *, enclose: bool = False) -> Shape:
     """Make an icosphere about the origin, with its vertices on the true sphere.
 
     Parameters
@@ -52,6 +55,8 @@ def sphere(radius: float = 1.0, subdivisions: int = 3) -> Shape:
     radius : float
     subdivisions : int
         The sphere has ``20 * 4**subdivisions`` faces.
+    enclose : bool
+        Enlarge it just enough to hold the true sphere.
 
     Examples
     --------
@@ -66,10 +71,17 @@ def sphere(radius: float = 1.0, subdivisions: int = 3) -> Shape:
     for _ in range(subdivisions):
         vertices, faces = _subdivide(vertices, faces)
         vertices /= np.linalg.norm(vertices, axis=1, keepdims=True)
+    if enclose:
+        a, b, c = vertices[faces.T]
+        normals = np.cross(b - a, c - a)
+        heights = (normals * a).sum(axis=1) / np.linalg.norm(normals, axis=1)
+        radius = radius * _PAST_ROUNDING / heights.min()
     return vertices * radius, faces
 
 
-def cylinder(radius: float = 1.0, height: float = 2.0, segments: int = 32) -> Shape:
+def cylinder(
+    radius: float = 1.0, height: float = 2.0, segments: int = 32, *, enclose: bool = False
+) -> Shape:
     """Make a capped cylinder along z, centred on the origin.
 
     Parameters
@@ -77,6 +89,8 @@ def cylinder(radius: float = 1.0, height: float = 2.0, segments: int = 32) -> Sh
     radius, height : float
     segments : int
         The number of flat sides.
+    enclose : bool
+        Widen it just enough to hold the true cylinder. Otherwise its vertices lie on that.
 
     Examples
     --------
@@ -87,6 +101,8 @@ def cylinder(radius: float = 1.0, height: float = 2.0, segments: int = 32) -> Sh
     """
     _require_positive(radius=radius, height=height)
     _require_at_least(3, segments=segments)
+    if enclose:
+        radius = radius * _PAST_ROUNDING / math.cos(math.pi / segments)
     half = height / 2
     rings, wall = _revolve([[radius, -half], [radius, half]], segments, closed=False)
     bottom = 2 * np.arange(segments)
@@ -210,6 +226,21 @@ def combine(*shapes: tuple[ArrayLike, ArrayLike]) -> Shape:
         all_faces.append(np.asarray(faces, np.int64).reshape(-1, 3) + offset)
         offset += len(all_vertices[-1])
     return np.concatenate(all_vertices), np.concatenate(all_faces)
+
+
+def _enclosing_capsule(radius: float, length: float, quarter_segments: int) -> Shape:
+    """Hold all points within `radius` of a stretch of the z axis that is centred on the origin."""
+    segments = 4 * quarter_segments
+    widening = _PAST_ROUNDING / math.cos(math.pi / segments)
+    arc = _unit_circle(segments)[: quarter_segments + 1] * (radius * widening)
+    upper = arc * [widening, 1] + [0, length / 2]
+    upper[-1, 0] = 0
+    profile = np.concatenate([upper[::-1] * [1, -1], upper])
+    vertices, faces = _revolve(profile, segments, closed=False)
+    # The ring at each pole becomes one vertex, and the faces that lose their area are dropped.
+    vertices, numbers = np.unique(vertices + 0.0, axis=0, return_inverse=True)
+    faces = numbers.reshape(-1)[faces].astype(np.int64)
+    return vertices, faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
 
 
 def _icosahedron() -> Shape:

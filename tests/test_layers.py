@@ -18,6 +18,7 @@ PYTHON_LAYERS = [
     "queries",
     "io",
     "analysis",
+    "robots",
     "view",
     "collision witnesses",
     "__init__",

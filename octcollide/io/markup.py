@@ -12,6 +12,8 @@ from octcollide.io import text
 from octcollide.io.errors import ContentError
 
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from numpy.typing import NDArray
 
     from octcollide.matrices import Floats
@@ -36,14 +38,18 @@ def decode(data: bytes) -> str:
     return text.decode(data).strip(_PADDING)
 
 
-def parse_xml(data: bytes) -> Element:
-    """Give the root element. Nothing outside the bytes is ever opened."""
+def parse_xml(data: bytes, *, tolerated: Collection[str] = ()) -> Element:
+    """Give the root element. Nothing outside the bytes is ever opened.
+
+    `tolerated` names errors of libxml2 to read past.
+    """
     from lxml import etree
 
     parser = etree.XMLParser(
         encoding="utf-8",
         huge_tree=True,  # One array of vertices can pass the default limit of 10 MB.
         no_network=True,
+        recover=bool(tolerated),
         remove_blank_text=True,
         remove_comments=True,
         remove_pis=True,
@@ -53,6 +59,11 @@ def parse_xml(data: bytes) -> Element:
         root = etree.fromstring(decode(data).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise ContentError(f"its XML is damaged or cut short: {error.msg}.") from None
+    for entry in parser.error_log.filter_from_errors():
+        if entry.type_name not in tolerated:
+            raise ContentError(
+                f"its XML is damaged or cut short: {entry.message}, line {entry.line}."
+            )
     # An unresolved entity ends its element's text, which would lose the numbers after it. From an
     # attribute it vanishes, and leaves only a warning.
     is_undeclared = any(entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log)

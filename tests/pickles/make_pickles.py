@@ -23,6 +23,7 @@ def samples():
     yield room.octree
     yield cube.at(oc.transform([[1, 0, 0], [5, 0, 0]]))
     yield oc.LoadError("Cannot load 'part.stl'.")
+    yield oc.LoadWarning("The planar joint 'base' is held at its origin.")
 
     yield oc.raycast(cube, [[0.5, 0.75, 5], [9, 9, 5]], [0, 0, -1])
     yield oc.raycast_all(cube, [0.5, 0.75, 5], [0, 0, -1])

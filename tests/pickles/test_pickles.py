@@ -41,6 +41,7 @@ EXPECTED = {
     "Octree": {lambda octree: octree.boxes(0): [CUBE_BOUNDS]},
     "Body": {"mesh.bounds": CUBE_BOUNDS, lambda body: body.matrix[:, 0, 3]: [1, 5]},
     "LoadError": {str: "Cannot load 'part.stl'."},
+    "LoadWarning": {str: "The planar joint 'base' is held at its origin."},
     "RayHits": {
         "hit": [True, False],
         "distance": [3, np.inf],

@@ -1,0 +1,126 @@
+"""A link's <collision> or <visual> elements, as one mesh."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from octcollide import shapes
+from octcollide.io import load_mesh, markup
+from octcollide.io.errors import ContentError
+from octcollide.mesh import Mesh
+from octcollide.robots import elements
+from octcollide.scene import Scene
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from octcollide.io.markup import Element
+    from octcollide.matrices import Floats
+    from octcollide.robots.packages import Finder
+
+# With these, a mesh stands out from the true shape by under 0.2% of the radius.
+_SPHERE_SUBDIVISIONS = 4
+_CYLINDER_SEGMENTS = 52
+_CAPSULE_QUARTER_SEGMENTS = 18
+
+
+class Geometry:
+    """Makes the meshes of one robot, and reads each file once."""
+
+    def __init__(self, finder: Finder, kind: str) -> None:
+        self._finder = finder
+        self._kind = kind
+        self._read = functools.cache(_read_mesh)
+        self._sphere = functools.cache(_sphere)
+
+    def of(self, link: Element) -> tuple[Mesh | None, bool]:
+        """Give the link's mesh, and whether a shape was left out for having no area."""
+        placed = [
+            self._placed(shape, elements.origin(element))
+            for element in elements.children(link, self._kind)
+            for shape in _shapes_in(element)
+        ]
+        parts = [(mesh, matrix) for mesh, matrix in placed if mesh is not None]
+        return _union(parts) if parts else None, len(parts) < len(placed)
+
+    def _placed(self, shape: Element, origin: Floats) -> tuple[Mesh | None, Floats]:
+        kind = markup.tag(shape)
+        if kind == "mesh":
+            scale = elements.numbers(shape, "scale", 3, "1 1 1")
+            if not scale.all():
+                raise ContentError(f'<mesh> has scale="{shape.get("scale")}"; none may be 0.')
+            path = self._finder.file(elements.attribute(shape, "filename"))
+            return self._read(path.resolve(), path.suffix.lower()), origin * [*scale, 1]
+        if kind == "box":
+            size = _lengths(shape, "size", 3)
+            has_area = np.count_nonzero(size) >= 2
+            return Mesh(*shapes.box(-size / 2, size / 2)) if has_area else None, origin
+        if kind not in ("sphere", "cylinder", "capsule"):
+            raise ContentError(
+                f"<geometry> holds a <{kind}>; it must be a box, sphere, cylinder, capsule or mesh."
+            )
+        (radius,) = _lengths(shape, "radius", 1)
+        (length,) = [0.0] if kind == "sphere" else _lengths(shape, "length", 1)
+        if radius == 0:
+            return None, origin
+        if kind == "cylinder":
+            vertices, faces = shapes.cylinder(radius, 1.0, _CYLINDER_SEGMENTS, enclose=True)
+            return Mesh(vertices * [1, 1, length], faces), origin
+        if length == 0:
+            return self._sphere(radius), origin
+        return Mesh(*shapes._enclosing_capsule(radius, length, _CAPSULE_QUARTER_SEGMENTS)), origin
+
+
+def _shapes_in(element: Element) -> list[Element]:
+    found = [shape for geometry in elements.children(element, "geometry") for shape in geometry]
+    if not found:
+        raise ContentError(
+            f"the <{markup.tag(element)}> on line {element.sourceline} holds no shape."
+        )
+    return found
+
+
+def _lengths(shape: Element, name: str, count: int) -> Floats:
+    values = elements.numbers(shape, name, count)
+    if (values < 0).any():
+        raise ContentError(
+            f'<{markup.tag(shape)}> has {name}="{shape.get(name)}"; it must not be negative.'
+        )
+    return values
+
+
+def _sphere(radius: float) -> Mesh:
+    return Mesh(*shapes.sphere(radius, _SPHERE_SUBDIVISIONS, enclose=True))
+
+
+def _read_mesh(path: Path, suffix: str) -> Mesh:
+    """As in ROS, only COLLADA's unit counts, and no up axis does."""
+    return load_mesh(path, file_type=suffix, units="m" if suffix == ".dae" else None)
+
+
+def _union(parts: list[tuple[Mesh, Floats]]) -> Mesh:
+    scene = Scene()
+    for index, (mesh, matrix) in enumerate(parts):
+        scene.add(str(index), _wound_outward(mesh) if len(parts) > 1 else mesh, matrix)
+    merged = scene.merged()
+    # The holes of an open part must not cost the other parts their insides.
+    if len(parts) > 1 and any(mesh.solid for mesh, _ in parts) and not merged.solid:
+        return Mesh(merged, solid=True)
+    return merged
+
+
+def _wound_outward(mesh: Mesh) -> Mesh:
+    """A part that is inside out would be taken for a cavity in a part around it."""
+    corners = (mesh.vertices - mesh.bounds.mean(axis=0))[mesh.faces]
+    if np.linalg.det(corners).sum() >= 0 or not mesh.solid:
+        return mesh
+    return Mesh._of(
+        mesh.vertices,
+        mesh.faces[:, ::-1],
+        solid=None,
+        split=mesh.split,
+        is_float32=mesh._is_float32,
+    )
