@@ -90,3 +90,17 @@ def test_combining_nothing_gives_an_empty_shape():
 def test_bad_sizes_are_named(make, error, message):
     with pytest.raises(error, match=message):
         make()
+
+
+@pytest.mark.parametrize("subdivisions", [0, 1, 3])
+def test_an_enclosing_sphere_just_holds_the_true_one(subdivisions):
+    mesh = as_trimesh(shapes.sphere(3, subdivisions, enclose=True))
+    assert 3 <= (mesh.face_normals * mesh.triangles_center).sum(axis=1).min() < 3 + 1e-12
+
+
+@pytest.mark.parametrize("segments", [3, 4, 33])
+def test_an_enclosing_cylinder_just_holds_the_true_one(segments):
+    mesh = as_trimesh(shapes.cylinder(3, 10, segments, enclose=True))
+    heights = (mesh.face_normals * mesh.triangles_center).sum(axis=1)
+    assert heights.min() >= 3
+    assert_allclose(heights, np.where(abs(mesh.face_normals[:, 2]) > 0.5, 5, 3), rtol=1e-12)

@@ -38,15 +38,18 @@ class Geometry:
 
     def of(self, link: Element) -> tuple[Mesh | None, bool]:
         """Give the link's mesh, and whether a shape was left out for having no area."""
+        capsules = _marked_as_capsules(link)
         placed = [
-            self._placed(shape, elements.origin(element))
+            self._placed(shape, elements.origin(element), element.get("name") in capsules)
             for element in elements.children(link, self._kind)
             for shape in _shapes_in(element)
         ]
         parts = [(mesh, matrix) for mesh, matrix in placed if mesh is not None]
         return _union(parts) if parts else None, len(parts) < len(placed)
 
-    def _placed(self, shape: Element, origin: Floats) -> tuple[Mesh | None, Floats]:
+    def _placed(
+        self, shape: Element, origin: Floats, is_rounded: bool
+    ) -> tuple[Mesh | None, Floats]:
         kind = markup.tag(shape)
         if kind == "mesh":
             scale = elements.numbers(shape, "scale", 3, "1 1 1")
@@ -66,12 +69,18 @@ class Geometry:
         (length,) = [0.0] if kind == "sphere" else _lengths(shape, "length", 1)
         if radius == 0:
             return None, origin
-        if kind == "cylinder":
+        if kind == "cylinder" and not is_rounded:
             vertices, faces = shapes.cylinder(radius, 1.0, _CYLINDER_SEGMENTS, enclose=True)
             return Mesh(vertices * [1, 1, length], faces), origin
         if length == 0:
             return self._sphere(radius), origin
         return Mesh(*shapes._enclosing_capsule(radius, length, _CAPSULE_QUARTER_SEGMENTS)), origin
+
+
+def _marked_as_capsules(link: Element) -> set[str]:
+    """Name the elements whose cylinders stand for capsules, in Pinocchio's extension of URDF."""
+    marks = link.iterfind("{*}collision_checking/{*}capsule[@name]")
+    return {mark.get("name") for mark in marks}
 
 
 def _shapes_in(element: Element) -> list[Element]:

@@ -91,10 +91,13 @@ def _describe(root: Element, path: Path, finder: Finder, kind: str) -> Descripti
         elif mesh is None and elements.children(element, other):
             only_other.append(name)
     if all(link.mesh is None for link in links):
-        advice = "Load its {} geometry with" if only_other else "Nor has any a shape for"
-        raise ContentError(
-            f'no link has {kind} geometry. {advice.format(other)} geometry="{other}".'
+        option = f'geometry="{other}"'
+        advice = (
+            f"Load its {other} geometry with {option}."
+            if only_other
+            else f"There is nothing for {option} either."
         )
+        raise ContentError(f"no link has {kind} geometry. {advice}")
     notes = tree.warnings
     if only_other:
         notes.append(

@@ -51,6 +51,15 @@ def test_a_round_shape_is_enclosed_by_a_fifth_of_a_percent_at_most(mesh_of, kind
     assert kind != "cylinder" or not beyond_ends.any()
 
 
+@pytest.mark.parametrize(("marked", "reach"), [("rod", 3), ("another", 2)])
+def test_a_cylinder_may_be_marked_as_a_capsule(mesh_of, marked, reach):
+    mesh = mesh_of(
+        '<collision name="rod"><geometry><cylinder radius="1" length="4"/></geometry></collision>',
+        f'<collision_checking><capsule name="{marked}"/></collision_checking>',
+    )
+    assert_allclose(mesh.bounds[1], [1, 1, reach], rtol=0.002)
+
+
 @pytest.mark.parametrize(
     ("scale", "bounds"),
     [

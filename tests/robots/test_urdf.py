@@ -156,7 +156,7 @@ FAULTS = {
     "it has no <link>": "",
     "its XML is damaged or cut short": '<link name="a">',
     'Load its visual geometry with geometry="visual"': link("a", element(CUBE, kind="visual")),
-    'Nor has any a shape for geometry="visual"': link("a"),
+    'There is nothing for geometry="visual" either': link("a"),
 }
 
 
