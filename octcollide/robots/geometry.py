@@ -111,6 +111,8 @@ def _read_mesh(path: Path, suffix: str) -> Mesh:
 
 
 def _union(parts: list[tuple[Mesh, Floats]]) -> Mesh:
+    if len(parts) == 1 and np.array_equal(parts[0][1], np.eye(4)):
+        return parts[0][0]  # This saves building its tree again.
     scene = Scene()
     for index, (mesh, matrix) in enumerate(parts):
         scene.add(str(index), _wound_outward(mesh) if len(parts) > 1 else mesh, matrix)

@@ -1,5 +1,7 @@
 """Every URDF of example-robot-data, against Pinocchio's reading of it."""
 
+import functools
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -8,6 +10,7 @@ from peers import require_module
 from robot_files import example_robots
 
 import octcollide as oc
+from octcollide.robots import geometry
 from octcollide.robots.urdf import read_description
 
 pytestmark = pytest.mark.filterwarnings("ignore::octcollide.LoadWarning")
@@ -32,8 +35,10 @@ def pinocchio_poses(pin, model, robot, q):
     return [data.oMf[model.getBodyId(link.name)].homogeneous for link in robot.links]
 
 
-def test_each_urdf_has_pinocchios_poses_or_is_refused_for_its_own_fault():
+def test_each_urdf_has_pinocchios_poses_or_is_refused_for_its_own_fault(monkeypatch):
     pin = require_module("pinocchio")
+    # A robot's variants share their mesh files, and reading those takes most of the time.
+    monkeypatch.setattr(geometry, "_read_mesh", functools.lru_cache(100)(geometry._read_mesh))
     paths = sorted(example_robots().rglob("*.urdf"))
     assert len(paths) == 69
     rng = np.random.default_rng(0)
@@ -42,8 +47,8 @@ def test_each_urdf_has_pinocchios_poses_or_is_refused_for_its_own_fault():
             with pytest.raises(oc.LoadError, match=FAULTY[path.name]):
                 read_description(path)
             continue
-        geometry = "visual" if path.name in ONLY_VISUAL else "collision"
-        robot = read_description(path, geometry=geometry)
+        kind = "visual" if path.name in ONLY_VISUAL else "collision"
+        robot = read_description(path, geometry=kind)
         model = pin.buildModelFromUrdf(str(path))
         assert len(robot.links) == sum(frame.type == pin.BODY for frame in model.frames), path
         for q in rng.uniform(-2, 2, (3, len(robot.joints))):
