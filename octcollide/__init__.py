@@ -5,6 +5,7 @@ assembly. `mesh.at(matrix)` places a mesh, at one pose or at a stack of them. Th
 
 - of an assembly: `check`, which gives a `Report`;
 - of two things: `collides`, `distance`, `penetration`, `intersections`;
+- of motion between poses: `sweep`; and of a robot from `load_robot(path)`, its own methods;
 - of rays and points: `raycast`, `closest_points`, `contains`, `signed_distance`;
 - of balls and characters: `collide_spheres`, `collide_capsules`, `sweep_spheres`, `sweep_capsules`.
 
@@ -35,6 +36,7 @@ from octcollide.queries.capsules import (
     sphere_contacts,
 )
 from octcollide.queries.depth import Penetration, penetration
+from octcollide.queries.motion import Sweep, sweep
 from octcollide.queries.pairs import (
     Distance,
     Intersections,
@@ -47,6 +49,8 @@ from octcollide.queries.points import ClosestPoints, closest_points, contains, s
 from octcollide.queries.rays import AllRayHits, RayHits, raycast, raycast_all, raycast_any
 from octcollide.queries.sweeps import SweepHits, sweep_capsules, sweep_spheres
 from octcollide.queries.vertex_rays import VertexRayHits, vertex_ray_collides, vertex_ray_hits
+from octcollide.robots.results import NearPairs, PairSamples, RobotDistance
+from octcollide.robots.robot import Robot, load_robot
 from octcollide.runtime import __version__, info, set_threads
 from octcollide.scene import Scene, SceneObject
 from octcollide.scene.patterns import only
@@ -67,13 +71,18 @@ __all__ = [
     "LoadError",
     "LoadWarning",
     "Mesh",
+    "NearPairs",
     "Octree",
+    "PairSamples",
     "Penetration",
     "PushOut",
     "RayHits",
     "Report",
+    "Robot",
+    "RobotDistance",
     "Scene",
     "SceneObject",
+    "Sweep",
     "SweepHits",
     "Target",
     "VertexRayHits",
@@ -91,6 +100,7 @@ __all__ = [
     "intersections",
     "load_mesh",
     "load_report",
+    "load_robot",
     "load_scene",
     "only",
     "penetration",
@@ -103,6 +113,7 @@ __all__ = [
     "show",
     "signed_distance",
     "sphere_contacts",
+    "sweep",
     "sweep_capsules",
     "sweep_spheres",
     "transform",

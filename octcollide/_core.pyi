@@ -9,6 +9,9 @@ _Flags: TypeAlias = bool | NDArray[np.bool_]
 _Columns: TypeAlias = dict[str, Any]
 _Axes: TypeAlias = tuple[ArrayLike] | tuple[ArrayLike, ArrayLike]  # (centers,) or (starts, ends)
 
+# (name, parent, matrix, kind, axis, column, multiplier, offset)
+_Frame: TypeAlias = tuple[str, int, _Floats, str, tuple[float, float, float], int, float, float]
+
 @final
 class Mesh:
     def __new__(
@@ -56,6 +59,24 @@ class Target:
     ) -> Target: ...
     @property
     def pose_count(self) -> int | None: ...
+
+@final
+class PairFilter:
+    def __new__(
+        cls, starts: ArrayLike, anchors: ArrayLike, partners: ArrayLike, /
+    ) -> PairFilter: ...
+    def covers(self, a: ArrayLike, b: ArrayLike, /) -> NDArray[np.bool_]: ...
+
+@final
+class Kinematics:
+    def __new__(
+        cls,
+        joints: tuple[str, ...],
+        frames: tuple[_Frame, ...],
+        parts: tuple[tuple[Mesh, int, int], ...],
+        pairs: ArrayLike | None,
+        /,
+    ) -> Kinematics: ...
 
 def set_threads(count: int, /) -> None: ...
 def thread_count() -> int: ...
@@ -113,8 +134,12 @@ def sweep(target: Target, axes: _Axes, radii: ArrayLike, moves: ArrayLike, /) ->
 def closest_points(target: Target, points: ArrayLike, max_distance: ArrayLike, /) -> _Columns: ...
 def contains(target: Target, points: ArrayLike, /) -> _Flags: ...
 def signed_distance(target: Target, points: ArrayLike, /) -> _Columns: ...
-def collides(a: Target, b: Target, margin: float, /) -> _Flags: ...
-def distance(a: Target, b: Target, max_distance: float, /) -> _Columns: ...
+def collides(
+    a: Target, b: Target | None, ignored: PairFilter | None, margin: float, /
+) -> _Flags: ...
+def distance(
+    a: Target, b: Target | None, ignored: PairFilter | None, max_distance: float, /
+) -> _Columns: ...
 def intersections(a: Target, b: Target, limit: int | None, /) -> _Columns: ...
 def self_intersections(mesh: Mesh, /) -> _Columns: ...
 def penetration(a: Target, b: Target, /) -> _Columns: ...
@@ -138,3 +163,75 @@ def findings(
     clearance: float,
     /,
 ) -> _Columns: ...
+def sweep_targets(
+    tree: Kinematics,
+    path: ArrayLike,
+    a: Target,
+    b: Target | None,
+    ignored: PairFilter | None,
+    margin: float,
+    resolution: float | None,
+    /,
+) -> _Columns: ...
+def approaches(
+    tree: Kinematics,
+    path: ArrayLike,
+    a: Target,
+    b: Target | None,
+    ignored: PairFilter | None,
+    clearance: float,
+    steps: ArrayLike,
+    /,
+) -> _Columns: ...
+def matrices_in_motion(tree: Kinematics, path: ArrayLike, time: float, /) -> _Floats: ...
+def robot_collides(
+    tree: Kinematics,
+    q: ArrayLike,
+    base: _Floats | None,
+    obstacles: Target | None,
+    ignored: PairFilter | None,
+    margin: float,
+    self_margin: float,
+    /,
+) -> _Flags: ...
+def robot_distance(
+    tree: Kinematics,
+    q: ArrayLike,
+    base: _Floats | None,
+    obstacles: Target | None,
+    ignored: PairFilter | None,
+    max_distance: float,
+    self_pairs: bool,
+    /,
+) -> _Columns: ...
+def robot_near_pairs(
+    tree: Kinematics,
+    q: ArrayLike,
+    base: _Floats | None,
+    obstacles: Target | None,
+    ignored: PairFilter | None,
+    max_distance: float,
+    self_pairs: bool,
+    /,
+) -> _Columns: ...
+def robot_sweep(
+    tree: Kinematics,
+    q: ArrayLike,
+    base: _Floats | None,
+    obstacles: Target | None,
+    ignored: PairFilter | None,
+    margin: float,
+    self_margin: float,
+    end: ArrayLike,
+    resolution: float | None,
+    /,
+) -> _Columns: ...
+def robot_matrices(
+    tree: Kinematics,
+    q: ArrayLike,
+    base: _Floats | None,
+    name: str,
+    frames: ArrayLike,
+    local: bool,
+    /,
+) -> _Floats: ...

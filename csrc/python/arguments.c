@@ -116,6 +116,11 @@ PyArrayObject *oc_float_array(PyObject *value, const char *name, bool copies) {
     return (PyArrayObject *)floats;
 }
 
+PyArrayObject *oc_integer_array(PyObject *value) {
+    return (PyArrayObject *)PyArray_FROMANY(value, NPY_INT64, 1, 1,
+                                            NPY_ARRAY_IN_ARRAY | NPY_ARRAY_ENSURECOPY);
+}
+
 static bool raise_bad_numbers(const double *numbers, int width, const char *name, npy_intp row,
                               const char *need) {
     return oc_raise(PyExc_ValueError, "%s is %s, but must %s", oc_describe_row(name, row).text,
@@ -227,4 +232,12 @@ bool oc_read_choice(int *choice, PyObject *value, const char *name, const char *
     PyErr_Format(is_text ? PyExc_ValueError : PyExc_TypeError, "%s must be %s', not %.80R", name,
                  list.text, value);
     return false;
+}
+
+bool oc_join_batch(oc_batch_size *size, const char *name, size_t count) {
+    if (!size->set_by) *size = (oc_batch_size){name, count};
+    return count == size->count ||
+           oc_raise(PyExc_ValueError,
+                    "%s has %lld poses but %s has %lld: stacks must be of equal length",
+                    size->set_by, (long long)size->count, name, (long long)count);
 }

@@ -23,6 +23,9 @@ PyArrayObject *oc_real_array(PyObject *value, const char *name);
 /* The same as contiguous float64. It is a private copy if `copies` is set. */
 PyArrayObject *oc_float_array(PyObject *value, const char *name, bool copies);
 
+/* A private copy, as int64 with one axis, which cannot change once it is checked. */
+PyArrayObject *oc_integer_array(PyObject *value);
+
 /* Checks that `row_count` rows of `width` numbers are finite and within the coordinate limit. A
  * count of -1 is one row that has no index. */
 bool oc_check_coordinates(const double *numbers, npy_intp row_count, int width, const char *name);
@@ -72,6 +75,9 @@ typedef struct {
     const char *set_by; /* the first input with a leading axis */
     size_t count;
 } oc_batch_size;
+
+/* Adds an input with a leading axis of `count` poses. */
+bool oc_join_batch(oc_batch_size *size, const char *name, size_t count);
 
 /* The caller releases `input->array`, also after a failure. */
 bool oc_read_input(oc_input *input, PyObject *value, const char *name, oc_input_kind kind,

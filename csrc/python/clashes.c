@@ -80,11 +80,9 @@ static int64_t cell_of(const check *c, int column, size_t row) {
     return ((const int64_t *)PyArray_DATA(c->columns[column]))[row];
 }
 
-/* The columns are private copies, so they cannot change once they are checked. */
 static bool read_rows(check *c, PyObject *const *columns) {
     for (int i = 0; i < 3; i++) {
-        c->columns[i] = (PyArrayObject *)PyArray_FROMANY(columns[i], NPY_INT64, 1, 1,
-                                                         NPY_ARRAY_IN_ARRAY | NPY_ARRAY_ENSURECOPY);
+        c->columns[i] = oc_integer_array(columns[i]);
         if (!c->columns[i]) return false;
         if (PyArray_SIZE(c->columns[i]) != PyArray_SIZE(c->columns[0]))
             return oc_raise(PyExc_ValueError, "the columns must be of equal length");

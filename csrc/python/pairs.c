@@ -1,37 +1,50 @@
 #include "python/queries.h"
 
+#include "python/call.h"
 #include "python/mesh_type.h"
+#include "python/pair_filter_type.h"
 #include "query/collides.h"
 #include "query/distance.h"
 #include "query/intersections.h"
 #include "query/self_intersections.h"
 
+/* Within one target, the pairs that stand still are settled once for all poses. */
 typedef struct {
-    const oc_target *a, *b;
+    oc_target_pairs pairs;
     double length;
-    size_t limit;
-} pair;
+    bool still_pairs_collide;
+    oc_closest_pair nearest_still_pair;
+} pair_query;
 
 static void answer_collides(const void *context, const oc_job *job) {
-    const pair *p = context;
-    *(bool *)job->record = oc_targets_collide(p->a, p->b, job->index, p->length, job->worker);
+    const pair_query *q = context;
+    *(bool *)job->record =
+        q->still_pairs_collide || oc_targets_collide(&q->pairs, job->index, q->length, job->worker);
 }
 
+/* (a, b or None, filter or None, margin) */
 static PyObject *collides(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_query query = {answer_collides, &oc_flag_layout, .grain = 1};
-    pair p;
+    pair_query q;
+    q.still_pairs_collide = false;
     oc_batch_size poses;
-    bool is_read = oc_expect_arguments(count, 3) &&
-                   oc_read_target_pair(&p.a, &p.b, arguments, &poses) &&
-                   oc_read_length(&p.length, arguments[2], "margin", OC_LENGTHS);
-    return is_read ? oc_run_batch(&query, &p, poses) : NULL;
+    if (!oc_expect_arguments(count, 4) || !oc_read_target_pairs(&q.pairs, arguments, &poses) ||
+        !oc_read_length(&q.length, arguments[3], "margin", OC_LENGTHS))
+        return NULL;
+    if (!q.pairs.b) {
+        oc_call call;
+        q.still_pairs_collide =
+            oc_targets_collide(&q.pairs, OC_STILL_PAIRS, q.length, oc_call_begin(&call));
+        if (!oc_call_end(&call)) return NULL;
+    }
+    return oc_run_batch(&query, &q, poses);
 }
 
 static void answer_distance(const void *context, const oc_job *job) {
-    const pair *p = context;
+    const pair_query *q = context;
     *(oc_closest_pair *)job->record =
-        oc_targets_distance(p->a, p->b, job->index, p->length, job->worker);
+        oc_targets_distance(&q->pairs, job->index, q->length, &q->nearest_still_pair, job->worker);
 }
 
 #define FACE_PAIR_FIELDS(type)                                                                     \
@@ -40,6 +53,7 @@ static void answer_distance(const void *context, const oc_job *job) {
         "object_b", OC_INDEX, offsetof(type, b.object)                                             \
     }
 
+/* (a, b or None, filter or None, max_distance) */
 static PyObject *distance(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_layout records = {sizeof(oc_closest_pair),
@@ -48,13 +62,24 @@ static PyObject *distance(PyObject *module, PyObject *const *arguments, Py_ssize
                                        {"point_b", OC_VECTOR, offsetof(oc_closest_pair, point_b)},
                                        FACE_PAIR_FIELDS(oc_closest_pair)}};
     static const oc_query query = {answer_distance, &records, .grain = 1};
-    pair p;
+    pair_query q = {.nearest_still_pair = oc_out_of_range};
     oc_batch_size poses;
-    bool is_read = oc_expect_arguments(count, 3) &&
-                   oc_read_target_pair(&p.a, &p.b, arguments, &poses) &&
-                   oc_read_length(&p.length, arguments[2], "max_distance", OC_LIMITS);
-    return is_read ? oc_run_batch(&query, &p, poses) : NULL;
+    if (!oc_expect_arguments(count, 4) || !oc_read_target_pairs(&q.pairs, arguments, &poses) ||
+        !oc_read_length(&q.length, arguments[3], "max_distance", OC_LIMITS))
+        return NULL;
+    if (!q.pairs.b) {
+        oc_call call;
+        q.nearest_still_pair = oc_targets_distance(&q.pairs, OC_STILL_PAIRS, q.length,
+                                                   &oc_out_of_range, oc_call_begin(&call));
+        if (!oc_call_end(&call)) return NULL;
+    }
+    return oc_run_batch(&query, &q, poses);
 }
+
+typedef struct {
+    const oc_target *a, *b;
+    size_t limit;
+} pair;
 
 static void answer_intersections(const void *context, const oc_job *job) {
     const pair *p = context;

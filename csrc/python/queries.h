@@ -11,4 +11,5 @@
     }
 
 extern PyMethodDef oc_ray_functions[], oc_capsule_functions[], oc_point_functions[],
-    oc_vertex_ray_functions[], oc_pair_functions[], oc_clash_functions[];
+    oc_vertex_ray_functions[], oc_pair_functions[], oc_clash_functions[], oc_sweep_functions[],
+    oc_robot_functions[];

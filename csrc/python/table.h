@@ -5,9 +5,10 @@
 
 #define OC_MAX_COLUMNS 12
 
-typedef enum { OC_FLAG, OC_INDEX, OC_NUMBER, OC_VECTOR, OC_SEGMENT } oc_field_kind;
+typedef enum { OC_FLAG, OC_INDEX, OC_NUMBER, OC_VECTOR, OC_SEGMENT, OC_TAIL } oc_field_kind;
 
-/* A field of a record: a bool, an int64_t, or one, three or six doubles. */
+/* A field of a record: a bool, an int64_t, or one, three or six doubles. A tail is
+ * all the doubles from its offset to the record's end. */
 typedef struct {
     const char *name;
     oc_field_kind kind;

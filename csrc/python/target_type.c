@@ -214,6 +214,16 @@ const oc_group *oc_read_still_target(PyObject *object) {
     return NULL;
 }
 
+bool oc_read_optional_target(const oc_target **target, PyObject *object, const char *name,
+                             oc_batch_size *poses) {
+    *target = NULL;
+    if (object == Py_None) return true;
+    const target_object *self = target_from_python(object);
+    if (!self) return false;
+    *target = &self->target;
+    return self->first_mover < 0 || oc_join_batch(poses, name, self->pose_count);
+}
+
 bool oc_read_target_pair(const oc_target **a, const oc_target **b, PyObject *const *arguments,
                          oc_batch_size *poses) {
     const target_object *first = target_from_python(arguments[0]);

@@ -2,7 +2,6 @@
 
 #include "geometry/nearest.h"
 #include "geometry/triangle_intersection.h"
-#include "query/near_bodies.h"
 #include "solid/shells.h"
 #include "traversal/two_trees.h"
 
@@ -51,8 +50,8 @@ static bool stop_if_colliding(oc_body_pair_visitor *self, const oc_body *a, cons
     return !oc_bodies_collide(a, b, self->limit, self->worker);
 }
 
-bool oc_targets_collide(const oc_target *a, const oc_target *b, size_t pose, double margin,
+bool oc_targets_collide(const oc_target_pairs *pairs, size_t pose, double margin,
                         oc_worker *worker) {
-    return !oc_walk_near_bodies(a, b, pose,
+    return !oc_walk_near_bodies(pairs, pose,
                                 &(oc_body_pair_visitor){stop_if_colliding, margin, worker});
 }

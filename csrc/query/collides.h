@@ -1,7 +1,7 @@
 /* Whether two things touch or overlap, exactly. */
 #pragma once
 
-#include "scene/target.h"
+#include "query/near_bodies.h"
 
 /* The seed of a piece of either that is inside the other, or NaN. Where the surfaces do not meet,
  * the whole piece is inside. */
@@ -14,5 +14,5 @@ OC_INLINE bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker
 /* Coming within `margin` counts too. */
 bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker);
 
-bool oc_targets_collide(const oc_target *a, const oc_target *b, size_t pose, double margin,
+bool oc_targets_collide(const oc_target_pairs *pairs, size_t pose, double margin,
                         oc_worker *worker);

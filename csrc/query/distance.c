@@ -2,10 +2,9 @@
 
 #include "geometry/nearest.h"
 #include "query/collides.h"
-#include "query/near_bodies.h"
 #include "traversal/two_trees.h"
 
-static const oc_closest_pair out_of_range = {
+const oc_closest_pair oc_out_of_range = {
     INFINITY, {NAN, NAN, NAN}, {NAN, NAN, NAN}, {-1, -1}, {-1, -1}};
 
 static bool comes_before(const oc_closest_pair *s, const oc_closest_pair *t) {
@@ -41,7 +40,7 @@ oc_closest_pair oc_bodies_distance(const oc_body *a, const oc_body *b, double ma
      * it. */
     if (oc_aabbs_overlap(a->bounds, b->bounds) && oc_bodies_collide(a, b, 0, worker))
         return (oc_closest_pair){0, oc_splat(NAN), oc_splat(NAN), {a->object, -1}, {b->object, -1}};
-    face_search search = {{keep_nearest_faces, max_distance, worker}, a, b, out_of_range};
+    face_search search = {{keep_nearest_faces, max_distance, worker}, a, b, oc_out_of_range};
     oc_walk_nearest_pairs(a, b, &search.base);
     return search.least;
 }
@@ -63,9 +62,10 @@ static bool keep_nearest_bodies(oc_body_pair_visitor *self, const oc_body *a, co
     return true;
 }
 
-oc_closest_pair oc_targets_distance(const oc_target *a, const oc_target *b, size_t pose,
-                                    double max_distance, oc_worker *worker) {
-    body_search search = {{keep_nearest_bodies, max_distance, worker}, out_of_range};
-    oc_walk_near_bodies(a, b, pose, &search.base);
+oc_closest_pair oc_targets_distance(const oc_target_pairs *pairs, size_t pose, double max_distance,
+                                    const oc_closest_pair *known, oc_worker *worker) {
+    body_search search = {{keep_nearest_bodies, oc_min(max_distance, known->distance), worker},
+                          *known};
+    oc_walk_near_bodies(pairs, pose, &search.base);
     return search.least;
 }

@@ -67,7 +67,7 @@ void oc_target_free(oc_target *target) {
 
 bool oc_pose_target(oc_posed_target *posed, const oc_target *target, size_t pose,
                     oc_worker *worker) {
-    size_t count = target->mover_count;
+    size_t count = pose == OC_STILL_PAIRS ? 0 : target->mover_count;
     oc_body *bodies = posed->few_bodies;
     posed->still = &target->still;
     posed->moving.count = 0;

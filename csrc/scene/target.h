@@ -54,6 +54,9 @@ typedef struct {
     oc_body *many_bodies, few_bodies[OC_FEW_BODIES];
 } oc_posed_target;
 
+/* As a pose, this leaves out every object that moves. */
+#define OC_STILL_PAIRS SIZE_MAX
+
 /* The caller frees the posed target, also after a failure. */
 bool oc_pose_target(oc_posed_target *posed, const oc_target *target, size_t pose,
                     oc_worker *worker);

@@ -1,4 +1,4 @@
-/* The broad phase: the pairs of bodies, one from each of two targets, whose AABBs are near. */
+/* The broad phase: the pairs of bodies, of two targets or within one, whose AABBs are near. */
 #pragma once
 
 #include "scene/target.h"
@@ -12,6 +12,8 @@ struct oc_body_pair_visitor {
     oc_worker *worker;
 };
 
-/* Pairs come in no set order. Returns false if the visitor ended the walk or its worker failed. */
+/* Pairs come in no set order. With a NULL `b` they are pairs within `a`, each once, with the
+ * lower object first. Its still pairs are the same at every pose, so they come at OC_STILL_PAIRS
+ * alone. Returns false if the visitor ended the walk or its worker failed. */
 bool oc_walk_body_pairs(const oc_target *a, const oc_target *b, size_t pose,
                         oc_body_pair_visitor *visitor);

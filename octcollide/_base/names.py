@@ -6,19 +6,26 @@ import difflib
 import fnmatch
 import itertools
 import re
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
 # Looking for a near miss costs tens of microseconds a name.
 _MOST_NAMES_COMPARED = 5000
 
 
 class NameList(list[str]):
-    """A list that cannot be changed, so that `scene.names[i]` in a loop need not copy it."""
+    """A list that cannot be changed, so that `scene.names[i]` in a loop need not copy it.
 
-    __slots__ = ()
+    A scene makes a new one when its structure changes. So `derived` can keep what follows from that.
+    """
+
+    __slots__ = ("derived",)
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        super().__init__(names)
+        self.derived: dict[object, Any] = {}
 
     def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError("names is read-only; make a copy with list(names).")
@@ -74,13 +81,13 @@ def match(pattern: str, names: Collection[str], argument: str = "pattern") -> li
     raise ValueError(f"{argument} {pattern!r} matches no object. {suggestion(pattern, names)}")
 
 
-def suggestion(name: str, names: Collection[str]) -> str:
+def suggestion(name: str, names: Collection[str], owner: str = "scene") -> str:
     """Write the sentence that helps someone who asked for a name that does not exist."""
     if not names:
-        return "The scene is empty."
+        return f"The {owner} is empty."
     longer = list(itertools.islice((known for known in names if known.startswith(name)), 3))
     close = longer or difflib.get_close_matches(name, itertools.islice(names, _MOST_NAMES_COMPARED))
     if close:
         return f"Did you mean {' or '.join(map(repr, close))}?"
     first = ", ".join(map(repr, itertools.islice(names, 5)))
-    return f"The scene has {first}{', ...' if len(names) > 5 else '.'}"
+    return f"The {owner} has {first}{', ...' if len(names) > 5 else '.'}"

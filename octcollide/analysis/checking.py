@@ -2,35 +2,34 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from octcollide.analysis.doubts import Evidence, warnings_of
-from octcollide.analysis.ignoring import IgnoredPairs, read_rules
 from octcollide.analysis.lengths import read_length, read_tolerance
-from octcollide.analysis.records import RECORD, Setup, worst_first
+from octcollide.analysis.records import Setup, worst_first
 from octcollide.analysis.report import Report
-from octcollide.analysis.running.job import Job, interleaved
-from octcollide.analysis.running.progress import Meter, Progress
-from octcollide.matrices import Integers
+from octcollide.analysis.running.job import Job
 from octcollide.mesh import Body, Mesh
 from octcollide.scene.graph import lock
+from octcollide.scene.ignoring import IgnoredPairs, read_rules
+from octcollide.scene.motion import motion_of
+from octcollide.scene.pair_scope import index_of, snapshots_of
 from octcollide.scene.snapshot import common_pose_count
-from octcollide.scene.subtree_index import SubtreeIndex
-from octcollide.scene.targets import require_disjoint, resolve, snapshot_of, units_of
+from octcollide.scene.targets import resolve, units_of
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
     from concurrent.futures import Executor
 
     from distributed import Client
 
-    from octcollide.scene import SceneObject
-    from octcollide.scene.patterns import Only
+    from octcollide.analysis.running.progress import Progress
+    from octcollide.analysis.running.runner import Outcome
+    from octcollide.scene.ignoring import Ignore
+    from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot
     from octcollide.scene.targets import Resolved, Target
 
@@ -41,8 +40,9 @@ def check(
     *,
     tolerance: float | str | None = None,
     clearance: float | str = 0.0,
-    ignore: Iterable[Sequence[str | SceneObject | Only]] = (),
+    ignore: Ignore = (),
     strict: bool = False,
+    continuous: bool = False,
     executor: Executor | Client | None = None,
     progress: Progress = None,
 ) -> Report:
@@ -65,6 +65,9 @@ def check(
         in the summary. Each stands for its descendants too, unless it is wrapped in `only`.
     strict : bool
         Whether any of the report's `warnings` fails it.
+    continuous : bool
+        Whether to prove the motion between poses too, as `sweep` does. Parts that move against each
+        other must then stay apart, so that any finding of theirs fails the check.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
         Workers to share the pairs among. The report is the same.
     progress : None, bool or function
@@ -83,11 +86,10 @@ def check(
     >>> oc.check(scene, tolerance="0.3mm").ok
     True
     """
-    from octcollide.analysis.running.executors import runner_for  # Its imports are slow to load.
+    from octcollide.analysis.running.runner import Runner  # Its imports are slow to load.
 
-    if not isinstance(strict, bool | np.bool_):
-        raise TypeError(f"strict is {strict!r}; it must be True or False.")
-    meter, run, rules = Meter(progress), runner_for(executor), read_rules(ignore)
+    strict, continuous = read_flag(strict, "strict"), read_flag(continuous, "continuous")
+    runner, rules = Runner(executor, progress), read_rules(ignore)
     scene = resolve(scene, "scene")
     if other is None and isinstance(scene, Mesh | Body):
         warnings.warn(
@@ -96,43 +98,68 @@ def check(
             stacklevel=2,
         )
     other = None if other is None else resolve(other, "other")
-    index = SubtreeIndex()
-    with lock:  # so that the snapshots and the index are of one moment
-        first = snapshot_of(scene, "a")
-        second = None if other is None else snapshot_of(other, "b")
-        if second is not None:
-            require_disjoint(first, second)
+    with lock:  # so that the snapshots, the index and the motion are of one moment
+        first, second = snapshots_of(scene, other)
         units = _common_units(scene, other)
-        if rules:
-            index.add(scene, first)
-            if other is not None and second is not None:
-                index.add(other, second)
-    pose_count = common_pose_count(
-        ("scene", first.pose_count), ("other", None if second is None else second.pose_count)
-    )
-    job = Job(
-        first,
-        second,
-        pose_count,
+        index = index_of(scene, other) if rules else None
+        pose_count = common_pose_count(
+            ("scene", first.pose_count), ("other", None if second is None else second.pose_count)
+        )
+        motion = (
+            motion_of([(scene, first), (other, second)], pose_count or 0) if continuous else None
+        )
+    tolerance, clearance = (
         read_tolerance(tolerance, units),
         read_length(clearance, "clearance", units),
     )
+    ignored = None if index is None else IgnoredPairs(rules, index)
+    job = Job(first, second, pose_count, tolerance, clearance, ignored and ignored.filter, motion)
     parts = first if second is None else first.followed_by(second)
-    ignored_pairs = IgnoredPairs(rules, index) if rules else None
-    pairs, left_out = _pairs_to_judge(job, ignored_pairs, len(parts.names))
-    found, done = [np.zeros(0, RECORD)], 0
-    with contextlib.closing(meter), contextlib.closing(run(job, pairs)) as answers:
-        meter.show(done, len(pairs))
-        for count, records in answers if len(pairs) else ():
-            found.append(records)
-            done += count
-            meter.show(done, len(pairs))
-    setup = _setup(job, parts, units, pairs, len(left_out))
-    evidence = Evidence(
-        setup=setup, parts=parts, judged=pairs[:, 1:], left_out=left_out, ignored=ignored_pairs
+    return report_of(
+        runner.run([job], parts.size),
+        parts,
+        ignored,
+        motion,
+        other_start=job.other_start,
+        units=units,
+        tolerance=tolerance,
+        clearance=clearance,
+        pose_count=pose_count,
+        strict=strict,
     )
-    setup = dataclasses.replace(setup, strict=bool(strict), warnings=warnings_of(evidence))
-    return Report._of(worst_first(np.concatenate(found)), setup, parts)
+
+
+def report_of(
+    outcome: Outcome,
+    parts: Snapshot[str],
+    ignored: IgnoredPairs | None,
+    motion: Motion | None,
+    known_warnings: tuple[str, ...] = (),
+    **settings: Any,
+) -> Report:
+    """`settings` are the fields of a `Setup` that do not follow from the rest."""
+    number_of = {mesh: number for number, mesh in enumerate(dict.fromkeys(parts.meshes))}
+    # Solidity takes work to find out, and only matters for the parts that were judged.
+    judged = np.flatnonzero(np.bincount(outcome.judged.ravel())).tolist()
+    setup = Setup(
+        names=tuple(parts.names),
+        meshes=tuple(map(number_of.__getitem__, parts.meshes)),
+        surfaces=tuple(part for part in judged if not parts.meshes[part].solid),
+        ignored=len(outcome.left_out),
+        continuous=motion is not None,
+        **settings,
+    )
+    evidence = Evidence(
+        setup=setup, parts=parts, judged=outcome.judged, left_out=outcome.left_out, ignored=ignored
+    )
+    setup = dataclasses.replace(setup, warnings=known_warnings + warnings_of(evidence))
+    return Report._of(worst_first(outcome.records), setup, parts, motion)
+
+
+def read_flag(value: object, argument: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{argument} is {value!r}; it must be True or False.")
+    return bool(value)
 
 
 def _common_units(scene: Resolved, other: Resolved | None) -> str | None:
@@ -143,37 +170,3 @@ def _common_units(scene: Resolved, other: Resolved | None) -> str | None:
             f"load_scene(path, units={ours!r})."
         )
     return ours or theirs
-
-
-def _pairs_to_judge(
-    job: Job, ignored: IgnoredPairs | None, part_count: int
-) -> tuple[Integers, Integers]:
-    """Give the near pairs that are not ignored, and the (N, 2) pairs of parts that are."""
-    kept, left_out = [], []
-    for pairs in job.near_pairs():
-        a, b = pairs[:, 1], pairs[:, 2]
-        is_ignored = np.zeros(len(pairs), bool) if ignored is None else ignored.covers(a, b)
-        kept.append(pairs[~is_ignored])
-        left_out.append(np.unique(a[is_ignored] * part_count + b[is_ignored]))
-    keys = np.unique(np.concatenate(left_out))
-    return interleaved(np.concatenate(kept)), np.column_stack(np.divmod(keys, part_count))
-
-
-def _setup(
-    job: Job, parts: Snapshot[str], units: str | None, pairs: Integers, ignored: int
-) -> Setup:
-    number_of = {mesh: number for number, mesh in enumerate(dict.fromkeys(parts.meshes))}
-    meshes = tuple(map(number_of.__getitem__, parts.meshes))
-    # Solidity takes work to find out, and only matters for the parts that were judged.
-    judged = np.flatnonzero(np.bincount(pairs[:, 1:].ravel())).tolist()
-    return Setup(
-        names=tuple(parts.names),
-        meshes=meshes,
-        other_start=job.other_start,
-        surfaces=tuple(part for part in judged if not parts.meshes[part].solid),
-        units=units,
-        tolerance=job.tolerance,
-        clearance=job.clearance,
-        pose_count=job.pose_count,
-        ignored=ignored,
-    )

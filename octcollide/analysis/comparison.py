@@ -9,7 +9,15 @@ import numpy as np
 
 from octcollide.analysis.findings import Findings
 from octcollide.analysis.formats import summary, text_format
-from octcollide.analysis.records import NEAR, OVERLAP, TOUCH, Mask, Records, look_up
+from octcollide.analysis.records import (
+    NEAR,
+    OVERLAP,
+    TOUCH,
+    Mask,
+    Records,
+    is_between_poses,
+    look_up,
+)
 from octcollide.matrices import Integers
 from octcollide.scene.snapshot import STILL
 
@@ -34,7 +42,8 @@ class Comparison:
         Those of a graver kind than before; or a clash that is deeper, or a near pair that is
         closer, by more than 1% plus the tolerance; or a clash whose depth was known, and no longer
         is. If both tolerances are "auto", a touch that has become an overlap through its faceting
-        counts only if it is deeper.
+        counts only if it is deeper. A contact between poses has no depth to compare, so it is
+        never unchanged; nor is a touch of parts that did not move against each other before.
     unchanged : Findings
         Those that are no worse.
     resolved : Findings
@@ -173,4 +182,8 @@ def _is_worse(now: Records, then: Records, scale: float, by_facets: bool) -> Mas
         is_graver &= ~(was_forgiven & (now["kind"] == OVERLAP) & now["converged"])
     is_clash, is_near = now["kind"] <= OVERLAP, now["kind"] == NEAR
     worse: Mask = is_graver | (is_clash & is_deeper) | (is_near & is_closer)
-    return worse
+    return (
+        worse
+        | is_between_poses(now)
+        | (now["must_stay_apart"] & (now["kind"] == TOUCH) & ~then["must_stay_apart"])
+    )

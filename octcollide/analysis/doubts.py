@@ -15,9 +15,9 @@ from octcollide._base.wording import some_of
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from octcollide.analysis.ignoring import IgnoredPairs
     from octcollide.analysis.records import Setup
     from octcollide.matrices import Floats, Integers
+    from octcollide.scene.ignoring import IgnoredPairs
     from octcollide.scene.snapshot import Snapshot
 
 _MOST_NAMED = 8

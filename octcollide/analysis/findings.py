@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import operator
 from collections.abc import Sequence
 from functools import cached_property
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 _PICKLE_VERSION = 2
 
 # These are pickled beside the rest of the setup, where 0.1.0 passes over them.
-_LATER_FIELDS = ("strict", "warnings")
+_LATER_FIELDS = ("strict", "warnings", "continuous", "robot_parts", "self_clearance")
 
 _Array = TypeVar("_Array", bound="NDArray[Any]")
 
@@ -55,7 +56,8 @@ class Finding:
     kind : {"duplicate", "contained", "overlap", "touch", "near"}
         The first that fits. The first three are clashes.
     depth : float
-        As `penetration` measures it: 0 across a gap, NaN where two mere surfaces cross.
+        As `penetration` measures it: 0 across a gap, NaN where two mere surfaces cross, and for a
+        contact between poses.
     distance : float
         The gap, or 0 if they collide.
     point : (3,)
@@ -68,6 +70,9 @@ class Finding:
         to be within the tolerance by then is an overlap, whatever its `depth`.
     inner : {"a", "b", None}
         Which part of a contained pair is inside the other. None for other kinds.
+    time : float
+        The pose, plus the fraction of the next step if a continuous check found it there. NaN if
+        neither part moves.
 
     Examples
     --------
@@ -88,6 +93,7 @@ class Finding:
     faceting: float
     converged: bool
     inner: str | None = None
+    time: float = math.nan
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Finding) else NotImplemented
@@ -101,7 +107,8 @@ class Finding:
     def _key(self) -> tuple[object, ...]:
         lengths = self.depth, self.distance, self.faceting, *self.point.tolist()
         numbers = (None if np.isnan(length) else length for length in lengths)
-        return self.a, self.b, self.pose, self.kind, self.converged, self.inner, *numbers
+        fraction = 0 if math.isnan(self.time) else self.time - self.pose  # 0.1.0 stored no time
+        return self.a, self.b, self.pose, fraction, self.kind, self.converged, self.inner, *numbers
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -147,8 +154,8 @@ class Findings(Sequence[Finding]):
     >>> clashes = oc.check(path, cube).clashes
     >>> clashes.a.tolist(), clashes.b.tolist(), clashes.kind.tolist(), clashes.units
     (['a', 'a'], ['b', 'b'], ['overlap', 'overlap'], None)
-    >>> clashes.inner.tolist()
-    [None, None]
+    >>> clashes.inner.tolist(), clashes.time
+    ([None, None], array([2., 1.]))
     >>> clashes.pose, clashes.depth, clashes.distance, clashes.point.shape
     (array([2, 1]), array([0.5 , 0.25]), array([0., 0.]), (2, 3))
     >>> list(clashes[clashes.converged & (clashes.depth > clashes.faceting + 0.3)]) == [clashes[0]]
@@ -181,6 +188,11 @@ class Findings(Sequence[Finding]):
     def pose(self) -> Integers:
         """The poses: -1 where neither part moves."""
         return self._records["pose"]
+
+    @property
+    def time(self) -> Floats:
+        """The poses, plus any fraction of the next step: NaN where neither part moves."""
+        return self._records["time"]
 
     @cached_property
     def kind(self) -> NDArray[np.object_]:
@@ -308,6 +320,7 @@ class Findings(Sequence[Finding]):
             faceting=float(record["faceting"]),
             converged=bool(record["converged"]),
             inner=SIDES[record["inner"]],
+            time=float(record["time"]),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -337,8 +350,9 @@ class Findings(Sequence[Finding]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
         records = np.zeros(len(state["columns"]["pose"]), RECORD)
+        columns = {"time": np.nan, "must_stay_apart": False} | state["columns"]  # 0.1.0 lacks these
         for field in FIELDS:
-            records[field] = state["columns"][field]
+            records[field] = columns[field]
         later = {field: state[field] for field in _LATER_FIELDS if field in state}
         self._records, self._setup = _read_only(records), Setup(**state["setup"], **later)
 

@@ -10,9 +10,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from octcollide._base.labels import short_names
 from octcollide._base.units import factor
-from octcollide.analysis.labels import short_names
-from octcollide.matrices import Integers
+from octcollide.matrices import Floats, Integers
 
 Records: TypeAlias = NDArray[np.void]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -34,10 +34,15 @@ RECORD = np.dtype(
         ("point", np.float64, 3),
         ("faceting", np.float64),
         ("tolerance", np.float64),  # the length in force for this pair, faceting aside
+        (
+            "time",
+            np.float64,
+        ),  # the pose plus a fraction of the next step; NaN if neither part moves
         ("kind", np.int8),
         ("inner", np.int8),  # of a contained pair, 0 for a or 1 for b; otherwise -1
         ("converged", np.bool_),
         ("forgivable", np.bool_),  # an overlap that tolerance="auto" would forgive
+        ("must_stay_apart", np.bool_),  # the parts move against each other in a continuous check
     ],
     align=True,
 )
@@ -59,6 +64,9 @@ class Setup:
     ignored: int  # how many pairs came near each other and were left out
     strict: bool = False
     warnings: tuple[str, ...] | None = None  # None in what 0.1.0 stored
+    continuous: bool = False
+    robot_parts: int = 0  # how many of the first parts are a robot's
+    self_clearance: float = 0.0  # in place of `clearance`, between two of those
 
     @cached_property
     def name_array(self) -> NDArray[np.object_]:
@@ -78,7 +86,12 @@ class Setup:
 
     def fails(self, records: Records) -> Mask:
         """Tell which findings keep a report from passing."""
-        return records["kind"] <= (NEAR if self.clearance > 0 else OVERLAP)
+        fails: Mask = (records["kind"] <= OVERLAP) | records["must_stay_apart"]
+        return fails | (self.clearances(records) > 0)
+
+    def clearances(self, records: Records) -> Floats:
+        """Give the clearance in force for each finding."""
+        return np.where(records["b"] < self.robot_parts, self.self_clearance, self.clearance)
 
     @property
     def fails_on_warnings(self) -> bool:
@@ -87,7 +100,7 @@ class Setup:
     @property
     def format_version(self) -> int:
         """The first stored format whose readers come to the right verdict. Older ones refuse it."""
-        return 2 if self.strict else 1
+        return 2 if self.strict or self.continuous else 1
 
     def passes(self, records: Records) -> bool:
         """Give the verdict on all of a report's findings."""
@@ -101,6 +114,13 @@ class Setup:
         """Give each finding a number that stands for its two parts."""
         keys: Integers = records["a"] * len(self.names) + records["b"]
         return keys
+
+
+def is_between_poses(records: Records) -> Mask:
+    """Tell which clashes are steps that were not proved free, though their ends show no clash."""
+    is_unmeasured = np.isnan(records["depth"]) & ~records["converged"]
+    between: Mask = is_unmeasured & records["must_stay_apart"]
+    return between
 
 
 def is_unproved(records: Records) -> Mask:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from octcollide.analysis.comparison import Comparison
+    from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot
     from octcollide.view import View
     from octcollide.view.drawing import Axis
@@ -34,25 +35,34 @@ class Report(Findings):
     >>> report = oc.check(cube.at(oc.transform([2.5, 0, 0])), cube, clearance=1)
     >>> report.ok, len(report.clashes), report[0].kind, report[0].distance
     (False, 0, 'near', 0.5)
-    >>> report.tolerance, report.clearance, report.pose_count, report.strict
-    (None, 1.0, None, False)
+    >>> report.tolerance, report.clearance, report.pose_count, report.strict, report.continuous
+    (None, 1.0, None, False, False)
     """
 
     # The parts that were checked, which `a` and `b` of the records index. Files and pickles do not
     # hold them.
     _snapshot: Snapshot[str] | None = None
+    _motion: Motion | None = None
 
     @classmethod
-    def _of(cls, records: Records, setup: Setup, snapshot: Snapshot[str] | None = None) -> Self:
+    def _of(
+        cls,
+        records: Records,
+        setup: Setup,
+        snapshot: Snapshot[str] | None = None,
+        motion: Motion | None = None,
+    ) -> Self:
         self = super()._of(records, setup)
         self._snapshot = snapshot
+        self._motion = motion
         return self
 
     @property
     def ok(self) -> bool:
         """Whether there is no clash and, if a clearance was asked for, no finding at all.
 
-        A `strict` report must also have no warning.
+        A `strict` report must also have no warning, and a `continuous` one no finding of parts that
+        move against each other.
         """
         return self._setup.passes(self._records)
 
@@ -74,6 +84,11 @@ class Report(Findings):
     def strict(self) -> bool:
         """Whether a warning fails the report."""
         return self._setup.strict
+
+    @property
+    def continuous(self) -> bool:
+        """Whether the motion between poses was checked too."""
+        return self._setup.continuous
 
     @property
     def clashes(self) -> Findings:

@@ -105,7 +105,7 @@ class CollisionManager:
         """
         own, probe = self._snapshot(), self._probe(mesh, transform)
         if not (return_names or return_data):
-            return bool(_core.collides(own.native(), probe._native, 0.0))
+            return bool(_core.collides(own.native(), probe._native, None, 0.0))
         pairs = list(colliding_pairs(own, Snapshot.of_body(_EXTERNAL, probe)))
         names = {pair.names[0] for pair in pairs}
         return _collision_answer(pairs, names, return_names, return_data)
@@ -120,10 +120,10 @@ class CollisionManager:
             The pairs that collide, each in sorted order.
         contacts : list of ContactData
         """
-        found = colliding_pairs(self._snapshot(), None)
+        own = self._snapshot()
         if not (return_names or return_data):
-            return next(found, None) is not None
-        pairs = [pair.in_order() for pair in found]
+            return bool(_core.collides(own.native(), None, None, 0.0))
+        pairs = [pair.in_order() for pair in colliding_pairs(own, None)]
         return _collision_answer(pairs, {pair.names for pair in pairs}, return_names, return_data)
 
     def in_collision_other(
@@ -140,7 +140,7 @@ class CollisionManager:
         """
         own, other = self._snapshot(), _snapshot_of(other_manager)
         if not (return_names or return_data):
-            return bool(_core.collides(own.native(), other.native(), 0.0))
+            return bool(_core.collides(own.native(), other.native(), None, 0.0))
         pairs = list(colliding_pairs(own, other))
         return _collision_answer(pairs, {pair.names for pair in pairs}, return_names, return_data)
 

@@ -12,12 +12,12 @@ from octcollide import _core
 from octcollide.collision.contacts import Separation, overlap_between
 from octcollide.queries.depth import penetration
 from octcollide.queries.pairs import collides
-from octcollide.scene.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Iterable, Iterator
 
     from octcollide.mesh import Body
+    from octcollide.scene.snapshot import Snapshot
 
 # What FCL reports when there is no pair to measure.
 _NO_SEPARATION = Separation(sys.float_info.max, -1, -1, (None, None))
@@ -71,29 +71,14 @@ def nearest_pair(first: Snapshot[Hashable], second: Snapshot[Hashable] | None) -
         deepest = np.nan_to_num([overlap.depth for overlap in overlaps]).argmax()
         names, bodies = pairs[deepest]
         return Nearest(names, overlap_between(*bodies, overlaps[deepest]))
-    nearest = Nearest()
-    for a, b in _bipartitions(first) if second is None else [(first, second)]:
-        known = nearest.separation.min_distance
-        limit = math.inf if nearest.separation is _NO_SEPARATION else known
-        gap = _core.distance(a.native(), b.native(), limit)
-        if gap["distance"] < known:
-            names = a.part(int(gap["object_a"])).name, b.part(int(gap["object_b"])).name
-            faces = int(gap["face_a"]), int(gap["face_b"])
-            points = gap["point_a"], gap["point_b"]
-            nearest = Nearest(names, Separation(float(gap["distance"]), *faces, points))
-    return nearest
-
-
-def _bipartitions(
-    whole: Snapshot[Hashable],
-) -> Iterator[tuple[Snapshot[Hashable], Snapshot[Hashable]]]:
-    """Split the bodies by each bit of their index, so that some split separates any two of them.
-
-    That turns the search within a set into about log2(n) searches of one tree against another.
-    """
-    members = list(enumerate(zip(whole.names, whole.bodies, strict=True)))
-    for bit in range(max(len(members) - 1, 0).bit_length()):
-        yield (
-            Snapshot.of_bodies({name: body for i, (name, body) in members if not i >> bit & 1}),
-            Snapshot.of_bodies({name: body for i, (name, body) in members if i >> bit & 1}),
-        )
+    gap = _core.distance(
+        first.native(), None if second is None else second.native(), None, math.inf
+    )
+    if gap["object_a"] < 0:
+        return Nearest()
+    partners = first if second is None else second
+    names = first.part(int(gap["object_a"])).name, partners.part(int(gap["object_b"])).name
+    faces = int(gap["face_a"]), int(gap["face_b"])
+    return Nearest(
+        names, Separation(float(gap["distance"]), *faces, (gap["point_a"], gap["point_b"]))
+    )

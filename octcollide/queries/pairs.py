@@ -1,4 +1,4 @@
-"""Exact answers about two targets, at one pose or at many."""
+"""Exact answers about two targets, or the objects of one, at one pose or at many."""
 
 from __future__ import annotations
 
@@ -10,12 +10,16 @@ import numpy as np
 from octcollide import _core
 from octcollide.mesh import Body, Mesh
 from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
+from octcollide.scene.pair_scope import native_scope
 from octcollide.scene.targets import Target, native_pair, resolve
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from octcollide.mesh import MeshLike
+    from octcollide.scene.ignoring import Ignore
+
+_NO_RULES = ()
 
 
 @result
@@ -89,7 +93,9 @@ class Intersections(Result):
     segment: Vectors
 
 
-def collides(a: Target, b: Target, *, margin: float = 0.0) -> Flags:
+def collides(
+    a: Target, b: Target | None = None, *, margin: float = 0.0, ignore: Ignore = ()
+) -> Flags:
     """Tell whether two targets touch or overlap, at one pose or at many.
 
     The answer is exact. What lies wholly inside a solid collides with it.
@@ -97,9 +103,11 @@ def collides(a: Target, b: Target, *, margin: float = 0.0) -> Flags:
     Parameters
     ----------
     a, b : Mesh, Body, SceneObject or Scene
-        At one pose or at a stack of them.
+        At one pose or at a stack of them. Without `b`, each object of `a` is tested against the rest.
     margin : float
         Coming within this distance counts too.
+    ignore : list of pairs
+        Pairs of names, patterns or groups to leave out, as in `check`.
 
     Examples
     --------
@@ -108,17 +116,22 @@ def collides(a: Target, b: Target, *, margin: float = 0.0) -> Flags:
     >>> oc.collides(cube.at(oc.transform([[0.5, 0, 0], [1, 0, 0], [3, 0, 0]])), cube)
     array([ True,  True, False])
     """
+    if b is None or ignore is not _NO_RULES:
+        return _core.collides(*native_scope(a, b, ignore), margin)
     if (hit := _core.placements_collide(a, b, margin)) is not None:
         return hit
     first, second = native_pair(a, b)
-    return _core.collides(first, second, margin)
+    return _core.collides(first, second, None, margin)
 
 
-def distance(a: Target, b: Target, *, max_distance: float = inf) -> Distance:
+def distance(
+    a: Target, b: Target | None = None, *, max_distance: float = inf, ignore: Ignore = ()
+) -> Distance:
     """Measure the least distance between two targets, at one pose or at many.
 
     It is 0 exactly where `collides` is true. A `max_distance`, which is inclusive, spares the work
-    on all that is farther.
+    on all that is farther. Without `b` it is the least between any two objects of `a`, and
+    `object_a` is the lower of them. `ignore` is as in `check`.
 
     Examples
     --------
@@ -127,8 +140,10 @@ def distance(a: Target, b: Target, *, max_distance: float = inf) -> Distance:
     >>> oc.distance(cube.at(oc.transform([[0.5, 0, 0], [4, 5, 0]])), cube).distance
     array([0., 5.])
     """
+    if b is None or ignore is not _NO_RULES:
+        return Distance._of(_core.distance(*native_scope(a, b, ignore), max_distance))
     first, second = native_pair(a, b)
-    return Distance._of(_core.distance(first, second, max_distance))
+    return Distance._of(_core.distance(first, second, None, max_distance))
 
 
 def intersections(a: Target, b: Target, *, limit: int | None = None) -> Intersections:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from octcollide.matrices import Floats
     from octcollide.mesh import Mesh
+    from octcollide.scene.frames import Lineage
     from octcollide.scene.snapshot import Snapshot
 
 # One lock serves all scenes, so that a fork can wait for it and never copy a half-made change.
@@ -57,6 +58,7 @@ class Node:
         "_cached_snapshot",
         "_children",
         "_identity",
+        "_lineage",
         "_listed",
         "_matrix",
         "_mesh",
@@ -77,6 +79,7 @@ class Node:
         self._identity: object = None
         self._cached_snapshot: Snapshot[str] | None = None
         self._listed = False
+        self._lineage: Lineage | None = None
 
     def _attach(self, parent: Self) -> None:
         parent._invalidate_snapshots()

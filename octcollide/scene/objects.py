@@ -16,6 +16,7 @@ from octcollide.errors import refuse_newer_pickle
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Body, Mesh, is_mesh_like
 from octcollide.scene import conversion
+from octcollide.scene.frames import Frame, FrameList, Lineage
 from octcollide.scene.graph import Node, Row, lock, rows_of, subtrees
 from octcollide.scene.journal import Journal
 from octcollide.scene.merging import merge
@@ -114,6 +115,7 @@ class SceneObject(Node):
         checked = _as_matrix(matrix)
         with lock:
             self._before_change()
+            self._lineage = None
             self._matrix = checked
 
     @property
@@ -299,7 +301,8 @@ class Scene:
         Returns
         -------
         Scene
-            It shares the meshes. Later changes to either scene do not affect the other.
+            It shares the meshes. Later changes to either scene do not affect the other. Between
+            poses its objects move as they did under the ancestors that it leaves out.
 
         Examples
         --------
@@ -319,8 +322,11 @@ class Scene:
             kept = [part for part in chosen if part not in left_out]
             selection = Scene._from_rows(rows_of(kept), self._units)
             selection._root._world_matrix()
+            ancestors = FrameList()
             for part, copy in zip(kept, selection._objects.values(), strict=True):
                 copy._world, copy._identity = part._world_matrix(), part._identity
+                if copy._parent is selection._root and copy._matrix.ndim == 3:
+                    copy._lineage = Lineage(ancestors.frames, ancestors.add_object(part))
         return selection
 
     def at_pose(self, i: int) -> Scene:
@@ -443,8 +449,15 @@ class Scene:
         return f"<Scene: {counted(len(meshes), 'part')}, {faces}{units}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        objects = [tuple(row) for row in self._rows()]
-        return {"version": _PICKLE_VERSION, "units": self._units, "objects": objects}
+        with lock:
+            objects = [tuple(row) for row in self._rows()]
+            frames = FrameList()
+            with_lineage = (part for part in self._objects.values() if part._lineage is not None)
+            own_frames = {part._name: frames.add_object(part) for part in with_lineage}
+        state = {"version": _PICKLE_VERSION, "units": self._units, "objects": objects}
+        if own_frames:  # 0.1.0, which has no motion between poses, passes over this.
+            state["lineages"] = [frame[:3] for frame in frames.frames], own_frames
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
@@ -453,6 +466,10 @@ class Scene:
             Row(name, parent, mesh, _as_matrix(matrix))
             for name, parent, mesh, matrix in state["objects"]
         )
+        stored, own_frames = state.get("lineages", ([], {}))
+        frames = [Frame(name, parent, _as_matrix(matrix)) for name, parent, matrix in stored]
+        for name, own in own_frames.items():
+            self._objects[name]._lineage = Lineage(frames, own)
 
     @property
     def _snapshot(self) -> Snapshot[str]:

@@ -40,14 +40,16 @@ static void mix_place(uint64_t *hash, oc_vec p, oc_face_id id) {
          row++)
 
 static void ask_exact_pairs(const question *q, answers *a, oc_worker *worker) {
-    mix(&a->of[COLLIDES], oc_targets_collide(q->a, q->b, q->pose, 0, worker));
-    mix(&a->of[COLLIDES], oc_targets_collide(q->a, q->b, q->pose, q->margin, worker));
+    const oc_target_pairs pairs = {q->a, q->b, NULL};
+    mix(&a->of[COLLIDES], oc_targets_collide(&pairs, q->pose, 0, worker));
+    mix(&a->of[COLLIDES], oc_targets_collide(&pairs, q->pose, q->margin, worker));
 
-    oc_closest_pair gap = oc_targets_distance(q->a, q->b, q->pose, INFINITY, worker);
+    oc_closest_pair gap = oc_targets_distance(&pairs, q->pose, INFINITY, &oc_out_of_range, worker);
     mix(&a->of[DISTANCE], gap.distance);
     mix_place(&a->of[DISTANCE], gap.point_a, gap.a);
     mix_place(&a->of[DISTANCE], gap.point_b, gap.b);
-    mix(&a->of[DISTANCE], oc_targets_distance(q->a, q->b, q->pose, gap.distance, worker).distance);
+    mix(&a->of[DISTANCE],
+        oc_targets_distance(&pairs, q->pose, gap.distance, &oc_out_of_range, worker).distance);
 
     oc_list rows = {0};
     oc_list_intersections(q->a, q->b, q->pose, SIZE_MAX, &rows, worker);

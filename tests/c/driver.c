@@ -204,7 +204,8 @@ static void ask_crowd(const void *context, oc_chunk chunk, oc_worker *worker) {
         oc_list_near_pairs(&query, (int64_t)pose, &rows, worker);
         const oc_near_pair *pairs = rows.items;
         require(rows.count < CROWD * CROWD / 10, "a crowd", "too many pairs");
-        oc_closest_pair gap = oc_targets_distance(&c->moving, &c->still, pose, INFINITY, worker);
+        oc_closest_pair gap = oc_targets_distance(&(oc_target_pairs){&c->moving, &c->still, NULL},
+                                                  pose, INFINITY, &oc_out_of_range, worker);
         c->by_pose[pose] = (uint64_t)(gap.a.object * CROWD + gap.b.object);
         for (size_t i = 0; i < rows.count; i++)
             c->by_pose[pose] = fold(c->by_pose[pose], (uint64_t)(pairs[i].a * CROWD + pairs[i].b));

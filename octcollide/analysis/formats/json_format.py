@@ -28,6 +28,10 @@ _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 _NUMBER = (float, int)
 _NULL = type(None)
 
+# What a file, or a finding in it, means by a key that it may lack.
+_DEFAULTS = {"strict": False, "continuous": False, "robot_parts": 0, "self_clearance": 0}
+_FINDING_DEFAULTS = {"time": None, "must_stay_apart": False}
+
 
 def write(records: Records, setup: Setup, file: TextIO) -> None:
     """Write a line for each part and each finding, so that changes show well in a diff."""
@@ -42,12 +46,15 @@ def write(records: Records, setup: Setup, file: TextIO) -> None:
         "octcollide_version": __version__,
         "ok": setup.passes(records),
         "strict": setup.strict,
+        "continuous": setup.continuous,
         "units": setup.units,
         "tolerance": setup.tolerance,
         "clearance": setup.clearance,
         "pose_count": setup.pose_count,
         "ignored": setup.ignored,
     }
+    if setup.robot_parts:
+        head |= {"robot_parts": setup.robot_parts, "self_clearance": setup.self_clearance}
     lists: dict[str, Iterable[object] | None] = {
         "warnings": setup.warnings,
         "parts": parts[:split],
@@ -79,6 +86,8 @@ def _entries(records: Records, setup: Setup) -> Iterator[dict[str, object]]:
             "tolerance": float(record["tolerance"]),
             "forgivable": bool(record["forgivable"]),
             "inner": _INNER[int(record["inner"])],
+            "time": _number(record["time"]),
+            "must_stay_apart": bool(record["must_stay_apart"]),
         }
 
 
@@ -100,14 +109,14 @@ def read(content: bytes) -> tuple[Records, Setup]:
             f"it is in format {version}, and this release reads up to format {FORMAT_VERSION}. "
             "Upgrade octcollide to open it"
         )
-    setup = _read_setup(document)
+    setup = _read_setup(_DEFAULTS | document)
     split = setup.other_start
     numbered = [(name, number) for number, name in enumerate(setup.names)]
     sides = dict(numbered[:split]), dict(numbered[split:])
     rows = []
     for row, entry in enumerate(_field(document, "findings", list)):
         try:
-            rows.append(_read_finding(entry, *sides, setup.pose_count or 0))
+            rows.append(_read_finding(entry, *sides, setup))
         except (ValueError, OverflowError) as error:
             raise ValueError(f"in findings[{row}], {error}") from None
     return worst_first(np.array(rows, RECORD)), setup
@@ -127,7 +136,12 @@ def _read_setup(document: dict[str, Any]) -> Setup:
         clearance=read_length(_field(document, "clearance", *_NUMBER), "clearance", None),
         pose_count=_field(document, "pose_count", int, _NULL),
         ignored=_field(document, "ignored", int),
-        strict="strict" in document and _field(document, "strict", bool),
+        strict=_field(document, "strict", bool),
+        continuous=_field(document, "continuous", bool),
+        robot_parts=_whole(document, "robot_parts", 0, len(parts) + 1),
+        self_clearance=read_length(
+            _field(document, "self_clearance", *_NUMBER), "self_clearance", None
+        ),
         warnings=_read_warnings(document),
     )
 
@@ -140,25 +154,29 @@ def _read_warnings(document: dict[str, Any]) -> tuple[str, ...] | None:
 
 
 def _read_finding(
-    entry: object, first: dict[str, int], second: dict[str, int], pose_count: int
+    entry: object, first: dict[str, int], second: dict[str, int], setup: Setup
 ) -> tuple[object, ...]:
     """Give the fields of a record, in their order."""
+    if isinstance(entry, dict) and not setup.continuous:
+        entry = _FINDING_DEFAULTS | entry
     point = _field(entry, "point", list)
     if len(point) != 3:
         raise ValueError(f"'point' is {point!r}; it must have three coordinates")
     return (
         _choice(entry, "a", first),
         _choice(entry, "b", second),
-        _whole(entry, "pose", STILL, pose_count),
+        _whole(entry, "pose", STILL, setup.pose_count or 0),
         _real(entry, "depth", _NULL),
         _real(entry, "distance"),
         [_real({"point": coordinate}, "point", _NULL) for coordinate in point],
         _real(entry, "faceting", _NULL),
         _real(entry, "tolerance"),
+        _real(entry, "time", _NULL),
         _choice(entry, "kind", _KIND_CODES),
         _choice(entry, "inner", _INNER_CODES),
         _field(entry, "converged", bool),
         _field(entry, "forgivable", bool),
+        _field(entry, "must_stay_apart", bool),
     )
 
 

@@ -10,7 +10,15 @@ from octcollide._base.wording import counted, joined, some_of
 from octcollide.analysis.doubts import stated_warnings
 from octcollide.analysis.formats import tables
 from octcollide.analysis.formats.text_format import Block, Caution, Summary
-from octcollide.analysis.records import KINDS, OVERLAP, TOUCH, Records, Setup, worst_of_each_pair
+from octcollide.analysis.records import (
+    KINDS,
+    OVERLAP,
+    TOUCH,
+    Records,
+    Setup,
+    is_between_poses,
+    worst_of_each_pair,
+)
 from octcollide.scene.snapshot import STILL
 
 # Records here are sorted worst first. Counts are of pairs, each by its worst finding.
@@ -99,7 +107,10 @@ def _options(setup: Setup, reader: Setup) -> str:
     tolerance = "the default tolerance"
     if setup.tolerance is not None:
         tolerance = f"a tolerance of {told(setup.tolerance)}"
-    return tolerance + (f" with a clearance of {told(setup.clearance)}" if setup.clearance else "")
+    extras = [f"a clearance of {told(setup.clearance)}"] * bool(setup.clearance)
+    extras += [f"a self-clearance of {told(setup.self_clearance)}"] * bool(setup.self_clearance)
+    extras += ["continuous motion"] * setup.continuous
+    return f"{tolerance} with {joined(extras)}" if extras else tolerance
 
 
 def _missing_parts(later: Setup, earlier: Setup) -> str:
@@ -114,18 +125,25 @@ def _missing_parts(later: Setup, earlier: Setup) -> str:
 
 def _verdict(pairs: Records, setup: Setup) -> str:
     clashes = np.count_nonzero(pairs["kind"] <= OVERLAP)
-    too_close = len(pairs) - clashes if setup.clearance > 0 else 0
-    closer = f"closer than {tables.length(setup.clearance, setup.units, 6)}"
-    # A tolerance that is over the clearance makes a touch of a gap that is not under it.
-    if too_close and (pairs["distance"] >= setup.clearance).any():
-        closer = f"touching or {closer}"
+    too_close = pairs[setup.fails(pairs) & (pairs["kind"] > OVERLAP)]
     found = f"{counted(clashes, 'clash', 'clashes') if clashes else 'no clashes'} {_scope(setup)}"
-    if too_close:
-        subject = counted(too_close, "more pair" if clashes else "pair")
-        found += f", {'and' if clashes else 'but'} {subject} {closer}"
+    if len(too_close):
+        subject = counted(len(too_close), "more pair" if clashes else "pair")
+        found += f", {'and' if clashes else 'but'} {subject} {_how_close(too_close, setup)}"
     elif setup.clearance > 0 and not clashes:
-        found += f", and nothing {closer}"
+        limit = tables.length(setup.clearance, setup.units, 6)
+        found += f", and {'no obstacle' if setup.robot_parts else 'nothing'} closer than {limit}"
     return f"{'Passed' if setup.passes(pairs) else 'Failed'}: {found}.{_strictly(setup)}"
+
+
+def _how_close(pairs: Records, setup: Setup) -> str:
+    clearances = setup.clearances(pairs)
+    limits = np.unique(clearances[clearances > 0]).tolist()
+    if not limits:
+        return "touching in motion"
+    closer = f"closer than {' or '.join(tables.length(each, setup.units, 6) for each in limits)}"
+    # A tolerance that is over the clearance makes a touch of a gap that is not under it.
+    return f"touching or {closer}" if (pairs["distance"] >= clearances).any() else closer
 
 
 def _scope(setup: Setup) -> str:
@@ -135,7 +153,8 @@ def _scope(setup: Setup) -> str:
     else:
         parts = f"between {counted(first, 'part')} and {counted(total - first, 'other')}"
     poses = "" if setup.pose_count is None else f" over {counted(setup.pose_count, 'pose')}"
-    return parts + poses
+    has_steps = setup.continuous and (setup.pose_count or 0) > 1
+    return parts + poses + " and the motion between them" * has_steps
 
 
 def _tally(pairs: Records) -> str:
@@ -151,11 +170,11 @@ def _first_failing_pose(failing: Records, setup: Setup) -> str:
         return ""
     clashes = moving[moving["kind"] <= OVERLAP]
     events = clashes if len(clashes) else moving
-    first = events[np.argmin(events["pose"])]
+    first = events[np.lexsort((events["time"], events["pose"]))[0]]
     return (
         f"Moving parts {'clash' if len(clashes) else 'are too close'} at "
-        f"{counted(len(np.unique(events['pose'])), 'pose')}, starting at pose {first['pose']} "
-        f"with {' and '.join(setup.pair_labels(first))}."
+        f"{counted(len(np.unique(events['pose'])), 'pose')}, starting at pose "
+        f"{tables.moment(first)} with {' and '.join(setup.pair_labels(first))}."
     )
 
 
@@ -188,6 +207,11 @@ def _rules(records: Records, setup: Setup) -> str:
         sentences.append(f"Rounding is at most {most} for the pairs found.")
     if setup.clearance > 0:
         sentences.append(f"The clearance is {tables.length(setup.clearance, setup.units, 6)}.")
+    if setup.self_clearance > 0:
+        own = tables.length(setup.self_clearance, setup.units, 6)
+        sentences.append(f"The robot's own parts need a clearance of {own}.")
+    if not setup.continuous and (setup.pose_count or 0) > 1:
+        sentences.append("The motion between poses was not checked.")
     if setup.units is None:
         sentences.append("The parts state no unit of length.")
     elif "*" in setup.units:
@@ -198,7 +222,9 @@ def _rules(records: Records, setup: Setup) -> str:
 
 
 def _deepest_forgiven(records: Records, setup: Setup) -> str:
-    forgiven = records[(records["kind"] == TOUCH) & (records["depth"] > 0)]
+    forgiven = records[
+        (records["kind"] == TOUCH) & (records["depth"] > 0) & ~records["must_stay_apart"]
+    ]
     if not len(forgiven):
         return ""
     depth = tables.length(forgiven[0]["depth"], setup.units)
@@ -210,7 +236,7 @@ def _forgiveness(records: Records, setup: Setup) -> str:
     """A pair counts only if "auto" would clear it at every pose."""
     if setup.tolerance == "auto":
         return ""
-    clashes = records[records["kind"] <= OVERLAP]
+    clashes = records[(records["kind"] <= OVERLAP) & ~records["must_stay_apart"]]
     pairs = worst_of_each_pair(clashes, setup)
     overlaps = setup.pair_keys(pairs[pairs["kind"] == OVERLAP])
     if not len(overlaps):
@@ -228,7 +254,9 @@ def _forgiveness(records: Records, setup: Setup) -> str:
 
 
 def _unconverged(records: Records, setup: Setup) -> str:
-    cut_short = worst_of_each_pair(records[~records["converged"]], setup)
+    cut_short = worst_of_each_pair(
+        records[~records["converged"] & ~is_between_poses(records)], setup
+    )
     if not len(cut_short):
         return ""
     told = (

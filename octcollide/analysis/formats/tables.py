@@ -15,6 +15,7 @@ from octcollide.analysis.records import (
     OVERLAP,
     Records,
     Setup,
+    is_between_poses,
     is_unproved,
     runs,
     worst_of_each_pair,
@@ -67,6 +68,13 @@ def length(value: float, units: str | None, digits: int = 3) -> str:
     return f"{number} {units}" if units and "*" not in units else number
 
 
+def moment(record: np.void) -> str:
+    """Write a finding's pose, with the fraction of the step if it has one."""
+    if not record["time"] > record["pose"]:
+        return str(record["pose"])
+    return f"{math.floor(record['time'] * 1000) / 1000:.3f}"
+
+
 def _filled(columns: dict[str, list[str]]) -> dict[str, list[str]]:
     return {heading: cells for heading, cells in columns.items() if any(cells)}
 
@@ -96,10 +104,12 @@ def _shown(kinds: Integers) -> Integers:
 
 def _measures(lines: Records, setup: Setup) -> dict[str, list[str]]:
     depths, gaps = [], []
-    for line, unproved in zip(lines, is_unproved(lines), strict=True):
+    for line, unproved, between in zip(
+        lines, is_unproved(lines), is_between_poses(lines), strict=True
+    ):
         depth = length(line["depth"], setup.units) if line["depth"] > 0 else ""
         if math.isnan(line["depth"]):
-            depth = "crossing"
+            depth = "between poses" if between else "crossing"
         elif not line["converged"]:
             depth = "unproved" if unproved else f">= {depth or 0}"
         depths.append(depth)
@@ -118,7 +128,7 @@ def _parts(lines: Records, setup: Setup, labels: dict[str, str]) -> list[str]:
 
 
 def _poses(lines: Records) -> list[str]:
-    return ["" if pose == STILL else str(pose) for pose in lines["pose"]]
+    return ["" if line["pose"] == STILL else moment(line) for line in lines]
 
 
 def _runs_of_poses(lines: Records, records: Records, setup: Setup) -> list[str]:

@@ -5,22 +5,27 @@ from __future__ import annotations
 import math
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from octcollide import _core
-from octcollide.analysis.records import FIELDS, RECORD, Records, Tolerance
+from octcollide.analysis.records import NEAR, OVERLAP, RECORD, Records, Tolerance
 from octcollide.matrices import Integers
 from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from octcollide.scene.ignoring import PairFilter
+    from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot
 
 # Long enough to keep every thread busy, and short enough for a lively progress bar.
 _SECONDS_PER_STEP = 0.25
+
+
+STEP = -1
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Job:
     """All that it takes to judge pairs, here or in another process.
 
     Pairs are (N, 3) arrays of a pose and two part numbers. The parts of `second` are numbered
-    after those of `first`.
+    after those of `first`. A step of a continuous check is a row too: its first pose, and STEP twice.
     """
 
     first: Snapshot[str]
@@ -36,26 +41,63 @@ class Job:
     pose_count: int | None
     tolerance: Tolerance
     clearance: float
+    ignored: PairFilter | None = None
+    motion: Motion | None = None  # None unless the check is continuous
 
     def near_pairs(self) -> Iterator[Integers]:
         """List, a batch of poses at a time, the pairs whose bounds are near enough to matter."""
         first, second = self._targets
         for start, stop in paced(STILL, self.pose_count or 0):
             found = _core.near_pairs(first, second, start, stop, self._length, self.clearance)
-            yield np.column_stack([found["pose"], found["a"], found["b"] + self._offset])
+            pairs = np.column_stack([found["pose"], found["a"], found["b"] + self._offset])
+            if self.motion is not None and self.motion.pairs is not None:
+                weights = self.first.size, 1
+                pairs = pairs[np.isin(pairs[:, 1:] @ weights, self.motion.pairs @ weights)]
+            yield pairs
 
-    def judge(self, pairs: Integers) -> Records:
-        """Give the findings among some pairs. No pair's finding depends on the others."""
+    def steps(self) -> Integers:
+        poses = np.arange(0 if self.motion is None else self.motion.step_count)
+        return np.column_stack([poses, np.full((len(poses), 2), STEP)])
+
+    def judge(self, rows: Integers) -> Records:
+        """Give the findings of some pairs and steps. None depends on the others."""
+        if self.motion is None:
+            return self._judge_pairs(rows)
+        is_step = rows[:, 1] == STEP
+        of_steps = self._judge_steps(self.motion, rows[is_step, 0])
+        return np.concatenate([self._judge_pairs(rows[~is_step]), of_steps])
+
+    def _judge_pairs(self, pairs: Integers) -> Records:
         first, second = self._targets
         pose, a, b = pairs.T
         rules = self._length, self.tolerance == "auto", self.clearance
         columns = _core.findings(first, second, pose, a, b - self._offset, *rules)
-        columns |= {"pose": pose, "a": a, "b": b}
-        is_found = columns["kind"] >= 0
-        records = np.zeros(np.count_nonzero(is_found), RECORD)
-        for field in FIELDS:
-            records[field] = columns[field][is_found]
-        return records
+        columns |= {"pose": pose, "a": a, "b": b, "time": np.where(pose == STILL, np.nan, pose)}
+        return _records(columns)[columns["kind"] >= 0]
+
+    def _judge_steps(self, motion: Motion, steps: Integers) -> Records:
+        """Only these records come with `must_stay_apart` set."""
+        ignored = None if self.ignored is None else self.ignored.native
+        found = _core.approaches(
+            motion.native, motion.path, *self._targets, ignored, self.clearance, steps
+        )
+        hit = found["hit"]
+        return _records(
+            {
+                "a": found["object_a"],
+                "b": found["object_b"],
+                "pose": found["step"],
+                "time": found["step"] + found["time"],
+                "kind": np.where(hit, OVERLAP, NEAR),
+                "depth": np.where(hit, np.nan, 0),
+                "distance": np.where(hit, 0, found["distance"]),
+                "point": (found["point_a"] + found["point_b"]) / 2,
+                "tolerance": self._length or 0,
+                "converged": ~hit,
+                "inner": -1,
+                "must_stay_apart": True,
+            }
+        )
 
     @property
     def other_start(self) -> int | None:
@@ -73,6 +115,13 @@ class Job:
     @property
     def _offset(self) -> int:
         return self.other_start or 0
+
+
+def _records(columns: dict[str, Any]) -> Records:
+    records = np.zeros(len(columns["pose"]), RECORD)
+    for field, column in columns.items():
+        records[field] = column
+    return records
 
 
 def paced(start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,7 @@ import pytest
 
 import octcollide as oc
 from octcollide import shapes
-from octcollide.analysis.labels import short_names
+from octcollide._base.labels import short_names
 
 
 def prose(report):

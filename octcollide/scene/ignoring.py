@@ -6,41 +6,65 @@ import bisect
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from octcollide import _core
+from octcollide._base.labels import short_names
 from octcollide._base.names import match
-from octcollide.analysis.labels import short_names
-from octcollide.analysis.records import Mask, look_up
 from octcollide.matrices import Integers
-from octcollide.scene import SceneObject
+from octcollide.scene.objects import SceneObject
 from octcollide.scene.patterns import Only
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from octcollide.scene.subtree_index import SubtreeIndex
+
+    Mask: TypeAlias = NDArray[np.bool_]
 
 # One side of a rule: a name, a pattern, or an object itself, perhaps without its descendants.
 Side: TypeAlias = str | SceneObject | Only
 
+Ignore: TypeAlias = Iterable[Sequence[Side]]
+
 _EXAMPLE = "as in ignore=[('bolt*', 'plate')]"
 
 
-def read_rules(ignore: object) -> list[tuple[Side, Side]]:
+def read_rules(ignore: object, argument: str = "ignore") -> list[tuple[Side, Side]]:
     """Give the argument as a list of pairs."""
     if isinstance(ignore, str) or not isinstance(ignore, Iterable):
-        raise TypeError(f"ignore is {ignore!r}; it must be a list of pairs, {_EXAMPLE}.")
+        raise TypeError(f"{argument} is {ignore!r}; it must be a list of pairs, {_EXAMPLE}.")
     rules = []
     for row, rule in enumerate(ignore):
         sides = list(rule) if isinstance(rule, Iterable) and not isinstance(rule, str) else []
         if len(sides) != 2 or not all(isinstance(side, Side) for side in sides):
             raise TypeError(
-                f"ignore[{row}] is {rule!r}; it must be a pair of names or patterns, {_EXAMPLE}."
+                f"{argument}[{row}] is {rule!r}; it must be a pair of names or patterns, "
+                f"{_EXAMPLE}."
             )
         first, second = (str(side) if isinstance(side, str) else side for side in sides)
         rules.append((first, second))
     return rules
+
+
+@dataclass(frozen=True, eq=False)
+class PairFilter:
+    """The tables of csrc/traversal/pair_filter.h, in a form that can be sent to a worker."""
+
+    starts: Integers
+    anchors: Integers
+    partners: Integers
+
+    @cached_property
+    def native(self) -> _core.PairFilter:
+        return _core.PairFilter(self.starts, self.anchors, self.partners)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PairFilter, (self.starts, self.anchors, self.partners)
 
 
 class IgnoredPairs:
@@ -59,7 +83,6 @@ class IgnoredPairs:
     ) -> None:
         self._rules, self._index, self._is_literal = rules, index, literal
         count = len(index.names)
-        self._part_count = count
         uses = Counter(pattern for rule in rules for pattern in rule)
         parts = {pattern: self._parts_matching(pattern) for pattern in uses}
         self._parts = parts
@@ -76,41 +99,64 @@ class IgnoredPairs:
         anchors = np.repeat(np.arange(len(partners)), [len(parts[each]) for each in partners])
         member_array = np.array(members, np.int64)
         order = np.argsort(member_array)
-        # Part i is in the anchors self._anchors[self._starts[i] : self._starts[i + 1]].
-        self._anchors = anchors[order]
-        self._starts = np.searchsorted(member_array[order], np.arange(count + 1))
-        self._partner_keys = np.sort(np.array(partner_keys, np.int64))
+        self.filter = PairFilter(
+            np.searchsorted(member_array[order], np.arange(count + 1)),
+            anchors[order],
+            np.sort(np.array(partner_keys, np.int64)),
+        )
 
     def covers(self, a: Integers, b: Integers) -> Mask:
         """Tell which of these pairs are ignored."""
-        covered = np.zeros(len(a), bool)
-        for own, other in (a, b), (b, a):
-            places, ends = self._starts[own], self._starts[own + 1]
-            rows = np.arange(len(own))
-            while len(rows := rows[(places[rows] < ends[rows]) & ~covered[rows]]):
-                keys = self._anchors[places[rows]] * self._part_count + other[rows]
-                covered[rows] = look_up(self._partner_keys, keys) >= 0
-                places[rows] += 1
-        return covered
+        return self.filter.native.covers(a, b)
 
     def covers_by_descent(self, a: Integers, b: Integers) -> Mask:
         """Tell which ignored pairs are so only through the descendants of a part with a mesh."""
         if not len(a) or not self._index.has_nested_parts:
             return np.zeros(len(a), bool)
-        return ~IgnoredPairs(self._rules, self._index, literal=True).covers(a, b)
+        return ~self._literal.covers(a, b)
+
+    def pair_covered_by_descent(self, split: int | None) -> tuple[int, int] | None:
+        """Find such a pair, near or not. With a `split`, one part is before it and one is not."""
+        if not self._index.has_nested_parts:
+            return None
+        literal = self._literal
+        for rule in dict.fromkeys(self._rules):
+            for side, other_side in rule, rule[::-1]:
+                descendants = set(self._parts[side]).difference(literal._parts[side])
+                partners = np.array(sorted(self._parts[other_side]) if descendants else [], int)
+                for part in literal._one_of_each_kind(sorted(descendants), split):
+                    is_paired = (
+                        partners != part if split is None else (partners < split) != (part < split)
+                    )
+                    others = partners[is_paired]
+                    if len(found := others[~literal.covers(np.full(len(others), part), others)]):
+                        return part, int(found[0])
+        return None
 
     def covers_all(self, first: Integers, second: Integers) -> bool:
         """Tell whether every pair of two different parts, one from each list, is ignored."""
-        sides_of: list[list[int]] = [[] for _ in range(self._part_count)]
-        for number, parts in enumerate(self._parts.values()):
-            for part in parts:
-                sides_of[part].append(number)
-        # Parts that the same patterns match fare alike, so one stands for them all.
-        for part in {tuple(sides_of[part]): part for part in first.tolist()}.values():
+        for part in self._one_of_each_kind(first.tolist(), None):
             others = second[second != part]
             if not self.covers(np.full(len(others), part), others).all():
                 return False
         return True
+
+    def _one_of_each_kind(self, parts: list[int], split: int | None) -> Iterable[int]:
+        """Parts of one target that the same patterns match fare alike, so one stands for them all."""
+        sides_of = self._sides_of
+        return {(part < (split or 0), *sides_of[part]): part for part in parts[::-1]}.values()
+
+    @cached_property
+    def _sides_of(self) -> list[list[int]]:
+        sides_of: list[list[int]] = [[] for _ in self._index.names]
+        for number, parts in enumerate(self._parts.values()):
+            for part in parts:
+                sides_of[part].append(number)
+        return sides_of
+
+    @cached_property
+    def _literal(self) -> IgnoredPairs:
+        return IgnoredPairs(self._rules, self._index, literal=True)
 
     def _parts_matching(self, side: Side) -> list[int]:
         index = self._index

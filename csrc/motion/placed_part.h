@@ -1,0 +1,36 @@
+/* A part at one moment. Most are far from everything, so a box is placed first, and the body only
+ * for a pair that boxes cannot part. */
+#pragma once
+
+#include "scene/body.h"
+
+/* A mesh's bounds under a matrix: a parallelepiped. */
+typedef struct {
+    oc_vec center, half_edges[3];
+} oc_placed_box;
+
+oc_placed_box oc_place_box(const oc_matrix *matrix, oc_aabb box);
+
+typedef struct {
+    oc_aabb bounds;
+    oc_placed_box box;
+    double error; /* of the box, as a distance */
+    const oc_mesh *mesh;
+    const oc_matrix *matrix;
+    int64_t object;
+    const oc_body *body; /* NULL until it is needed */
+    oc_body own_body;
+} oc_placed_part;
+
+/* The matrix, or the body, must outlive the part. */
+void oc_place_part(oc_placed_part *part, const oc_mesh *mesh, const oc_matrix *matrix,
+                   int64_t object);
+void oc_view_body_as_part(oc_placed_part *part, const oc_body *body, int64_t object);
+
+const oc_body *oc_part_body(oc_placed_part *part);
+
+/* A lower bound on the gap, by their boxes. Once that is over `enough` it is not improved. */
+double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, double enough);
+
+/* As oc_bodies_collide. */
+bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker);

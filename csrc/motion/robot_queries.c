@@ -1,0 +1,179 @@
+#include "motion/robot_queries.h"
+
+#include "base/sort.h"
+#include "motion/placed_part.h"
+#include "query/points.h"
+
+typedef struct search search;
+
+/* Returns false to end the search. */
+typedef bool pair_test(search *s, oc_placed_part *a, oc_placed_part *b);
+
+struct search {
+    oc_visitor base; /* its limit is on the gap */
+    pair_test *test;
+    const oc_pair_set *set;
+    oc_matrix *world;
+    oc_placed_part *parts;
+
+    oc_placed_part *part; /* whose obstacles are being visited */
+    int64_t first_object;
+
+    oc_closest_pair least;
+    oc_list *rows;
+};
+
+static bool place_robot(search *s, const oc_robot_query *query, pair_test *test, double limit) {
+    const oc_kinematic_tree *tree = query->pairs.tree;
+    s->base = (oc_visitor){NULL, limit, query->worker};
+    s->test = test;
+    s->set = &query->pairs;
+    size_t size = tree->frame_count * sizeof(oc_matrix) + tree->part_count * sizeof(oc_placed_part);
+    if (!oc_list_reserve(query->scratch, size + 1, 1)) return oc_worker_needs(query->worker, NULL);
+    s->world = query->scratch->items;
+    s->parts = (oc_placed_part *)(s->world + tree->frame_count);
+    oc_world_matrices(tree, query->at, s->world);
+    for (size_t i = 0; i < tree->part_count; i++) {
+        const oc_part *part = &tree->parts[i];
+        oc_place_part(&s->parts[i], part->mesh, &s->world[part->frame], part->object);
+    }
+    return oc_worker_step(query->worker,
+                          (int64_t)(tree->frame_count + tree->part_count + tree->pair_count / 8));
+}
+
+static bool visit_obstacle(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    (void)slot;
+    search *s = (search *)self;
+    int64_t object = s->first_object + body->object;
+    if (!body->mesh->face_count || !oc_is_pair_tested(s->set, s->part->object, object)) return true;
+    oc_placed_part obstacle;
+    oc_view_body_as_part(&obstacle, body, object);
+    return s->test(s, s->part, &obstacle);
+}
+
+static bool walk_obstacles(search *s) {
+    s->base.visit = visit_obstacle;
+    for (int i = 0; i < 2; i++) {
+        const oc_group *group = s->set->obstacles[i].group;
+        s->first_object = s->set->obstacles[i].first_object;
+        /* The last links reach farthest, and so are the likeliest to be near something. */
+        for (size_t part = s->set->tree->part_count; group && group->count && part-- > 0;) {
+            s->part = &s->parts[part];
+            if (!oc_walk_bodies_near(group, s->part->bounds, &s->base)) return false;
+        }
+    }
+    return true;
+}
+
+static bool walk_own_pairs(search *s) {
+    const oc_kinematic_tree *tree = s->set->tree;
+    for (size_t i = 0; s->set->has_own_pairs && i < tree->pair_count; i++) {
+        oc_placed_part *a = &s->parts[tree->pairs[i].a], *b = &s->parts[tree->pairs[i].b];
+        /* Twice the limit is safe from any rounding of the gap. */
+        if (!oc_aabbs_overlap(oc_aabb_grown(a->bounds, 2 * s->base.limit), b->bounds) ||
+            !oc_is_pair_tested(s->set, a->object, b->object))
+            continue;
+        if (!s->test(s, a, b) || s->base.worker->status != OC_OK) return false;
+    }
+    return true;
+}
+
+static bool stop_if_colliding(search *s, oc_placed_part *a, oc_placed_part *b) {
+    return !oc_parts_collide(a, b, s->base.limit, s->base.worker);
+}
+
+bool oc_robot_collides(const oc_robot_query *query, double margin, double self_margin) {
+    search s;
+    if (!place_robot(&s, query, stop_if_colliding, margin) || !walk_obstacles(&s)) return true;
+    s.base.limit = self_margin;
+    return !walk_own_pairs(&s);
+}
+
+static oc_closest_pair measure(const search *s, oc_placed_part *a, oc_placed_part *b) {
+    double limit = s->base.limit;
+    if (oc_least_part_gap(a, b, limit) > limit) return oc_out_of_range;
+    oc_closest_pair found =
+        oc_bodies_distance(oc_part_body(a), oc_part_body(b), limit, s->base.worker);
+    if (found.distance < INFINITY) found.b.object = b->object;
+    return found;
+}
+
+static int compare_objects(int64_t a, int64_t b, const oc_closest_pair *other) {
+    return a != other->a.object ? OC_COMPARE(a, other->a.object) : OC_COMPARE(b, other->b.object);
+}
+
+static bool keep_nearest(search *s, oc_placed_part *a, oc_placed_part *b) {
+    bool wins_ties = compare_objects(a->object, b->object, &s->least) < 0;
+    if (s->least.distance == 0 && !wins_ties) return true;
+    oc_closest_pair found = measure(s, a, b);
+    if (found.distance < s->least.distance || (found.distance == s->least.distance && wins_ties)) {
+        s->least = found;
+        s->base.limit = found.distance;
+    }
+    return true;
+}
+
+/* The distance from any vertex bounds the least distance, which spares the first pairs a search
+ * from afar. */
+static bool lower_limit(search *s, oc_placed_part *a, oc_placed_part *b) {
+    double least = oc_least_part_gap(a, b, s->base.limit);
+    if (least > s->base.limit) return true;
+    oc_vec p = oc_body_triangle(oc_part_body(a), 0).a;
+    double distance =
+        oc_closest_on_body(oc_part_body(b), (oc_point_query){p, s->base.limit}, s->base.worker)
+            .distance;
+    s->base.limit = oc_min(s->base.limit, distance + a->error + b->error);
+    return true;
+}
+
+oc_closest_pair oc_robot_distance(const oc_robot_query *query, double max_distance) {
+    search s;
+    s.least = oc_out_of_range;
+    if (!place_robot(&s, query, lower_limit, max_distance)) return oc_out_of_range;
+    walk_obstacles(&s);
+    walk_own_pairs(&s);
+    s.test = keep_nearest;
+    walk_obstacles(&s);
+    walk_own_pairs(&s);
+    return s.least;
+}
+
+static bool list_if_near(search *s, oc_placed_part *a, oc_placed_part *b) {
+    oc_closest_pair found = measure(s, a, b);
+    if (found.distance == INFINITY) return true;
+    oc_closest_pair *row = OC_APPEND(s->base.worker, s->rows, oc_closest_pair);
+    if (row) *row = found;
+    return row;
+}
+
+static int compare_rows(const void *first, const void *second) {
+    const oc_closest_pair *p = first;
+    return compare_objects(p->a.object, p->b.object, second);
+}
+
+void oc_list_robot_pairs(const oc_robot_query *query, double max_distance, oc_list *rows) {
+    search s;
+    s.rows = rows;
+    size_t first = rows->count;
+    if (place_robot(&s, query, list_if_near, max_distance) && walk_obstacles(&s) &&
+        walk_own_pairs(&s))
+        oc_list_sort(rows, first, sizeof(oc_closest_pair), compare_rows, query->worker);
+}
+
+void oc_distance_gradient(const oc_robot_query *query, const oc_closest_pair *pair,
+                          double *gradient) {
+    const oc_kinematic_tree *tree = query->pairs.tree;
+    for (size_t i = 0; i < tree->column_count; i++)
+        gradient[i] = pair->distance == 0 ? NAN : 0;
+    if (!(pair->distance > 0 && pair->distance < INFINITY)) return;
+    const oc_matrix *world = query->scratch->items;
+    oc_vec a_to_b = oc_unit(oc_sub(pair->point_b, pair->point_a));
+    for (size_t i = 0; i < tree->part_count; i++) {
+        const oc_part *part = &tree->parts[i];
+        if (part->object == pair->a.object)
+            oc_add_point_gradient(tree, world, part->frame, pair->point_a, oc_negate(a_to_b),
+                                  gradient);
+        if (part->object == pair->b.object)
+            oc_add_point_gradient(tree, world, part->frame, pair->point_b, a_to_b, gradient);
+    }
+}

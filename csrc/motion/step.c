@@ -1,0 +1,286 @@
+/* The bound on motion follows Schwarzer, Saha and Latombe, "Adaptive Dynamic Collision Checking for
+ * Single and Multiple Articulated Robots in Complex Environments", 2005.
+ *
+ * Go from the present time to one that is h away by changing the frames one at a time, from the top
+ * down. When a frame's turn comes, all below it still stand as at present. So a point x of the
+ * part, in that frame's axes, is where it is now, at a distance r from the axis of rotation. The
+ * shift moves it by h |shift|, the rotation by at most the arc h |angle| r, and the drift by h
+ * |drift x|. The frames above stretch each move by at most the product of their norms, whatever
+ * their angles. The sum over the frames is the bound. It is convex in x, so the corners of the
+ * part's box give its greatest value. */
+#include "motion/step.h"
+
+#include "geometry/rotation.h"
+
+/* A change of 1e-6 in a length is 2e-6 in its square. */
+#define SHAPE_TOLERANCE 2.5e-6
+#define HALF_TURN (3.14159265358979323846 - 2e-6)
+
+/* Of the largest number in a placing, for each frame above it. A rotation's entries are within 8
+ * roundings, each of the two products that it goes through adds 4 to an entry, and the start of a
+ * joint has as many again: 32, or as a length over three rows and columns, under 128. */
+#define FRAME_ERROR (128 * OC_ROUNDING)
+
+/* Covers the rounding of a speed: under 32 roundings for each frame, and so up to 2^18 frames. */
+#define SPEED_MARGIN (1 + 0x1p-30)
+
+struct oc_step_frame {
+    oc_frame_motion motion;
+    int32_t carrier; /* the nearest frame that moves, of itself and those above; or -1 */
+
+    /* Of its world matrix, throughout the step. */
+    double norm, condition, distortion;
+    double offset;  /* a bound on the length of the translation */
+    double turning; /* the sum of the angles' magnitudes */
+
+    uint64_t moment;
+    oc_matrix local, world;
+};
+
+struct oc_step_part {
+    uint64_t moment;
+    oc_placed_part placed;
+    double world_speed, relative_speed; /* negative until they are worked out */
+    int32_t relative_to;
+};
+
+static oc_linear transposed(const oc_linear *m) {
+    return (oc_linear){{oc_column(m, 0), oc_column(m, 1), oc_column(m, 2)}};
+}
+
+static oc_linear gram_matrix(const oc_linear *m) {
+    oc_linear columns = transposed(m);
+    return oc_linear_product(&columns, m);
+}
+
+static oc_linear linear_along(const oc_linear *m, const oc_linear *change, double t) {
+    return (oc_linear){{oc_along(m->row[0], change->row[0], t),
+                        oc_along(m->row[1], change->row[1], t),
+                        oc_along(m->row[2], change->row[2], t)}};
+}
+
+/* One is the other rotated exactly if their columns have the same lengths and angles. */
+static bool have_same_shape(const oc_linear *a, const oc_linear *b) {
+    oc_linear first = gram_matrix(a), second = gram_matrix(b);
+    oc_vec lengths = oc_xyz(sqrt(first.row[0].x), sqrt(first.row[1].y), sqrt(first.row[2].z));
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++) {
+            double change = oc_on_axis(oc_sub(second.row[i], first.row[i]), j);
+            if (!(fabs(change) <=
+                  SHAPE_TOLERANCE * oc_on_axis(lengths, i) * oc_on_axis(lengths, j)))
+                return false;
+        }
+    return true;
+}
+
+oc_step_fault oc_motion_between(const oc_matrix *start, const oc_matrix *end, oc_frame_motion *m) {
+    const oc_linear *from = &start->linear, *to = &end->linear;
+    *m = (oc_frame_motion){.start = *start, .shift = oc_sub(end->translation, start->translation)};
+    m->has_drift = !oc_equal(from->row[0], to->row[0]) || !oc_equal(from->row[1], to->row[1]) ||
+                   !oc_equal(from->row[2], to->row[2]);
+    m->moves = m->has_drift || oc_magnitude(m->shift) > 0;
+    if (!m->has_drift) return OC_GOOD_STEP;
+    if ((oc_determinant(from) < 0) != (oc_determinant(to) < 0)) return OC_CHANGES_HAND;
+    if (!have_same_shape(from, to)) return OC_CHANGES_SHAPE;
+
+    oc_linear inverse = oc_inverse(from), change = oc_linear_product(to, &inverse);
+    oc_axis_angle turn = oc_axis_angle_of(&change);
+    m->axis = turn.axis;
+    m->angle = turn.angle;
+    oc_linear back = oc_rotation(turn.axis, -turn.angle),
+              turned_back = oc_linear_product(&back, to);
+    m->drift = linear_along(&turned_back, from, -1);
+    return turn.angle > HALF_TURN ? OC_HALF_TURN : OC_GOOD_STEP;
+}
+
+static void set_motion(oc_frame_motion *m, const oc_joint *joint, const oc_configuration *start,
+                       const oc_configuration *end) {
+    oc_matrix first = oc_local_matrix(joint, start);
+    if (joint->kind == OC_POSED) {
+        oc_matrix last = oc_local_matrix(joint, end);
+        oc_motion_between(&first, &last, m);
+        return;
+    }
+    *m = (oc_frame_motion){.start = first};
+    if (joint->kind != OC_REVOLUTE && joint->kind != OC_PRISMATIC) return;
+    double change = oc_joint_position(joint, end->q) - oc_joint_position(joint, start->q);
+    m->moves = change != 0;
+    m->axis = oc_apply(&joint->origin.linear, joint->axis);
+    if (joint->kind == OC_REVOLUTE)
+        m->angle = change;
+    else
+        m->shift = oc_scale(m->axis, change);
+}
+
+/* By Gershgorin's circles. That is tight for a rotation with any scales along its own axes. */
+static double norm_bound(const oc_linear *m) {
+    oc_linear gram = gram_matrix(m);
+    return sqrt(oc_magnitude(oc_apply_to_size(&gram, oc_splat(1))));
+}
+
+/* Under a parent that stretches unevenly, a frame that turns changes the distances within it, by up
+ * to the parent's condition number. */
+static void set_bounds(oc_step_frame *f, int32_t number, const oc_step_frame *above) {
+    const oc_frame_motion *m = &f->motion;
+    oc_vec stretch = oc_least_stretch(&m->start.linear);
+    double drift = m->has_drift ? norm_bound(&m->drift) : 0;
+    double norm = norm_bound(&m->start.linear) + drift;
+    double least = oc_max(oc_min(oc_min(stretch.x, stretch.y), stretch.z) - drift, 0x1p-60 * norm);
+    f->carrier = m->moves ? number : above->carrier;
+    f->norm = above->norm * norm;
+    f->condition = above->condition * (norm / least);
+    f->distortion = above->distortion *
+                    (m->angle != 0 || m->has_drift ? above->condition * (1 + drift / least) : 1);
+    f->offset =
+        above->offset + above->norm * (oc_length(m->start.translation) + oc_length(m->shift));
+    f->turning = above->turning + fabs(m->angle);
+    f->moment = 0;
+}
+
+static const oc_step_frame *frame_or_world(const oc_step *step, int32_t frame) {
+    static const oc_step_frame world = {.carrier = -1, .norm = 1, .condition = 1, .distortion = 1};
+    return frame < 0 ? &world : &step->frames[frame];
+}
+
+bool oc_step_start(oc_step *step, const oc_kinematic_tree *tree, const oc_configuration *start,
+                   const oc_configuration *end, oc_list *scratch, oc_worker *worker) {
+    size_t size = tree->frame_count * (sizeof(oc_step_frame) + sizeof(int32_t)) +
+                  tree->part_count * sizeof(oc_step_part);
+    if (!oc_list_reserve(scratch, size + 1, 1)) return oc_worker_needs(worker, NULL);
+    *step = (oc_step){.tree = tree, .time = NAN, .frames = scratch->items};
+    step->parts = (oc_step_part *)(step->frames + tree->frame_count);
+    step->chain = (int32_t *)(step->parts + tree->part_count);
+    for (size_t i = 0; i < tree->frame_count && oc_worker_step(worker, 2); i++) {
+        set_motion(&step->frames[i].motion, &tree->joints[i], start, end);
+        set_bounds(&step->frames[i], (int32_t)i, frame_or_world(step, tree->joints[i].parent));
+    }
+    for (size_t i = 0; i < tree->part_count; i++)
+        step->parts[i].moment = 0;
+    return worker->status == OC_OK;
+}
+
+void oc_step_set_time(oc_step *step, double time) {
+    step->moment += time != step->time;
+    step->time = time;
+}
+
+static oc_matrix local_at(const oc_frame_motion *m, double time) {
+    oc_matrix local = m->start;
+    if (!m->moves) return local;
+    local.translation = oc_along(local.translation, m->shift, time);
+    if (m->has_drift) local.linear = linear_along(&local.linear, &m->drift, time);
+    if (m->angle == 0) return local;
+    oc_linear turn = oc_rotation(m->axis, time * m->angle);
+    local.linear = oc_linear_product(&turn, &local.linear);
+    return local;
+}
+
+static void place_frame(oc_step *step, int32_t frame) {
+    const oc_joint *joints = step->tree->joints;
+    size_t count = 0;
+    for (; frame >= 0 && step->frames[frame].moment != step->moment; frame = joints[frame].parent)
+        step->chain[count++] = frame;
+    while (count > 0) {
+        frame = step->chain[--count];
+        oc_step_frame *f = &step->frames[frame];
+        int32_t parent = joints[frame].parent;
+        f->local = local_at(&f->motion, step->time);
+        f->world =
+            parent < 0 ? f->local : oc_matrix_product(&step->frames[parent].world, &f->local);
+        f->moment = step->moment;
+    }
+}
+
+oc_placed_part *oc_step_part_now(oc_step *step, int32_t number) {
+    oc_step_part *state = &step->parts[number];
+    if (state->moment == step->moment) return &state->placed;
+    const oc_part *part = &step->tree->parts[number];
+    place_frame(step, part->frame);
+    oc_place_part(&state->placed, part->mesh, &step->frames[part->frame].world, part->object);
+    state->world_speed = -1;
+    state->relative_speed = -1;
+    state->moment = step->moment;
+    return &state->placed;
+}
+
+bool oc_ride_together(const oc_step *step, int32_t a, int32_t b) {
+    const oc_part *parts = step->tree->parts;
+    return step->frames[parts[a].frame].carrier == step->frames[parts[b].frame].carrier;
+}
+
+oc_reference oc_common_reference(const oc_step *step, int32_t a, int32_t b,
+                                 double most_distortion) {
+    int32_t first = step->tree->parts[a].frame, second = step->tree->parts[b].frame;
+    /* A parent comes before its children. */
+    while (first != second || frame_or_world(step, first)->distortion > most_distortion) {
+        int32_t *later = first >= second ? &first : &second;
+        *later = step->tree->joints[*later].parent;
+    }
+    return (oc_reference){first, frame_or_world(step, first)->distortion};
+}
+
+static oc_placed_box moved_box(const oc_matrix *m, const oc_placed_box *box) {
+    const oc_vec *edges = box->half_edges;
+    return (oc_placed_box){oc_place(m, box->center),
+                           {oc_apply(&m->linear, edges[0]), oc_apply(&m->linear, edges[1]),
+                            oc_apply(&m->linear, edges[2])}};
+}
+
+/* The farthest corner from the origin. */
+static double radius_of(const oc_placed_box *box) {
+    const oc_vec *edges = box->half_edges;
+    double most = 0;
+    for (int i = 0; i < 4; i++) {
+        oc_vec corner =
+            oc_along(oc_along(edges[0], edges[1], i & 1 ? 1 : -1), edges[2], i & 2 ? 1 : -1);
+        most = oc_max(most, oc_dot(corner, corner) + 2 * fabs(oc_dot(corner, box->center)));
+    }
+    return sqrt(most + oc_dot(box->center, box->center));
+}
+
+static double radius_about(const oc_placed_box *box, oc_vec point, oc_vec axis) {
+    const oc_vec *edges = box->half_edges;
+    return radius_of(&(oc_placed_box){
+        oc_cross(axis, oc_sub(box->center, point)),
+        {oc_cross(axis, edges[0]), oc_cross(axis, edges[1]), oc_cross(axis, edges[2])}});
+}
+
+static double speed_below(const oc_step *step, const oc_part *part, int32_t top) {
+    oc_placed_box box = oc_place_box(&OC_IDENTITY, part->mesh->bounds);
+    int32_t last_carrier = frame_or_world(step, top)->carrier;
+    double speed = 0;
+    for (int32_t frame = part->frame; frame_or_world(step, frame)->carrier != last_carrier;) {
+        const oc_step_frame *f = &step->frames[frame];
+        const oc_frame_motion *m = &f->motion;
+        double own = oc_length(m->shift);
+        if (m->has_drift) {
+            oc_placed_box drifted = moved_box(&(oc_matrix){m->drift, oc_splat(0)}, &box);
+            own += radius_of(&drifted);
+        }
+        box = moved_box(&f->local, &box);
+        if (m->angle != 0)
+            own += fabs(m->angle) * radius_about(&box, f->local.translation, m->axis);
+        frame = step->tree->joints[frame].parent;
+        speed += frame_or_world(step, frame)->norm * own;
+    }
+    return speed * SPEED_MARGIN;
+}
+
+double oc_speed_bound(oc_step *step, int32_t part, int32_t frame) {
+    oc_step_part_now(step, part);
+    oc_step_part *state = &step->parts[part];
+    double *speed = frame < 0 ? &state->world_speed : &state->relative_speed;
+    if (*speed < 0 || (frame >= 0 && frame != state->relative_to))
+        *speed = speed_below(step, &step->tree->parts[part], frame);
+    if (frame >= 0) state->relative_to = frame;
+    return *speed;
+}
+
+/* An angle is itself rounded, and so is each radius of the speed. Both errors grow with the
+ * turning. */
+double oc_placing_error(const oc_step *step, int32_t number) {
+    const oc_part *part = &step->tree->parts[number];
+    const oc_step_frame *f = &step->frames[part->frame];
+    double largest = f->offset + f->norm * oc_length(oc_aabb_extent(part->mesh->bounds));
+    return FRAME_ERROR * (step->tree->joints[part->frame].depth + 1) * (1 + f->turning) * largest;
+}
