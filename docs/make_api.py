@@ -23,6 +23,7 @@ TOPICS = {
     "Meshes and scenes": ["mesh", "matrices", "scene.objects", "scene.patterns", "scene.targets"],
     "Loading": ["io.loading", "errors"],
     "Pairs": ["queries.pairs", "queries.depth", "queries.vertex_rays"],
+    "Motion and robots": ["queries.motion", "robots.robot", "robots.results"],
     "Probes": ["queries.rays", "queries.points", "queries.capsules", "queries.sweeps"],
     "Clash reports": [
         "analysis.checking",
@@ -33,7 +34,7 @@ TOPICS = {
     "Views": ["view.showing"],
     "Threads and version": ["runtime"],
     "Generated shapes": ["shapes"],
-    "A generated assembly": ["samples"],
+    "Generated samples": ["samples"],
     "The stand-in for trimesh": ["collision.data", "collision.manager"],
 }
 

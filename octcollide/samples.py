@@ -1,8 +1,10 @@
-"""A generated assembly, for trying the clash report without any files."""
+"""A generated assembly and a small robot, for trying the package without any files."""
 
 from __future__ import annotations
 
 import math
+import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from octcollide import shapes
 from octcollide.matrices import transform
 from octcollide.mesh import Mesh
+from octcollide.robots.robot import Robot, load_robot
 from octcollide.scene import Scene
 
 if TYPE_CHECKING:
@@ -19,7 +22,49 @@ if TYPE_CHECKING:
 
     from octcollide.matrices import Floats
 
-__all__ = ["gearbox"]
+__all__ = ["ROBOT_ARM_URDF", "gearbox", "robot_arm"]
+
+ROBOT_ARM_URDF = """\
+<robot name="arm">
+  <link name="base">
+    <collision><origin xyz="0 0 0.05"/><geometry><box size="0.2 0.2 0.1"/></geometry></collision>
+  </link>
+  <link name="turret">
+    <collision>
+      <origin xyz="0 0 0.05"/><geometry><cylinder radius="0.06" length="0.1"/></geometry>
+    </collision>
+  </link>
+  <link name="upper_arm">
+    <collision><origin xyz="0 0 0.25"/><geometry><box size="0.06 0.06 0.5"/></geometry></collision>
+  </link>
+  <link name="forearm">
+    <collision><origin xyz="0 0 0.2"/><geometry><box size="0.04 0.04 0.4"/></geometry></collision>
+  </link>
+  <link name="tool"/>
+  <joint name="turn" type="continuous">
+    <parent link="base"/><child link="turret"/><origin xyz="0 0 0.1"/><axis xyz="0 0 1"/>
+  </joint>
+  <joint name="shoulder" type="revolute">
+    <parent link="turret"/><child link="upper_arm"/><origin xyz="0 0 0.1"/><axis xyz="0 1 0"/>
+    <limit lower="-2" upper="2" effort="1" velocity="1"/>
+  </joint>
+  <joint name="elbow" type="revolute">
+    <parent link="upper_arm"/><child link="forearm"/><origin xyz="0 0 0.5"/><axis xyz="0 1 0"/>
+    <limit lower="-3.1" upper="3.1" effort="1" velocity="1"/>
+  </joint>
+  <joint name="flange" type="fixed">
+    <parent link="forearm"/><child link="tool"/><origin xyz="0 0 0.4"/>
+  </joint>
+</robot>
+"""
+"""The text of a small URDF, which needs no mesh files.
+
+Examples
+--------
+>>> from octcollide.samples import ROBOT_ARM_URDF
+>>> ROBOT_ARM_URDF.splitlines()[0]
+'<robot name="arm">'
+"""
 
 _SHAFT_HEIGHT = 50
 _SHAFT_RADIUS = 8
@@ -34,6 +79,21 @@ _SIDES = {"left": -1, "right": 1}
 
 # Round parts are made along z. This lays them along x, and keeps their own y upward.
 _ALONG_X = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]])
+
+
+def robot_arm() -> Robot:
+    """Load `ROBOT_ARM_URDF`: an arm of three joints that stands 1.1 m high at zero.
+
+    Examples
+    --------
+    >>> from octcollide.samples import robot_arm
+    >>> robot_arm()
+    <Robot 'arm': 3 joints, 4 parts, 3 pairs of its own>
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "arm.urdf")
+        path.write_text(ROBOT_ARM_URDF, "utf-8")
+        return load_robot(path)
 
 
 def gearbox(*, faults: bool = True) -> Scene:

@@ -19,7 +19,8 @@ typedef struct {
 } oc_pair_set;
 
 /* The pairs of one or two targets in which something moves. The tree has the objects that do, and
- * those of `b` are numbered after those of `a`. */
+ * those of `b` are numbered after those of `a`. If the tree lists its own pairs, there are no
+ * others. */
 oc_pair_set oc_pairs_in_motion(const oc_kinematic_tree *tree, const oc_target_pairs *pairs);
 
 OC_INLINE bool oc_is_pair_tested(const oc_pair_set *set, int64_t a, int64_t b) {

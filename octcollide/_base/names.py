@@ -18,7 +18,8 @@ _MOST_NAMES_COMPARED = 5000
 class NameList(list[str]):
     """A list that cannot be changed, so that `scene.names[i]` in a loop need not copy it.
 
-    A scene makes a new one when its structure changes. So `derived` can keep what follows from that.
+    A scene makes a new one when its structure changes. So `derived` can keep what follows from
+    that.
     """
 
     __slots__ = ("derived",)

@@ -113,7 +113,8 @@ def check(
         read_length(clearance, "clearance", units),
     )
     ignored = None if index is None else IgnoredPairs(rules, index)
-    job = Job(first, second, pose_count, tolerance, clearance, ignored and ignored.filter, motion)
+    pair_filter = None if ignored is None else ignored.filter
+    job = Job(first, second, pose_count, tolerance, clearance, pair_filter, motion)
     parts = first if second is None else first.followed_by(second)
     return report_of(
         runner.run([job], parts.size),

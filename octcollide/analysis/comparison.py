@@ -182,8 +182,5 @@ def _is_worse(now: Records, then: Records, scale: float, by_facets: bool) -> Mas
         is_graver &= ~(was_forgiven & (now["kind"] == OVERLAP) & now["converged"])
     is_clash, is_near = now["kind"] <= OVERLAP, now["kind"] == NEAR
     worse: Mask = is_graver | (is_clash & is_deeper) | (is_near & is_closer)
-    return (
-        worse
-        | is_between_poses(now)
-        | (now["must_stay_apart"] & (now["kind"] == TOUCH) & ~then["must_stay_apart"])
-    )
+    worse |= now["must_stay_apart"] & ~then["must_stay_apart"] & (now["kind"] == TOUCH)
+    return worse | is_between_poses(now)

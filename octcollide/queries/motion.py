@@ -62,7 +62,7 @@ def sweep(
     resolution: float | None = None,
     ignore: Ignore = (),
 ) -> Sweep:
-    """Find the first contact in each of the N - 1 steps between N poses, or prove that there is none.
+    """Find the first contact in each of the N - 1 steps between N poses, or prove it has none.
 
     Between two poses each object moves within its parent: its origin in a straight line, while it
     turns at a steady rate the shorter way about one axis. What lies inside a solid is in contact.

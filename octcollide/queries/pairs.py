@@ -103,7 +103,8 @@ def collides(
     Parameters
     ----------
     a, b : Mesh, Body, SceneObject or Scene
-        At one pose or at a stack of them. Without `b`, each object of `a` is tested against the rest.
+        At one pose or at a stack of them. Without `b`, each object of `a` is tested against the
+        rest.
     margin : float
         Coming within this distance counts too.
     ignore : list of pairs

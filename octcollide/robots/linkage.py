@@ -32,7 +32,7 @@ LONE_OBSTACLE = "obstacle"
 
 @dataclass(frozen=True, eq=False)
 class Linkage:
-    """There is a frame for each link and each attached part, under its name. The root's is first."""
+    """Each link and attached part has a frame of its name. The root's is first."""
 
     joints: tuple[str, ...]
     frames: tuple[Frame, ...]

@@ -43,7 +43,7 @@ def check_path(
     base: Floats | None,
     **options: Any,
 ) -> Report:
-    """The robot's own pairs are one job and its obstacles another, since their clearances differ."""
+    """The robot's own pairs are one job and its obstacles another, as their clearances differ."""
     runner, rules = Runner(options["executor"], options["progress"]), read_rules(options["ignore"])
     strict, tolerance = (
         read_flag(options["strict"], "strict"),

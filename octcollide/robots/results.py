@@ -19,8 +19,8 @@ class RobotDistance(Result):
     point_a, point_b : (3,)
         The nearest points, in the world. NaN in collision, and past `max_distance`.
     object_a, object_b : int
-        The first indexes the robot's `names`, and the second those followed by the obstacles' names.
-        -1 past `max_distance`.
+        The first indexes the robot's `names`, and the second those followed by the obstacles'
+        names. -1 past `max_distance`.
     gradient : (J,)
         The derivative of the distance by each joint. NaN in collision, and 0 past `max_distance`.
 
@@ -48,7 +48,7 @@ class RobotDistance(Result):
 
 @result
 class NearPairs(RobotDistance):
-    """One row for each pair within a distance, by pose and then objects, with `RobotDistance`'s fields.
+    """A row of `RobotDistance`'s fields for each near pair, by pose and then objects.
 
     Attributes
     ----------

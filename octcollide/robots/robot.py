@@ -116,7 +116,7 @@ class Robot:
 
     @cached_property
     def names(self) -> list[str]:
-        """The links that have geometry, then the attached parts. A result's `object_a` indexes it."""
+        """The links that have geometry, then the attached parts. `object_a` indexes it."""
         return NameList(self._linkage.names)
 
     @property
@@ -184,9 +184,8 @@ class Robot:
         if part.matrix.ndim == 3:
             raise ValueError("matrix is a stack, but an attached part is fixed to its link.")
         if link not in self.links:
-            raise ValueError(
-                f"link is {link!r}, which the robot lacks. {suggestion(str(link), self.links, 'robot')}"
-            )
+            advice = suggestion(str(link), self.links, "robot")
+            raise ValueError(f"link is {link!r}, which the robot lacks. {advice}")
         patterns = [touching] if isinstance(touching, str) else touching
         touched = {found for each in patterns for found in match(each, frame_of, "touching")}
         numbers = [number for number, each in enumerate(self.names) if each in touched]
@@ -220,7 +219,7 @@ class Robot:
         >>> from octcollide.samples import robot_arm
         >>> rows = robot_arm().sample_pairs(1000)
         >>> rows.a[rows.tested & (rows.share > 0)].tolist()
-        ['base', 'turret']
+        ['base']
         """
         if (count := operator.index(count)) < 1:
             raise ValueError(f"count is {count}; it must be at least 1.")
@@ -247,7 +246,8 @@ class Robot:
     ) -> Flags:
         """Tell whether the robot collides, with itself or the obstacles, at each configuration.
 
-        Coming within `margin` of an obstacle counts too, as does coming within `self_margin` of itself.
+        Coming within `margin` of an obstacle counts too, as does coming within `self_margin` of
+        itself.
 
         Examples
         --------
@@ -296,7 +296,7 @@ class Robot:
         ignore: Ignore = (),
         base: ArrayLike | None = None,
     ) -> NearPairs:
-        """List every pair within `max_distance`, with its distance and gradient, as an optimiser needs.
+        """List every pair within `max_distance`, with its distance and gradient.
 
         Examples
         --------
@@ -334,7 +334,7 @@ class Robot:
         array([False, False])
         >>> found = robot.sweep([-1, 1.5, 0], [1, 1.5, 0], post)
         >>> found.hit, round(found.time, 2), robot.names[found.object_a]
-        (True, 0.47, 'forearm')
+        (True, 0.48, 'forearm')
         """
         question = self._question(start, obstacles, ignore, base, "start")
         last = (
@@ -361,7 +361,8 @@ class Robot:
         """Check a path, at its configurations and all the way between them.
 
         `clearance` is for the obstacles, and `self_clearance` for the robot's own pairs. The other
-        options are those of `octcollide.check`. The report warns of a path that leaves the `limits`.
+        options are those of `octcollide.check`. The report warns of a path that leaves the
+        `limits`.
 
         Examples
         --------
@@ -370,7 +371,7 @@ class Robot:
         >>> post = oc.Mesh(*oc.shapes.box([0.6, 0, 0], [0.61, 0.01, 2]))
         >>> report = robot_arm().check([[-1, 1.5, 0], [1, 1.5, 0]], post)
         >>> report.ok, report[0].a, report[0].b, round(report[0].time, 2)
-        (False, 'forearm', 'obstacle', 0.47)
+        (False, 'forearm', 'obstacle', 0.48)
         """
         from octcollide.robots.path_check import check_path  # Its imports are slow to load.
 
@@ -430,8 +431,9 @@ class Robot:
         raise AttributeError("A Robot cannot be changed; attach() and ignoring() make new ones.")
 
     def __repr__(self) -> str:
-        counts = counted(len(self.joints), "joint"), counted(len(self.names), "part")
-        return f"<Robot {self._name!r}: {', '.join(counts)}, {counted(len(self._linkage.pairs), 'pair')} of its own>"
+        joints, parts = counted(len(self.joints), "joint"), counted(len(self.names), "part")
+        pairs = counted(len(self._linkage.pairs), "pair")
+        return f"<Robot {self._name!r}: {joints}, {parts}, {pairs} of its own>"
 
     def __getstate__(self) -> dict[str, Any]:
         linkage = {
@@ -473,8 +475,8 @@ def load_robot(
     ----------
     path : str or PathLike
     srdf : str or PathLike, optional
-        The pairs of links that it disables are not tested. Without one, nor are links with one moving
-        joint between them. Links that are fixed to each other never are.
+        The pairs of links that it disables are not tested. Without one, nor are links with one
+        moving joint between them. Links that are fixed to each other never are.
     packages : mapping or list, optional
         Where ``package://`` leads: names with their folders, or folders that hold packages. After
         these come the file's own ancestors, ``ROS_PACKAGE_PATH`` and ``AMENT_PREFIX_PATH``.

@@ -142,7 +142,7 @@ class IgnoredPairs:
         return True
 
     def _one_of_each_kind(self, parts: list[int], split: int | None) -> Iterable[int]:
-        """Parts of one target that the same patterns match fare alike, so one stands for them all."""
+        """Parts of one target that the same patterns match fare alike, so one stands for all."""
         sides_of = self._sides_of
         return {(part < (split or 0), *sides_of[part]): part for part in parts[::-1]}.values()
 

@@ -31,7 +31,7 @@ class MovingPart(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """The parts that have faces and may move. Frames move by their stacks, or by joints along `path`."""
+    """Parts with faces, in frames that move by their stacks or by joints along `path`."""
 
     frames: tuple[Frame, ...]
     parts: tuple[MovingPart, ...]

@@ -454,7 +454,11 @@ class Scene:
             frames = FrameList()
             with_lineage = (part for part in self._objects.values() if part._lineage is not None)
             own_frames = {part._name: frames.add_object(part) for part in with_lineage}
-        state = {"version": _PICKLE_VERSION, "units": self._units, "objects": objects}
+        state: dict[str, Any] = {
+            "version": _PICKLE_VERSION,
+            "units": self._units,
+            "objects": objects,
+        }
         if own_frames:  # 0.1.0, which has no motion between poses, passes over this.
             state["lineages"] = [frame[:3] for frame in frames.frames], own_frames
         return state

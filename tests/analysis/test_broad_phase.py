@@ -70,7 +70,7 @@ def test_every_pair_with_a_finding_is_listed(shape, world):
     alone = [native([part]) for part in long + cubes]
     every = {(-1, a, b) for b in range(len(alone)) for a in range(b)}
     # These surely have a finding, and their depths would take long to find.
-    colliding = {row for row in every if _core.collides(alone[row[1]], alone[row[2]], 0.0)}
+    colliding = {row for row in every if _core.collides(alone[row[1]], alone[row[2]], None, 0.0)}
     for clearance in 0, 0.3 * abs(world[0, 0]):
         found = colliding | judged(target, None, every - colliding, clearance)
         assert found
@@ -158,11 +158,11 @@ def test_distance_and_collides_of_two_crowds_match_each_part_alone(name):
     heights = 0.01 * (np.arange(120) + np.random.default_rng(4).uniform(0, 0.05, 120))
     parts = [(flattened, m) for m in TILT @ oc.transform(heights[:, None] * [0, 0, 1])]
     a, b = native(parts[::2]), native(parts[1::2])
-    alone = [_core.distance(native([part]), b, np.inf) for part in parts[::2]]
+    alone = [_core.distance(native([part]), b, None, np.inf) for part in parts[::2]]
     nearest = int(np.argmin([gap["distance"] for gap in alone]))
-    gap = _core.distance(a, b, np.inf)
+    gap = _core.distance(a, b, None, np.inf)
     for column, expected in (alone[nearest] | {"object_a": nearest}).items():
         assert_array_equal(gap[column], expected)
     assert gap["distance"] > 0
-    assert _core.collides(a, b, float(gap["distance"]))
-    assert not _core.collides(a, b, float(gap["distance"]) * (1 - 1e-9))
+    assert _core.collides(a, b, None, float(gap["distance"]))
+    assert not _core.collides(a, b, None, float(gap["distance"]) * (1 - 1e-9))

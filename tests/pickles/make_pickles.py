@@ -9,6 +9,7 @@ from pathlib import Path
 
 import octcollide as oc
 from octcollide import collision, shapes
+from octcollide.samples import robot_arm
 
 # The arrays of later protocols do not open in every NumPy that is supported.
 PROTOCOL = 4
@@ -51,6 +52,16 @@ def samples():
     earlier = scene.select()
     earlier["train"].matrix = oc.transform([[9, 0, 0], [1.75, 0, 0], [1.75, 0, 0]])
     yield report.compare(oc.check(earlier, tolerance=0.01, clearance=1))
+
+    yield oc.sweep(
+        cube.at(oc.transform([[-9, 0, 0], [-6, 0, 0], [2, 0, 0]])), cube, resolution=1e-10
+    )
+    robot = robot_arm().attach("crate", oc.Mesh(*shapes.box(0, 0.125)), "tool")
+    ceiling = oc.Mesh(*shapes.box([-1, -1, 1.5], [1, 1, 2]))
+    yield robot.ignoring([("base", "*")])
+    yield robot.distance([0, 0, 0], ceiling, self_pairs=False)
+    yield robot.near_pairs([0, 0, 0], ceiling, max_distance=0.5, self_pairs=False)
+    yield robot.sample_pairs(10)
 
     manager = collision.CollisionManager()
     manager.add_object("block", cube)

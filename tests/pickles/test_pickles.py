@@ -106,6 +106,17 @@ EXPECTED = {
         "unchanged.pose": [1],
         "resolved.pose": [],
     },
+    "Sweep": {"hit": [False, True], "time": [np.inf, 0.5], "object_b": [-1, 0]},
+    "Robot": {
+        "joints": ["turn", "shoulder", "elbow"],
+        "pairs": [("turret", "forearm"), ("turret", "crate"), ("upper_arm", "crate")],
+        lambda robot: robot.limits[1]: [-2, 2],
+        lambda robot: robot.at([0, np.pi / 2, 0])["crate"].world_matrix[:3, 3]: [0.9, 0, 0.2],
+        lambda robot: robot.collides([[0, 0, 0], [0, 0, 3.1]]): [False, True],
+    },
+    "RobotDistance": {"distance": 0.275, "object_a": 4, "object_b": 5, "gradient.shape": (3,)},
+    "NearPairs": {"pose": [0, 0], "object_a": [3, 4], "distance": [0.4, 0.275]},
+    "PairSamples": {lambda rows: (rows.a[0], rows.b[0]): ("base", "turret"), "share.shape": (10,)},
     "DistanceData": {
         "names": {"block", "__external"},
         "distance": 3,

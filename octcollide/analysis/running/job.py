@@ -33,7 +33,8 @@ class Job:
     """All that it takes to judge pairs, here or in another process.
 
     Pairs are (N, 3) arrays of a pose and two part numbers. The parts of `second` are numbered
-    after those of `first`. A step of a continuous check is a row too: its first pose, and STEP twice.
+    after those of `first`. A step of a continuous check is a row too: its first pose, and STEP
+    twice.
     """
 
     first: Snapshot[str]
@@ -73,7 +74,7 @@ class Job:
         rules = self._length, self.tolerance == "auto", self.clearance
         columns = _core.findings(first, second, pose, a, b - self._offset, *rules)
         columns |= {"pose": pose, "a": a, "b": b, "time": np.where(pose == STILL, np.nan, pose)}
-        return _records(columns)[columns["kind"] >= 0]
+        return _records(columns)[np.flatnonzero(columns["kind"] >= 0)]
 
     def _judge_steps(self, motion: Motion, steps: Integers) -> Records:
         """Only these records come with `must_stay_apart` set."""
