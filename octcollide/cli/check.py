@@ -4,6 +4,7 @@ import argparse
 
 from octcollide.analysis import check, load_report
 from octcollide.analysis.formats.files import require_savable
+from octcollide.cli import robots
 from octcollide.cli.inputs import missing_units
 from octcollide.cli.output import FAILED, PASSED, show, warn
 from octcollide.io.loading import load_with_units
@@ -64,31 +65,35 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="save the report as .json, .csv or .html; may be repeated",
     )
+    robots.add_options(parser, with_path=True)
 
 
 def run(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         require_savable(path)
     baseline = None if arguments.baseline is None else load_report(arguments.baseline)
-    scene, stated = load_with_units(arguments.files, units=arguments.units)
-    other = None
-    if arguments.against:
-        other, stated_by_other = load_with_units(arguments.against, units=arguments.units)
-        stated += stated_by_other
-    unit_doubt = None if arguments.units else missing_units(stated)
-    report = check(
-        scene,
-        other,
-        tolerance=arguments.tolerance,
-        clearance=arguments.clearance,
-        ignore=[*arguments.ignore, *((only(a), only(b)) for a, b in arguments.ignore_only)],
-        strict=arguments.strict,
-    )
+    options = {
+        "tolerance": arguments.tolerance,
+        "clearance": arguments.clearance,
+        "ignore": [*arguments.ignore, *((only(a), only(b)) for a, b in arguments.ignore_only)],
+        "strict": arguments.strict,
+    }
+    doubts: list[str | None] = []
+    if robots.is_given(arguments):
+        report = robots.check(arguments, **options)
+    else:
+        scene, stated = load_with_units(arguments.files, units=arguments.units)
+        other = None
+        if arguments.against:
+            other, stated_by_other = load_with_units(arguments.against, units=arguments.units)
+            stated += stated_by_other
+        doubts = [_lone_part(scene, other), None if arguments.units else missing_units(stated)]
+        report = check(scene, other, **options)
     verdict = report if baseline is None else report.compare(baseline)
     for path in arguments.output:
         report.save(path)
     show(str(verdict))
-    warn(_lone_part(scene, other), unit_doubt)
+    warn(*doubts)
     return PASSED if verdict.ok else FAILED
 
 

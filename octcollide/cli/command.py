@@ -8,7 +8,7 @@ import sys
 import traceback
 from typing import TYPE_CHECKING, NoReturn
 
-from octcollide.cli import check, demo, info
+from octcollide.cli import check, demo, info, robots
 from octcollide.cli.inputs import add_files
 from octcollide.cli.output import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, complain, flush
 from octcollide.errors import LoadError
@@ -70,7 +70,9 @@ def _parser() -> argparse.ArgumentParser:
     checking = command("check", check.run, "report the parts that clash, touch or come too close")
     add_files(checking)
     check.add_options(checking)
-    add_files(command("info", info.run, "list the parts, their triangles, and which are open"))
+    listing = command("info", info.run, "list the parts, which are open, and a robot's joints")
+    add_files(listing)
+    robots.add_options(listing, with_path=False)
     command(
         "demo", demo.run, "run vertex rays, falling balls and a clash check on generated shapes"
     )

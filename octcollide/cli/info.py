@@ -1,12 +1,15 @@
-"""``octcollide info``: a scene's parts, as text."""
+"""``octcollide info``: a scene's parts or a robot's joints and links, as text."""
 
 from __future__ import annotations
 
 from collections import Counter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from octcollide._base.wording import counted
 from octcollide.analysis.formats import text_format
+from octcollide.cli import robots
 from octcollide.cli.inputs import missing_units
 from octcollide.cli.output import PASSED, show, warn
 from octcollide.io.loading import load_with_units
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     import argparse
 
     from octcollide.mesh import Mesh
+    from octcollide.robots.robot import Robot
     from octcollide.scene import Scene
 
 _CLOSED, _OPEN_SOLID, _SURFACE = "closed", "open, solid", "open, surface"
@@ -25,6 +29,13 @@ _MEANINGS = {
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if robots.is_given(arguments):
+        if arguments.units:
+            raise ValueError("--units does not apply to a robot, which is always in metres.")
+        robot = robots.load(arguments)
+        show(describe_robot(robot))
+        warn(*robot._warnings)
+        return PASSED
     scene, stated = load_with_units(arguments.files, units=arguments.units)
     show(describe(scene))
     warn(None if arguments.units else missing_units(stated))
@@ -53,6 +64,26 @@ def describe(scene: Scene) -> str:
         text_format.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),
     ]
     return text_format.as_text(text_format.Summary(totals, blocks))
+
+
+def describe_robot(robot: Robot) -> str:
+    """Give the joints that a path needs, and then the parts, with every joint at 0."""
+    rows = [
+        [f"{low:.6g}", f"{high:.6g}", "rad" if turns else "m", joint]
+        for joint, (low, high), turns in zip(
+            robot.joints, robot.limits, robots.turns(robot), strict=True
+        )
+    ]
+    totals = (
+        f"Robot {robot._name!r}: {counted(len(rows), 'joint')} to set, "
+        f"{counted(len(robot.links), 'link')}, and {counted(len(robot.pairs), 'pair')} of its own "
+        "to test."
+    )
+    table = text_format.Table(
+        ["lowest", "highest", "unit", "joint"], rows, {"lowest", "highest"}, []
+    )
+    joints = text_format.as_text(text_format.Summary(totals, [table] if rows else []))
+    return f"{joints}\n\n{describe(robot.at(np.zeros(len(rows))))}"
 
 
 def _state(mesh: Mesh) -> str:

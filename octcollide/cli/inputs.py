@@ -6,7 +6,9 @@ from octcollide.io.loading import StatedUnits, common_units
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="an assembly, or its parts")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="an assembly, its parts, or a robot"
+    )
     parser.add_argument(
         "--units",
         metavar="U",
