@@ -122,7 +122,7 @@ def test_only_the_modules_that_draw_reports_import_the_analysis(imports):
         user for user, used, _ in imports if (top_of(user), top_of(used)) == ("view", "analysis")
     }
     pages = {"view.page.inspector", "view.page.rendering"}
-    assert users == {"view.chart", "view.reports", "view.showing", *pages}
+    assert users == {"view.chart", "view.moments", "view.reports", "view.showing", *pages}
 
 
 def test_c_includes_only_from_its_own_folder_and_earlier_ones(includes):

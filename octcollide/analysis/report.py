@@ -147,7 +147,7 @@ class Report(Findings):
         """
         files.save(self, path)
 
-    def show(self, *, up: Axis = "z", pose: int | None = None) -> View:
+    def show(self, *, up: Axis = "z", pose: float | None = None) -> View:
         """Draw the parts at fault in colour, the rest as ghosts, and a dot at each contact.
 
         The arguments are those of `octcollide.show`. A report from a file has no meshes to draw.
@@ -166,7 +166,8 @@ class Report(Findings):
     def plot(self) -> Figure:
         """Chart each moving pair's gap over the poses, with depths below zero, in Matplotlib.
 
-        Gaps are known only up to the `clearance` that was asked for.
+        Only pairs with a finding are charted, so ask for a `clearance`. A continuous report's
+        findings between poses are marked at their `time`.
 
         Examples
         --------

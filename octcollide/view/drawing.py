@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -97,7 +98,10 @@ class Note:
 
 @dataclass
 class Drawing:
-    """Everything in a view. `pose` is the one that a picture shows and the slider starts at."""
+    """Everything in a view. `pose` is the one that a picture shows and the slider starts at.
+
+    Once it is `spread`, its own poses are moments of a motion, and `times` says which.
+    """
 
     up: Axis = "z"
     parts: list[Part] = field(default_factory=list)
@@ -108,6 +112,49 @@ class Drawing:
     title: str = ""
     pose_count: int | None = None
     pose: int = 0
+    times: Floats | None = None
+
+    def spread(self, times: Floats) -> None:
+        """Take sorted times, which include every pose, as the poses. Stacks hold between theirs."""
+        held = times.astype(np.int64)
+
+        def spread(array: Floats, dimensions: int) -> Floats:
+            return array[held] if array.ndim == dimensions and len(array) > 1 else array
+
+        self.times, self.pose_count = times, len(times)
+        self.parts = [
+            replace(part, matrix=spread(part.matrix, 3), color=spread(part.color, 2))
+            for part in self.parts
+        ]
+        self.marks = [
+            replace(marks, poses=self.poses_at(marks.poses), matrix=spread(marks.matrix, 3))
+            for marks in self.marks
+        ]
+        self.capsules = [
+            replace(each, starts=spread(each.starts, 3), ends=spread(each.ends, 3))
+            for each in self.capsules
+        ]
+
+    def poses_at(self, times: Floats | Integers) -> Integers:
+        """Give the first of our poses that is not before each time. STILL stays so."""
+        if self.times is None:
+            return times.astype(np.int64)
+        return np.where(times == STILL, STILL, np.searchsorted(self.times, times))
+
+    def time_of(self, pose: int) -> float:
+        """Give one of our poses as the user counts them. A whole number is an int."""
+        time = float(pose if self.times is None else self.times[pose])
+        return int(time) if time.is_integer() else time
+
+    @property
+    def last_time(self) -> int:
+        return int(self.time_of((self.pose_count or 1) - 1))
+
+    @property
+    def moment(self) -> str:
+        """`pose` as a summary writes it: rounded down, since all before a contact is proved."""
+        time = self.time_of(self.pose)
+        return str(time) if isinstance(time, int) else f"{math.floor(time * 1000) / 1000:.3f}"
 
     def count_poses(self, count: int, name: str) -> None:
         """Take note of something that has `count` poses."""

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from octcollide.analysis.formats.tables import length
-from octcollide.analysis.records import KINDS, NEAR, OVERLAP, TOUCH
+from octcollide.analysis.records import KINDS, NEAR, OVERLAP, TOUCH, is_between_poses
 from octcollide.scene.snapshot import STILL
-from octcollide.view import palette
+from octcollide.view import moments, palette
 from octcollide.view.drawing import Drawing, Marks, Note, Part, printable
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ _SMALLER_IN_CLASH, _LARGER_IN_CLASH, _SMALLER_IN_GAP, _LARGER_IN_GAP = 1, 2, 4, 
 _MOST_NOTES = 8
 
 
-def add_report(drawing: Drawing, report: Report, name: str) -> None:
-    """Add every part that was checked, in the order of the report's names, and the contacts."""
+def add_parts(drawing: Drawing, report: Report, name: str) -> None:
+    """Add every part that was checked, in the order of the report's names."""
     snapshot = report._snapshot
     if snapshot is None:
         raise ValueError(
@@ -34,30 +35,49 @@ def add_report(drawing: Drawing, report: Report, name: str) -> None:
         )
     if report.pose_count is not None:
         drawing.count_poses(report.pose_count, name)
-    faults = _faults(report)
-    colors = _colors(faults, snapshot, report.pose_count)
-    for i, part in enumerate(zip(snapshot.names, snapshot.meshes, snapshot.matrices, strict=True)):
-        usual = palette.GHOST if len(faults) else palette.PARTS[0]
-        drawing.parts.append(Part(*part, colors.get(i, usual)))
-    drawing.marks.append(Marks("contacts", faults["point"][:, None], faults["pose"], palette.INK))
+    for part in zip(snapshot.names, snapshot.meshes, snapshot.matrices, strict=True):
+        drawing.parts.append(Part(*part, palette.PARTS[0]))
     drawing.title = printable(report._summary().verdict)
 
 
-def worst_pose(report: Report) -> int | None:
-    """Give the pose of the worst fault between parts that move, if there is one."""
-    poses = _faults(report)["pose"]
-    return next(map(int, poses[poses != STILL]), None)
+def add_faults(drawing: Drawing, report: Report, first_part: int) -> None:
+    """Colour the report's parts, move them between poses if it is spread, and add the contacts."""
+    faults, snapshot = _faults(report), report._snapshot
+    assert snapshot is not None
+    colors = _colors(faults, snapshot, drawing)
+    stacks = {} if drawing.times is None else moments.matrices_at(report, drawing.times)
+    for number in range(snapshot.size):
+        part = drawing.parts[first_part + number]
+        color = colors.get(number, palette.GHOST if len(faults) else part.color)
+        matrix = stacks.get(number, part.matrix)
+        drawing.parts[first_part + number] = replace(part, color=color, matrix=matrix)
+    poses = drawing.poses_at(moments.of(faults))
+    drawing.marks.append(Marks("contacts", faults["point"][:, None], poses, palette.INK))
+
+
+def worst_time(report: Report) -> float | None:
+    """Give the time of the worst fault between parts that move, if there is one.
+
+    Contacts between poses have no depth to rank them by, so it is the first of those.
+    """
+    faults = _faults(report)
+    moving = faults[faults["pose"] != STILL]
+    if not len(moving):
+        return None
+    between = is_between_poses(moving)
+    return float(moments.of(moving[between] if between[0] else moving[:1]).min())
 
 
 def add_notes(drawing: Drawing, report: Report) -> None:
     """Describe the worst faults at the drawing's pose."""
     faults, setup = _faults(report), report._setup
-    here = faults[(faults["pose"] == STILL) | (faults["pose"] == drawing.pose)]
+    here = faults[np.isin(drawing.poses_at(moments.of(faults)), [STILL, drawing.pose])]
     shown = here[:_MOST_NOTES]
-    for record in shown:
+    for record, between in zip(shown, is_between_poses(shown), strict=True):
         a, b = setup.pair_labels(record)
-        text = f"{a} / {b}: {_measure(record, setup)}"
-        drawing.notes.append(Note(printable(text), record["point"], int(record["pose"])))
+        text = f"{a} / {b}: {'contact between poses' if between else _measure(record, setup)}"
+        pose = STILL if record["pose"] == STILL else drawing.pose
+        drawing.notes.append(Note(printable(text), record["point"], pose))
     drawing.unnoted += len(here) - len(shown)
 
 
@@ -76,8 +96,11 @@ def _measure(record: np.void, setup: Setup) -> str:
     return str(KINDS[kind])
 
 
-def _colors(faults: Records, snapshot: Snapshot[str], pose_count: int | None) -> dict[int, Floats]:
-    """Colour each part that is in a fault: pose by pose, if any of its faults moves."""
+def _colors(faults: Records, snapshot: Snapshot[str], drawing: Drawing) -> dict[int, Floats]:
+    """Colour each part that is in a fault: pose by pose, if any of its faults moves.
+
+    A fault's colours last from its time until the next of the report's poses.
+    """
     involved = np.unique([faults["a"], faults["b"]])
     sizes = np.zeros(len(snapshot.names))
     for part in involved:
@@ -90,13 +113,19 @@ def _colors(faults: Records, snapshot: Snapshot[str], pose_count: int | None) ->
     larger = np.where(is_a_smaller, faults["b"], faults["a"])
 
     # The last column, which STILL indexes, is for the faults that hold at every pose.
-    roles: Integers = np.zeros((len(involved), (pose_count or 0) + 1), np.int64)
+    roles: Integers = np.zeros((len(involved), (drawing.pose_count or 0) + 1), np.int64)
+    times = moments.of(faults)
+    starts = drawing.poses_at(times)
+    spans = np.where(times == STILL, 1, drawing.poses_at(np.floor(times) + 1) - starts)
     is_clash = faults["kind"] < TOUCH
     for parts, role in (
         (smaller, np.where(is_clash, _SMALLER_IN_CLASH, _SMALLER_IN_GAP)),
         (larger, np.where(is_clash, _LARGER_IN_CLASH, _LARGER_IN_GAP)),
     ):
-        np.bitwise_or.at(roles, (np.searchsorted(involved, parts), faults["pose"]), role)
+        rows = np.searchsorted(involved, parts)
+        for offset in range(spans.max(initial=0)):
+            lasts = spans > offset
+            np.bitwise_or.at(roles, (rows[lasts], starts[lasts] + offset), role[lasts])
     colors = np.array([_color_of(bits) for bits in range(2 * _LARGER_IN_GAP)])
     return {
         part: colors[row[:-1] | row[-1] if row[:-1].any() else row[-1]]

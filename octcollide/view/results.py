@@ -8,10 +8,12 @@ import numpy as np
 
 from octcollide.queries.capsules import Contacts, PushOut
 from octcollide.queries.depth import Penetration
+from octcollide.queries.motion import Sweep
 from octcollide.queries.pairs import Distance, Intersections
 from octcollide.queries.rays import AllRayHits, RayHits
 from octcollide.queries.sweeps import SweepHits
 from octcollide.queries.vertex_rays import VertexRayHits
+from octcollide.robots.results import NearPairs, PairSamples, RobotDistance
 from octcollide.scene.snapshot import STILL
 from octcollide.view import palette
 from octcollide.view.drawing import Drawing, Marks
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
 
 # These lie inside the shapes, which must then be seen through.
 BURIED = (VertexRayHits, Intersections, Penetration)
+
+# These do not say how many poses they come of, so all that do are drawn first.
+UNCOUNTED = (Intersections, NearPairs, Sweep)
 
 _NORMAL_LENGTH = 0.04  # of the diagonal of the view
 
@@ -48,22 +53,35 @@ def add_result(
         drawing.count_poses(np.size(column), name)
         return np.arange(np.size(column))
 
+    def poses_of_rows(poses: ArrayLike) -> ArrayLike:
+        # The result does not say whether it comes of a stack; the targets beside it do.
+        needed = int(np.max(poses, initial=0)) + 1
+        if needed > (drawing.pose_count or 1):
+            drawing.count_poses(needed, name)
+        return poses if drawing.pose_count else STILL
+
     if isinstance(result, VertexRayHits):
         poses = result.pose if np.ndim(poses_of(result.count)) else STILL
         mark("rays", poses, result.origin, result.point, color=palette.INK)
         mark("ray hits", poses, result.point)
     elif isinstance(result, Intersections):
-        # The result does not say whether it comes of a stack; the targets beside it do.
-        needed = int(result.pose.max(initial=0)) + 1
-        if needed > (drawing.pose_count or 1):
-            drawing.count_poses(needed, name)
-        poses = result.pose if drawing.pose_count else STILL
+        poses = poses_of_rows(result.pose)
         mark("intersections", poses, result.segment[:, 0], result.segment[:, 1])
-    elif isinstance(result, Distance):
-        poses = poses_of(result.distance)
+    elif isinstance(result, Distance | RobotDistance):
+        is_listed = isinstance(result, NearPairs)
+        poses = poses_of_rows(vars(result)["pose"]) if is_listed else poses_of(result.distance)
         mark("distance", poses, result.point_a, result.point_b)
         mark("nearest on a", poses, result.point_a)
         mark("nearest on b", poses, result.point_b)
+    elif isinstance(result, Sweep):
+        # A step is drawn at the pose that it starts from, or at all if nothing else has poses.
+        is_timed = drawing.pose_count and np.ndim(result.hit)
+        poses = poses_of_rows(np.arange(np.size(result.hit))) if is_timed else STILL
+        mark("gap at contact", poses, result.point_a, result.point_b)
+        mark("contact on a", poses, result.point_a)
+        mark("contact on b", poses, result.point_b)
+    elif isinstance(result, PairSamples):
+        raise TypeError(f"{name} is a table of pairs, which has no points to draw. Print it.")
     elif isinstance(result, Penetration):
         mark("deepest point", poses_of(result.depth), result.point)
     else:

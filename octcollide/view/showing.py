@@ -10,10 +10,10 @@ import numpy as np
 from octcollide._base import paths
 from octcollide._base.wording import counted
 from octcollide.analysis.report import Report
-from octcollide.queries.pairs import Intersections
 from octcollide.queries.result import Result
+from octcollide.robots.robot import Robot
 from octcollide.scene.targets import is_target
-from octcollide.view import palette, reports, results, shapes, still, widget
+from octcollide.view import moments, palette, reports, results, shapes, still, widget
 from octcollide.view.drawing import Axis, Drawing
 from octcollide.view.extra import require
 
@@ -81,26 +81,28 @@ class View:
         raise TypeError("A View cannot be pickled. Save it, or pickle what it shows.")
 
     def __repr__(self) -> str:
-        parts, poses = counted(len(self._drawing.parts), "part"), self._drawing.pose_count
-        what = f"{parts} at {counted(poses, 'pose')}" if poses else parts
+        drawing = self._drawing
+        parts, poses = counted(len(drawing.parts), "part"), counted(drawing.last_time + 1, "pose")
+        what = f"{parts} at {poses}" if drawing.pose_count else parts
         return f"<View of {what}: display it in a notebook, or save it as .html or .png>"
 
 
 def show(
-    *items: Target | Result | Report,
+    *items: Target | Robot | Result | Report,
     octree: bool | int | None = None,
     spheres: tuple[ArrayLike, ArrayLike] | None = None,
     capsules: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
     colors: Sequence[object] | None = None,
     up: Axis = "z",
-    pose: int | None = None,
+    pose: float | None = None,
 ) -> View:
     """Draw targets, the results of queries and reports together. It needs the extra ``view``.
 
     Parameters
     ----------
-    *items : Target, result or Report
-        Stacks of poses play on a time slider.
+    *items : Target, Robot, result or Report
+        Stacks of poses play on a time slider. A robot has its joints at 0, or at the nearest
+        limit; for other positions pass ``robot.at(q)``.
     octree : True or int, optional
         Draw the boxes of each mesh's octree: all of them, or those of one level, where the tree is
         that deep.
@@ -112,9 +114,10 @@ def show(
         for each pose.
     up : {"z", "y", "x"}
         The axis that points up. For glTF and three.js it is ``"y"``.
-    pose : int, optional
+    pose : int or float, optional
         The pose that a picture shows, and the slider starts at. By default it is a report's worst,
-        or the first at which a result has something to draw, or 0.
+        or the first at which a result has something to draw, or 0. With a continuous report it may
+        lie between two poses, as a finding's `time` does.
 
     Examples
     --------
@@ -131,11 +134,13 @@ def show(
     shades = _read_colors(colors, len(items), drawing)
     named = [(f"items[{i}]", item, shades[i]) for i, item in enumerate(items)]
     opacity = palette.SEE_THROUGH if any(isinstance(x, results.BURIED) for x in items) else 1.0
+    first_parts = []
     for name, item, color in named:
         if isinstance(item, Report):
             if color is not None:
                 raise ValueError(f"{name} is a report, which has its own colours: give it None.")
-            reports.add_report(drawing, item, name)
+            first_parts.append(len(drawing.parts))
+            reports.add_parts(drawing, item, name)
         elif not isinstance(item, Result):
             shapes.add_target(drawing, _require_target(item, name), name, color, opacity)
     if spheres is not None:
@@ -144,14 +149,21 @@ def show(
         shapes.add_capsules(drawing, capsules)
     size = drawing.size
     found = [(item, name, color) for name, item, color in named if isinstance(item, Result)]
-    # Intersections do not say how many poses they have, so all that do go first.
-    for result, name, color in sorted(found, key=lambda each: isinstance(each[0], Intersections)):
+    for result, name, color in sorted(
+        found, key=lambda each: isinstance(each[0], results.UNCOUNTED)
+    ):
         results.add_result(drawing, result, name, color, size)
+    checks = [item for item in items if isinstance(item, Report)]
+    stepped = [moments.to_show(report) for report in checks if moments.has_steps(report)]
+    time = None if pose is None else _read_pose(pose, drawing, bool(stepped))
+    if stepped:
+        drawing.spread(np.unique(np.concatenate([*stepped, [time or 0]])))
+    for report, first_part in zip(checks, first_parts, strict=True):
+        reports.add_faults(drawing, report, first_part)
     if octree is not None and octree is not False:
         shapes.add_octrees(drawing, _read_level(octree))
     shapes.add_path(drawing)
-    checks = [item for item in items if isinstance(item, Report)]
-    drawing.pose = _default_pose(drawing, checks) if pose is None else _read_pose(pose, drawing)
+    drawing.pose = _starting_pose(drawing, checks, time)
     for report in checks:
         reports.add_notes(drawing, report)
     view = object.__new__(View)
@@ -159,12 +171,14 @@ def show(
     return view
 
 
-def _require_target(item: Target, name: str) -> Target:
+def _require_target(item: Target | Robot, name: str) -> Target:
+    if isinstance(item, Robot):
+        return item.at(np.clip(0, *item.limits.T))
     if not is_target(item):
         hint = " Pass several as show(*items)." if isinstance(item, list | tuple) else ""
         raise TypeError(
             f"{name} is of type {type(item).__name__}; it must be a target, such as a Mesh or a "
-            f"Scene, the result of a query, or a Report.{hint}"
+            f"Scene, a Robot, the result of a query, or a Report.{hint}"
         )
     return item
 
@@ -194,9 +208,15 @@ def _read_level(octree: object) -> int | None:
     return int(octree)
 
 
-def _read_pose(pose: int, drawing: Drawing) -> int:
+def _read_pose(pose: float, drawing: Drawing, has_steps: bool) -> float:
+    if has_steps and isinstance(pose, float | np.floating):
+        if not 0 <= pose <= drawing.last_time:
+            raise IndexError(f"pose is {pose}, but the motion runs from 0 to {drawing.last_time}.")
+        return float(pose)
     if not isinstance(pose, int | np.integer):
-        raise TypeError(f"pose is {pose!r}; it must be an integer.")
+        raise TypeError(
+            f"pose is {pose!r}; it must be an integer or, for a continuous report, a time."
+        )
     if (count := drawing.pose_count) is None:
         return 0
     if not -count <= pose < count:
@@ -204,9 +224,9 @@ def _read_pose(pose: int, drawing: Drawing) -> int:
     return int(pose) % count
 
 
-def _default_pose(drawing: Drawing, checks: list[Report]) -> int:
-    for report in checks:
-        if (worst := reports.worst_pose(report)) is not None:
-            return worst
+def _starting_pose(drawing: Drawing, checks: list[Report], asked: float | None) -> int:
+    for time in asked, *map(reports.worst_time, checks):
+        if time is not None:
+            return int(drawing.poses_at(np.array(time)))
     marked = (marks.poses[marks.poses >= 0] for marks in drawing.marks)
     return min((int(poses.min()) for poses in marked if len(poses)), default=0)

@@ -33,7 +33,7 @@ def as_png(drawing: Drawing) -> bytes:
     image, depth = shade(drawing, camera)
     heading = textwrap.wrap(drawing.title, 90)
     if drawing.pose_count is not None:
-        heading.append(f"At pose {drawing.pose} (the last is {drawing.pose_count - 1})")
+        heading.append(f"At pose {drawing.moment} (the last is {drawing.last_time})")
     above = _LINE * (len(heading) + 0.5 * bool(heading))
     below = _LINE * (len(drawing.notes) + bool(drawing.unnoted) + 0.5 * bool(drawing.notes))
     middle = max(camera.height / _RAYS_PER_PIXEL, 100)

@@ -1,4 +1,4 @@
-"""A drawing as a k3d plot, whose time is the number of the pose."""
+"""A drawing as a k3d plot, whose time is the number of the pose, with any fraction of a step."""
 
 from __future__ import annotations
 
@@ -54,6 +54,7 @@ def as_plot(drawing: Drawing) -> Any:
     origin = middle if np.abs(middle).max() > 100 * size else np.zeros(3)
     target = middle - origin
     eye = target + drawing.camera_axes[2] * _distance_to_fit(bounds, drawing.camera_axes)
+    slowest = 1.0 if drawing.times is None else 0.0  # Poses alone would seem to stand still.
     plot = k3d.plot(
         grid_visible=False,
         lighting=1.9,
@@ -62,16 +63,15 @@ def as_plot(drawing: Drawing) -> Any:
         camera_fov=_FIELD_OF_VIEW,
         camera_up_axis=drawing.up,
         camera=[*eye.tolist(), *target.tolist(), *(float(x == drawing.up) for x in "xyz")],
-        time=float(drawing.pose),
-        time_speed=max((drawing.pose_count or 0) / _SECONDS_TO_PLAY, 1.0),
+        time=float(drawing.time_of(drawing.pose)),
+        time_speed=max((drawing.last_time + 1) / _SECONDS_TO_PLAY, slowest),
         time_interpolation=False,
         custom_data={"origin": origin.tolist()},
     )
-    last = (drawing.pose_count or 1) - 1
-    objects = [_part(k3d, part, i, origin) for i, part in enumerate(drawing.parts)]
-    objects += [_capsules(k3d, capsules, origin) for capsules in drawing.capsules]
+    objects = [_part(k3d, drawing, part, i, origin) for i, part in enumerate(drawing.parts)]
+    objects += [_capsules(k3d, drawing, capsules, origin) for capsules in drawing.capsules]
     objects += [
-        _marks(k3d, marks, last, size, origin) for marks in drawing.marks if len(marks.points)
+        _marks(k3d, drawing, marks, size, origin) for marks in drawing.marks if len(marks.points)
     ]
     # Adding them one by one would send the whole list to the browser each time.
     plot.objects.extend(objects)
@@ -84,7 +84,7 @@ def as_annotated_plot(drawing: Drawing) -> Any:
     k3d, plot = require("k3d"), as_plot(drawing)
     style = {"is_html": True, "color": packed(palette.INK), "group": "notes", "size": 0.8}
     near = np.clip(drawing.pose + np.arange(-1, 2), 0, (drawing.pose_count or 1) - 1).tolist()
-    at_the_pose = _series(near, lambda pose: pose == drawing.pose)
+    at_the_pose = _series(drawing, near, lambda pose: pose == drawing.pose)
     for number, note in enumerate(drawing.notes, 1):
         place = note.point - plot.custom_data["origin"]
         badge = k3d.text(
@@ -95,7 +95,7 @@ def as_annotated_plot(drawing: Drawing) -> Any:
     if drawing.title:
         lines = [drawing.title]
         if drawing.notes and drawing.pose_count:
-            lines.append(f"At pose {drawing.pose}:")
+            lines.append(f"At pose {drawing.moment}:")
         lines += [f"{number}. {note.text}" for number, note in enumerate(drawing.notes, 1)]
         lines += [f"and {drawing.unnoted:,} more"] * bool(drawing.unnoted)
         title, *rest = map(html.escape, lines)
@@ -136,7 +136,7 @@ def _distance_to_fit(bounds: Floats, camera_axes: Floats) -> float:
     return float((nearer + half_height / np.tan(np.radians(_FIELD_OF_VIEW / 2))).max())
 
 
-def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:
+def _part(k3d: Any, drawing: Drawing, part: Part, number: int, origin: Floats) -> Any:
     center = np.nan_to_num(part.mesh.bounds.mean(axis=0))
     drawn = k3d.mesh(
         _single(part.mesh.vertices - center),
@@ -147,20 +147,20 @@ def _part(k3d: Any, part: Part, number: int, origin: Floats) -> Any:
         group="parts",
         custom_data={"part": number},
     )
-    _place(drawn, part.matrix, center, origin)
+    _place(drawing, drawn, part.matrix, center, origin)
     colors = part.color.reshape(-1, 4)
     poses = _ends_of_runs(colors)
-    drawn.color = _series(poses, lambda pose: packed(colors[pose]))
+    drawn.color = _series(drawing, poses, lambda pose: packed(colors[pose]))
     # Light passes a near and a far wall here, where a still picture shows only the near one.
-    drawn.opacity = _series(poses, lambda pose: 1 - float(np.sqrt(1 - colors[pose, 3])))
+    drawn.opacity = _series(drawing, poses, lambda pose: 1 - float(np.sqrt(1 - colors[pose, 3])))
     return drawn
 
 
-def _capsules(k3d: Any, capsules: Capsules, origin: Floats) -> Any:
+def _capsules(k3d: Any, drawing: Drawing, capsules: Capsules, origin: Floats) -> Any:
     poses, style = range(len(capsules.starts)), {"color": packed(capsules.color)}
     if np.array_equal(capsules.starts, capsules.ends):
         return k3d.points(
-            _series(poses, lambda pose: _single(capsules.starts[pose] - origin)),
+            _series(drawing, poses, lambda pose: _single(capsules.starts[pose] - origin)),
             point_sizes=_single(2 * capsules.radii),
             shader="mesh",
             name=capsules.name,
@@ -168,18 +168,22 @@ def _capsules(k3d: Any, capsules: Capsules, origin: Floats) -> Any:
         )
     vertices, faces = capsules.triangles_at(0)
     drawn = k3d.mesh(_single(vertices), faces.astype(np.uint32), name=capsules.name, **style)
-    drawn.vertices = _series(poses, lambda pose: _single(capsules.triangles_at(pose)[0] - origin))
+    drawn.vertices = _series(
+        drawing, poses, lambda pose: _single(capsules.triangles_at(pose)[0] - origin)
+    )
     return drawn
 
 
-def _marks(k3d: Any, marks: Marks, last: int, size: float, origin: Floats) -> Any:
-    center = marks.points[0, 0]
+def _marks(k3d: Any, drawing: Drawing, marks: Marks, size: float, origin: Floats) -> Any:
+    center, last = marks.points[0, 0], (drawing.pose_count or 1) - 1
     moving = np.unique(marks.poses[marks.poses != STILL])
     poses = np.unique(np.clip([0, last, *(moving - 1), *moving, *(moving + 1)], 0, last))
     frames = {pose: marks.local_at(pose) - center for pose in (poses if len(moving) else [0])}
     # Every frame has as many marks as the fullest: it repeats its own, or is hidden.
     shape = (max(map(len, frames.values())), *marks.points.shape[1:])
-    points = _series(frames, lambda pose: _single(np.resize(frames[pose], shape).reshape(-1, 3)))
+    points = _series(
+        drawing, frames, lambda pose: _single(np.resize(frames[pose], shape).reshape(-1, 3))
+    )
     blank = np.zeros((shape[0] * shape[1], 3), np.float32)
     style = {"color": packed(marks.color), "name": printable(marks.name), "group": "marks"}
     if shape[1] == 1:
@@ -195,13 +199,13 @@ def _marks(k3d: Any, marks: Marks, last: int, size: float, origin: Floats) -> An
             **style,
         )
         drawn.vertices = points
-    drawn.visible = _series(frames, lambda pose: bool(len(frames[pose])))
-    _place(drawn, marks.matrix, center, origin)
+    drawn.visible = _series(drawing, frames, lambda pose: bool(len(frames[pose])))
+    _place(drawing, drawn, marks.matrix, center, origin)
     drawn.custom_data = {"marks": marks.name}
     return drawn
 
 
-def _place(drawn: Any, matrix: Floats, center: Floats, origin: Floats) -> None:
+def _place(drawing: Drawing, drawn: Any, matrix: Floats, center: Floats, origin: Floats) -> None:
     """Set the model matrix of an object from whose points `center` has been taken.
 
     k3d keeps only a matrix's shift, turn and scales, so a constant shear goes into the vertices.
@@ -216,7 +220,7 @@ def _place(drawn: Any, matrix: Floats, center: Floats, origin: Floats) -> None:
     if is_sheared and (np.abs(shears - shears[0]) <= negligible).all():
         stack[:, :3, :3] = turns
         drawn.vertices = _single(drawn.vertices @ shears[0].T)
-    drawn.model_matrix = _series(_ends_of_runs(stack), lambda pose: _single(stack[pose]))
+    drawn.model_matrix = _series(drawing, _ends_of_runs(stack), lambda pose: _single(stack[pose]))
 
 
 def _ends_of_runs(values: Floats) -> list[int]:
@@ -226,9 +230,9 @@ def _ends_of_runs(values: Floats) -> list[int]:
     return sorted({0, len(rows) - 1, *changes.tolist(), *(changes + 1).tolist()})
 
 
-def _series(poses: Iterable[int], value_at: Callable[[int], Any]) -> Any:
+def _series(drawing: Drawing, poses: Iterable[int], value_at: Callable[[int], Any]) -> Any:
     """Give a k3d time series, or a plain value if there is only one."""
-    values = {str(pose): value_at(pose) for pose in poses}
+    values = {str(drawing.time_of(pose)): value_at(pose) for pose in poses}
     return values if len(values) > 1 else next(iter(values.values()))
 
 

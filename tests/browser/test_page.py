@@ -145,3 +145,31 @@ def test_the_view_draws_and_follows_the_table(report, tab, tmp_path):
     assert len(places) == 6
     assert target == pytest.approx(home)
     assert tab.errors == tab.refused == []
+
+
+def test_a_finding_between_poses_is_drawn_at_its_time(tab, tmp_path):
+    require_module("k3d")
+    cube = oc.Mesh(*oc.shapes.box(-1, 1))
+    passing = cube.at(oc.transform([[x, 0, 0] for x in (-12, -10, 10)]))
+    oc.check(passing, cube, continuous=True).save(tmp_path / "report.html")
+    page = tab.open((tmp_path / "report.html").as_uri())
+
+    def places():
+        page.locator("#view[aria-busy=false]").wait_for()
+        return page.frames[1].evaluate(
+            """async () => {
+                const { ObjectsListJson, ObjectsById } = (await K3DInstance).getWorld();
+                return Object.values(ObjectsListJson)
+                    .filter(({ id, type }) => type === "Mesh" && ObjectsById[id].visible)
+                    .map(({ id }) => ObjectsById[id].matrixWorld.elements[12]);
+            }"""
+        )
+
+    assert places() == pytest.approx([-2, 0], abs=0.01)
+    assert float(page.locator("#pose-number").inner_text()) == pytest.approx(1.4, abs=0.002)
+    page.get_by_label("Pose").fill("30")
+    assert places() == pytest.approx([-11, 0], abs=0.01)
+    assert page.locator("#pose-number").inner_text() == "0.500"
+    page.locator("#findings tbody tr").click()
+    assert places() == pytest.approx([-2, 0], abs=0.01)
+    assert tab.errors == tab.refused == []

@@ -16,12 +16,12 @@ const axes = [0, 1, 2];
 
 let isolation = null; // What has been added and hidden, and the camera to go back to.
 
-// A time series has a key at each pose where its value changes.
+// A time series has a key at each pose where its value changes. A pose may have a fraction.
 function matrixAt(part, pose) {
   const series = part.model_matrix;
   if (series.data) return series;
   const reached = Object.keys(series).filter((key) => Number(key) <= Math.max(pose, 0));
-  return series[reached.at(-1)];
+  return series[reached.reduce((a, b) => (Number(a) > Number(b) ? a : b))];
 }
 
 function placed(part, pose) {

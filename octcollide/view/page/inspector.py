@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import resources
 from typing import TYPE_CHECKING
 
-from octcollide.view import palette, widget
+from octcollide.view import moments, palette, widget
 from octcollide.view.extra import require
 from octcollide.view.showing import show
 
@@ -31,7 +31,7 @@ COLORS = {
 def document(report: Report, records: Records, pairs: Integers) -> str:
     """Give a whole HTML document, to be shown in a frame. It holds no names.
 
-    It isolates the two parts in any row of `pairs`, at the pose and point of that row of
+    It isolates the two parts in any row of `pairs`, at the time and point of that row of
     `records`. inspector.js describes the messages that it takes.
     """
     k3d = require("k3d")
@@ -49,7 +49,7 @@ def document(report: Report, records: Records, pairs: Integers) -> str:
         plot.custom_data = {
             "colors": COLORS,
             "pairs": pairs.tolist(),
-            "poses": records["pose"].tolist(),
+            "poses": moments.of(records).tolist(),
             "points": (records["point"] - plot.custom_data["origin"]).tolist(),
         }
         script = resources.files("octcollide.view.page").joinpath("inspector.js").read_text("utf-8")

@@ -68,6 +68,8 @@ function canDraw() {
 function enableView() {
   const frame = document.querySelector("#view iframe");
   const slider = byId("pose");
+  // The slider of a continuous report also stops between poses.
+  const times = slider?.dataset.times && JSON.parse(slider.dataset.times);
   let chosen = null;
   let pose = 0;
   let isBusy = true;
@@ -84,7 +86,10 @@ function enableView() {
 
   function setPose(value) {
     pose = value;
-    if (slider) slider.value = byId("pose-number").textContent = pose;
+    if (!slider) return;
+    slider.value = times ? times.indexOf(pose) : pose;
+    const rounded = (Math.floor(pose * 1000) / 1000).toFixed(3); // Down, as in the table.
+    byId("pose-number").textContent = Number.isInteger(pose) ? pose : rounded;
   }
 
   function receive(answer) {
@@ -123,7 +128,7 @@ function enableView() {
     if (source === frame.contentWindow) receive(data);
   });
   slider?.addEventListener("input", () => {
-    setPose(slider.valueAsNumber);
+    setPose(times ? times[slider.valueAsNumber] : slider.valueAsNumber);
     if (!isBusy) request();
   });
   frame.srcdoc = JSON.parse(byId("view-source").textContent);

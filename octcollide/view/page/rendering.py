@@ -15,8 +15,9 @@ import numpy as np
 
 from octcollide.analysis.formats import tables, text_format
 from octcollide.analysis.formats.text_format import escaped
-from octcollide.analysis.records import CONTAINED, KINDS, OVERLAP, Records, Setup
+from octcollide.analysis.records import CONTAINED, KINDS, OVERLAP, Records, Setup, is_between_poses
 from octcollide.matrices import Integers
+from octcollide.view import moments
 from octcollide.view.extra import INSTALL_COMMAND
 from octcollide.view.page import inspector
 
@@ -29,9 +30,6 @@ _MOST_ROWS = 5000
 # The view holds a copy of the mesh for each part, so a small file of instances can ask too much.
 _MOST_PARTS = 5000
 _MOST_TRIANGLES = 5_000_000
-
-# The field that sorts each column of measures.
-_FIELDS = {"kind": "kind", "depth": "depth", "gap": "distance", "pose": "pose"}
 
 _WITHOUT_PARTS = (
     "There is no 3D view, since a report that was loaded or unpickled holds no meshes. "
@@ -89,15 +87,21 @@ def _findings(records: Records, setup: Setup) -> str:
     texts = tables.in_full(records, setup)
     places = texts.pop("where")
     names = setup.name_array[_pairs(records)]
+    between = is_between_poses(records)
+    keys = {"kind": records["kind"], "depth": records["depth"], "gap": records["distance"]}
+    keys["pose"] = moments.of(records) if setup.continuous else records["pose"]
     rows = []
     for i, (record, fails) in enumerate(zip(records, setup.fails(records), strict=True)):
         measures = {heading: cells[i] for heading, cells in texts.items()}
-        cells = [_measure_cell(heading, text, record) for heading, text in measures.items()]
+        cells = [
+            _measure_cell(heading, text, keys[heading][i].item())
+            for heading, text in measures.items()
+        ]
         cells += [
             f'<td class="part" title="{escaped(name)}">{escaped(setup.labels[name])}</td>'
             for name in names[i]
         ]
-        caption = escaped(_caption(record, measures, places[i]))
+        caption = escaped(_caption(record, measures, places[i], between[i]))
         opening = '<tr class="fails"' if fails else "<tr"
         rows.append(
             f'{opening} data-caption="{caption}">{"".join(cells)}<td>{places[i]}</td></tr>\n'
@@ -124,9 +128,8 @@ def _heading(heading: str) -> str:
     return f'<th{_alignment(heading)} data-first-order="{order}"><button>{heading}</button></th>'
 
 
-def _measure_cell(heading: str, text: str, record: np.void) -> str:
-    value = record[_FIELDS[heading]].item()
-    key = "Infinity" if np.isnan(value) else value  # Surfaces that cross outrank any depth.
+def _measure_cell(heading: str, text: str, value: float) -> str:
+    key = "Infinity" if np.isnan(value) else value  # What has no depth outranks any.
     return f'<td{_alignment(heading)} data-key="{key}">{escaped(text)}</td>'
 
 
@@ -134,7 +137,9 @@ def _alignment(heading: str) -> str:
     return ' class="numeric"' if heading in ("depth", "gap", "pose") else ""
 
 
-def _caption(record: np.void, measures: dict[str, str], place: str) -> str:
+def _caption(record: np.void, measures: dict[str, str], place: str, is_between: bool) -> str:
+    if is_between:
+        return f"contact between poses, pose {measures['pose']}, at {place}"
     kind = "the first inside the second" if record["kind"] == CONTAINED else measures["kind"]
     told = [f"{heading} {text}" for heading, text in measures.items() if text and heading != "kind"]
     return ", ".join([kind, *told, f"at {place}"])
@@ -164,7 +169,7 @@ def _view(report: Report, records: Records) -> tuple[str, str]:
 <div id="whole">
 {_legend(report, colors)}
 <p class="note">{hint}Drag to turn, scroll to zoom.</p>
-{_slider(report.pose_count)}
+{_slider(report)}
 </div>
 <div id="pair" hidden>
 <button id="show-all">Show all parts</button>
@@ -180,10 +185,10 @@ def _view(report: Report, records: Records) -> tuple[str, str]:
 
 
 def _legend(report: Report, colors: dict[str, str]) -> str:
-    if not report._setup.fails(report._records).any():
+    kinds = report._records["kind"][report._setup.fails(report._records)]
+    if not len(kinds):
         return ""
-    kinds = report._records["kind"]
-    has_close_pairs = report.clearance > 0 and (kinds > OVERLAP).any()
+    has_close_pairs = (kinds > OVERLAP).any()
     may_have_chains = len(report.clashes) > 1
     keys = [
         f"{_swatch(colors['clashing'])}clashing" if len(report.clashes) else "",
@@ -195,11 +200,15 @@ def _legend(report: Report, colors: dict[str, str]) -> str:
     return f'<p id="legend">{"".join(f"<span>{key}</span>" for key in keys if key)}</p>'
 
 
-def _slider(pose_count: int | None) -> str:
-    if pose_count is None:
+def _slider(report: Report) -> str:
+    if report.pose_count is None:
         return ""
+    stops = f'max="{report.pose_count - 1}"'
+    if moments.has_steps(report):
+        times = moments.to_show(report).tolist()
+        stops = f'max="{len(times) - 1}" data-times="{json.dumps(times)}"'
     return (
-        f'<label id="motion">Pose <input id="pose" type="range" max="{pose_count - 1}" disabled>'
+        f'<label id="motion">Pose <input id="pose" type="range" {stops} disabled>'
         '<output id="pose-number"></output></label>'
     )
 
