@@ -24,9 +24,10 @@ CLAIMS = {
     "2-octree-level": ["Every ball is above the level in all of them: True"],
     "3-clash-check": ["Failed: 4 clashes", "0 new, 0 worse, 3 unchanged, 1 resolved"],
     "4-robot-arm": [
-        r"(?s)First collision at pose (\d+)\n.*starting at pose \1 with gripper and post",
+        "0 of 11 samples collide",
+        r"starting at pose 5\.\d+ with forearm and rod",
+        "Passed: no clashes among 6 parts over 4 poses and the motion between them",
         "Equal to the local report: True",
-        "The lifted path keeps [1-9][0-9]* mm clear",
     ],
 }
 
