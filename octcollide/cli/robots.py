@@ -15,7 +15,7 @@ from octcollide.cli.output import warn
 from octcollide.cli.path_file import read_path
 from octcollide.errors import LoadError, LoadWarning
 from octcollide.io.loading import load_with_units
-from octcollide.matrices import transform
+from octcollide.robots.poses import pose_matrix
 from octcollide.robots.robot import Robot, load_robot
 from octcollide.scene import Scene
 from octcollide.scene.conversion import convert
@@ -180,12 +180,10 @@ def _refuse_bare_lengths(arguments: argparse.Namespace) -> None:
 
 
 def _base(numbers: list[float], degrees: bool) -> Floats:
-    from octcollide.robots.elements import _turn  # It loads lxml.
-
     if not all(map(math.isfinite, numbers)):
         raise ValueError(f"--base is {' '.join(map(str, numbers))}; all must be finite.")
     roll, pitch, yaw = map(math.radians, numbers[3:]) if degrees else numbers[3:]
-    return transform(numbers[:3], rotation=_turn(2, yaw) @ _turn(1, pitch) @ _turn(0, roll))
+    return pose_matrix(numbers[:3], roll, pitch, yaw)
 
 
 def _obstacles(files: list[str], units: str | None, base: Floats | None) -> Scene:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import re
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from octcollide.io import markup
 from octcollide.io.errors import ContentError
 from octcollide.io.file import refuse_placeholder
 from octcollide.matrices import transform
+from octcollide.robots.poses import pose_matrix
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -102,14 +102,7 @@ def origin(parent: Element) -> Floats:
         if element.get("rpy") is not None:
             raise ContentError("<origin> has both rpy and quat_xyzw; keep one.")
         return transform(position, quaternion_xyzw=numbers(element, "quat_xyzw", 4))
-    roll, pitch, yaw = numbers(element, "rpy", 3, "0 0 0")
-    return transform(position, rotation=_turn(2, yaw) @ _turn(1, pitch) @ _turn(0, roll))
-
-
-def _turn(axis: int, angle: float) -> Floats:
-    cosine, sine = math.cos(angle), math.sin(angle)
-    about_x = np.array([[1, 0, 0], [0, cosine, -sine], [0, sine, cosine]])
-    return np.roll(about_x, (axis, axis), (0, 1))
+    return pose_matrix(position, *numbers(element, "rpy", 3, "0 0 0"))
 
 
 def listed(names: Sequence[str]) -> str:

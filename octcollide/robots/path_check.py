@@ -124,4 +124,4 @@ def _beyond_limits(joints: tuple[str, ...], limits: Floats, path: Floats) -> str
         )
     if not phrases:
         return ""
-    return f"The path leaves the limits of {some_of(phrases)}. Positions are in radians and metres."
+    return f"The path leaves the limits of {some_of(phrases)}. These are radians and metres."

@@ -171,10 +171,13 @@ def _first_failing_pose(failing: Records, setup: Setup) -> str:
     clashes = moving[moving["kind"] <= OVERLAP]
     events = clashes if len(clashes) else moving
     first = events[np.lexsort((events["time"], events["pose"]))[0]]
+    is_step = (events["time"] > events["pose"]) | is_between_poses(events)
+    poses, steps = (len(np.unique(events["pose"][rows])) for rows in (~is_step, is_step))
+    when = [f"at {counted(poses, 'pose')}"] * bool(poses)
+    when += [f"in {counted(steps, 'step')}"] * bool(steps)
     return (
-        f"Moving parts {'clash' if len(clashes) else 'are too close'} at "
-        f"{counted(len(np.unique(events['pose'])), 'pose')}, starting at pose "
-        f"{tables.moment(first)} with {' and '.join(setup.pair_labels(first))}."
+        f"Moving parts {'clash' if len(clashes) else 'are too close'} {joined(when)}, starting at "
+        f"pose {tables.moment(first)} with {' and '.join(setup.pair_labels(first))}."
     )
 
 
