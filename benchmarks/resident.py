@@ -1,6 +1,7 @@
 """The resident memory of this process, which counts what C code allocates too."""
 
 import ctypes
+import dataclasses
 import gc
 import platform
 from collections.abc import Callable
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+
+import octcollide as oc
 
 from .environment import SetupError
 
@@ -30,3 +33,17 @@ def peak_growth(job: Callable[[], Any]) -> tuple[int, Any]:
     status = Path("/proc/self/status").read_text()
     kibibytes = int(status.partition("VmHWM:")[2].split()[0])
     return max(0, 1024 * kibibytes - before), answer
+
+
+def output_and_peak(job: Callable[[], Any]) -> tuple[int, int]:
+    """Give the bytes of the arrays that a query returns, and the most that it added at any time."""
+    peak, answer = peak_growth(job)
+    return _output_bytes(answer), peak
+
+
+def _output_bytes(answer: Any) -> int:
+    if isinstance(answer, oc.Body):
+        return answer.matrix.nbytes
+    if dataclasses.is_dataclass(answer):
+        return sum(getattr(answer, field.name).nbytes for field in dataclasses.fields(answer))
+    return int(answer.nbytes)

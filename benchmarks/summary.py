@@ -42,6 +42,7 @@ def _close(name: str) -> tuple[str, str]:
 
 
 _FCL = "Coal, python-fcl"
+_SAMPLING = "Pinocchio, sampling"
 _BUILD = "Building a mesh"
 
 ROWS = (
@@ -58,6 +59,11 @@ ROWS = (
     Row("`distance`, batches of near poses", _FCL, ("distance, near",)),
     Row("`distance`, batches of far poses", _FCL, ("distance, far",)),
     Row("`check` of an assembly, with set-up", "trimesh with FCL", ("check",)),
+    Row("`robot.collides`, batches", "Pinocchio", ("robot.collides, batches",)),
+    Row("`robot.collides`, one configuration a call", "Pinocchio", ("robot.collides, one a call",)),
+    Row("`robot.distance` to a cell", "Pinocchio", ("robot.distance",)),
+    Row("`robot.sweep`, a proof of a free step", _SAMPLING, ("robot.sweep, free steps",)),
+    Row("`robot.sweep`, gliding along a surface", _SAMPLING, ("robot.sweep, gliding",)),
     Row("`self_intersections`, with its tree", "libigl, PyMeshLab", ("self-intersections",)),
     Row("Vertex-ray counts, colliding and near", "Embree", _close("vertex-ray counts")),
     Row("Vertex-ray counts, deep overlap", "Embree", ("vertex-ray counts, deep overlap",)),

@@ -23,6 +23,7 @@ NAMES = (
     "check",
     "check_parts",
     "check_poses",
+    "robots",
     "self_intersections",
     "closest_points",
     "vertex_rays",

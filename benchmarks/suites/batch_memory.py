@@ -5,14 +5,13 @@ arrays that it returns. The inputs exist beforehand. The poses are random ones o
 points fill the box of the coarse ball. The suite needs Linux.
 """
 
-import dataclasses
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
 
 import octcollide as oc
 
-from ..resident import peak_growth
+from ..resident import output_and_peak
 from ..tables import Table, megabytes
 from ..timing import Effort
 from ..work import meshes, pairs, probes
@@ -38,8 +37,8 @@ def run(effort: Effort) -> Iterator[Table]:
         usual, tenfold = make_jobs(count), make_jobs(10 * count)
         for name, warm_up in make_jobs(100).items():
             warm_up()  # loads the query's code, which would count as resident
-            sizes = *_measure(usual[name]), *_measure(tenfold[name])
-            table.rows.append([f"`{name}`", f"{count:,} {unit}", *sizes])
+            sizes = *output_and_peak(usual[name]), *output_and_peak(tenfold[name])
+            table.rows.append([f"`{name}`", f"{count:,} {unit}", *map(megabytes, sizes)])
     yield table
 
 
@@ -57,16 +56,3 @@ def _point_jobs(count: int) -> Jobs:
     points = probes.points_through_box(meshes.load(_PROBED), count)
     queries: Any = oc.closest_points, oc.contains, oc.signed_distance
     return {query.__name__: partial(query, mesh, points) for query in queries}
-
-
-def _measure(job: Callable[[], Any]) -> tuple[str, str]:
-    peak, answer = peak_growth(job)
-    return megabytes(_output_bytes(answer)), megabytes(peak)
-
-
-def _output_bytes(answer: Any) -> int:
-    if isinstance(answer, oc.Body):
-        return answer.matrix.nbytes
-    if dataclasses.is_dataclass(answer):
-        return sum(getattr(answer, field.name).nbytes for field in dataclasses.fields(answer))
-    return int(answer.nbytes)
