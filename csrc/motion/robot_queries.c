@@ -9,10 +9,14 @@ typedef struct search search;
 /* Returns false to end the search. */
 typedef bool pair_test(search *s, oc_placed_part *a, oc_placed_part *b);
 
+/* A pair is fixed if no joint moves its part and its obstacle is of the first group. */
+typedef enum { ALL_PAIRS, FIXED_PAIRS, OTHER_PAIRS } pair_choice;
+
 struct search {
     oc_visitor base; /* its limit is on the gap */
     pair_test *test;
     const oc_pair_set *set;
+    pair_choice choice;
     oc_matrix *world;
     oc_placed_part *parts;
 
@@ -28,6 +32,7 @@ static bool place_robot(search *s, const oc_robot_query *query, pair_test *test,
     s->base = (oc_visitor){NULL, limit, query->worker};
     s->test = test;
     s->set = &query->pairs;
+    s->choice = ALL_PAIRS;
     size_t size = tree->frame_count * sizeof(oc_matrix) + tree->part_count * sizeof(oc_placed_part);
     if (!oc_list_reserve(query->scratch, size + 1, 1)) return oc_worker_needs(query->worker, NULL);
     s->world = query->scratch->items;
@@ -51,6 +56,19 @@ static bool visit_obstacle(oc_visitor *self, const oc_body *body, uint32_t slot)
     return s->test(s, s->part, &obstacle);
 }
 
+static bool is_fixed(const oc_kinematic_tree *tree, int32_t frame) {
+    for (; frame >= 0; frame = tree->joints[frame].parent)
+        if (tree->joints[frame].kind != OC_FIXED && tree->joints[frame].kind != OC_BASE)
+            return false;
+    return true;
+}
+
+static bool is_chosen(const search *s, size_t part, int group) {
+    const oc_kinematic_tree *tree = s->set->tree;
+    return s->choice == ALL_PAIRS ||
+           (group == 0 && is_fixed(tree, tree->parts[part].frame)) == (s->choice == FIXED_PAIRS);
+}
+
 static bool walk_obstacles(search *s) {
     s->base.visit = visit_obstacle;
     for (int i = 0; i < 2; i++) {
@@ -59,7 +77,8 @@ static bool walk_obstacles(search *s) {
         /* The last links reach farthest, and so are the likeliest to be near something. */
         for (size_t part = s->set->tree->part_count; group && group->count && part-- > 0;) {
             s->part = &s->parts[part];
-            if (!oc_walk_bodies_near(group, s->part->bounds, &s->base)) return false;
+            if (is_chosen(s, part, i) && !oc_walk_bodies_near(group, s->part->bounds, &s->base))
+                return false;
         }
     }
     return true;
@@ -67,7 +86,8 @@ static bool walk_obstacles(search *s) {
 
 static bool walk_own_pairs(search *s) {
     const oc_kinematic_tree *tree = s->set->tree;
-    for (size_t i = 0; s->set->has_own_pairs && i < tree->pair_count; i++) {
+    if (!s->set->has_own_pairs || s->choice == FIXED_PAIRS) return true;
+    for (size_t i = 0; i < tree->pair_count; i++) {
         oc_placed_part *a = &s->parts[tree->pairs[i].a], *b = &s->parts[tree->pairs[i].b];
         /* Twice the limit is safe from any rounding of the gap. */
         if (!oc_aabbs_overlap(oc_aabb_grown(a->bounds, 2 * s->base.limit), b->bounds) ||
@@ -126,16 +146,32 @@ static bool lower_limit(search *s, oc_placed_part *a, oc_placed_part *b) {
     return true;
 }
 
-oc_closest_pair oc_robot_distance(const oc_robot_query *query, double max_distance) {
+static oc_closest_pair find_nearest(const oc_robot_query *query, double max_distance,
+                                    pair_choice choice, const oc_closest_pair *known) {
     search s;
-    s.least = oc_out_of_range;
-    if (!place_robot(&s, query, lower_limit, max_distance)) return oc_out_of_range;
+    s.least = *known;
+    if (!place_robot(&s, query, lower_limit, oc_min(max_distance, known->distance)))
+        return oc_out_of_range;
+    s.choice = choice;
     walk_obstacles(&s);
     walk_own_pairs(&s);
     s.test = keep_nearest;
     walk_obstacles(&s);
     walk_own_pairs(&s);
     return s.least;
+}
+
+oc_closest_pair oc_robot_distance(const oc_robot_query *query, double max_distance) {
+    return find_nearest(query, max_distance, ALL_PAIRS, &oc_out_of_range);
+}
+
+oc_closest_pair oc_nearest_fixed_pair(const oc_robot_query *query, double max_distance) {
+    return find_nearest(query, max_distance, FIXED_PAIRS, &oc_out_of_range);
+}
+
+oc_closest_pair oc_robot_distance_given(const oc_robot_query *query, double max_distance,
+                                        const oc_closest_pair *fixed) {
+    return find_nearest(query, max_distance, OTHER_PAIRS, fixed);
 }
 
 static bool list_if_near(search *s, oc_placed_part *a, oc_placed_part *b) {

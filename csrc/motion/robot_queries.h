@@ -16,6 +16,13 @@ bool oc_robot_collides(const oc_robot_query *query, double margin, double self_m
 /* As oc_targets_distance. The lower object comes first. */
 oc_closest_pair oc_robot_distance(const oc_robot_query *query, double max_distance);
 
+/* The same in two parts. The first is among the parts that no joint moves and the first group of
+ * obstacles, so it serves all configurations with one base. A robot's foot often lies flat just
+ * over its table, where hundreds of faces tie and make it the dearest pair by far. */
+oc_closest_pair oc_nearest_fixed_pair(const oc_robot_query *query, double max_distance);
+oc_closest_pair oc_robot_distance_given(const oc_robot_query *query, double max_distance,
+                                        const oc_closest_pair *fixed);
+
 /* Appends an oc_closest_pair for each pair within `max_distance`, in the order of their objects. */
 void oc_list_robot_pairs(const oc_robot_query *query, double max_distance, oc_list *rows);
 

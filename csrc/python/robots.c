@@ -16,6 +16,7 @@ typedef struct {
     const oc_target *obstacles; /* may be NULL */
     oc_sweep_query query;
     double max_distance;
+    const oc_closest_pair *fixed; /* NULL unless the batch shares its nearest fixed pair */
     oc_batch_size size;
 } request;
 
@@ -116,7 +117,8 @@ static bool read_gap_request(request *r, PyObject *const *arguments, Py_ssize_t 
 
 static void measure_least_gap(const request *r, const oc_robot_query *query, const oc_job *job) {
     gap_record *record = job->record;
-    record->closest = oc_robot_distance(query, r->max_distance);
+    record->closest = r->fixed ? oc_robot_distance_given(query, r->max_distance, r->fixed)
+                               : oc_robot_distance(query, r->max_distance);
     if (job->worker->status == OC_OK)
         oc_distance_gradient(query, &record->closest, record->gradient);
 }
@@ -125,10 +127,24 @@ static void answer_distance(const void *context, const oc_job *job) {
     ask(context, job, measure_least_gap);
 }
 
+static bool share_fixed_pair(request *r, oc_closest_pair *fixed) {
+    if (!r->obstacles || r->base.is_stack || r->size.count < 2) return true;
+    oc_configuration at = oc_configuration_at(&r->q, &r->base, 0);
+    oc_list scratch = {0};
+    oc_call call;
+    oc_robot_query query = {r->query.pairs, &at, &scratch, oc_call_begin(&call)};
+    *fixed = oc_nearest_fixed_pair(&query, r->max_distance);
+    r->fixed = fixed;
+    oc_list_free(&scratch);
+    return oc_call_end(&call);
+}
+
 static PyObject *robot_distance(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     request r = {0};
-    if (!read_gap_request(&r, arguments, count)) return end_request(&r, NULL);
+    oc_closest_pair fixed;
+    if (!read_gap_request(&r, arguments, count) || !share_fixed_pair(&r, &fixed))
+        return end_request(&r, NULL);
     oc_layout records = {gap_record_size(&r), {GAP_FIELDS}};
     return end_request(
         &r, oc_run_batch(&(oc_query){answer_distance, &records, .grain = 1}, &r, r.size));
