@@ -1,11 +1,18 @@
 #include "motion/placed_part.h"
 
+#include "mesh/vertex_past.h"
 #include "query/collides.h"
+#include "query/points.h"
 
 /* Of the largest number in a part's placing. A corner of its box is within 6 roundings of the true
  * one and a placed vertex within 4, and a gap along an axis adds 16. As a length that is 26
  * sqrt(3). */
 #define GAP_ERROR (256 * OC_ROUNDING)
+
+/* A vertex's distance and its face's are rounded differently, and by up to the square root of a
+ * rounding for needles. So a vertex stands for its face only if it is within the margin by 2^-20 of
+ * the coordinates, which is this many times the parts' errors. */
+#define WITNESS_ERRORS 0x1p25
 
 oc_placed_box oc_place_box(const oc_matrix *matrix, oc_aabb box) {
     oc_vec half = oc_aabb_half_size(box);
@@ -46,20 +53,65 @@ static double extent_along(const oc_placed_box *box, oc_vec axis) {
            fabs(oc_dot(box->half_edges[2], axis));
 }
 
-/* Any axis gives a lower bound. The matrices' columns are the boxes' normals, unless they shear. */
-double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, double enough) {
-    double least = oc_aabb_gap(a->bounds, b->bounds) * (1 - GAP_ERROR);
-    oc_vec offset = oc_sub(b->box.center, a->box.center);
-    for (int i = 0; i < 6 && least <= enough; i++) {
-        oc_vec axis = oc_column(&(i < 3 ? a : b)->matrix->linear, i % 3);
-        double gap =
-            fabs(oc_dot(offset, axis)) - extent_along(&a->box, axis) - extent_along(&b->box, axis);
-        if (gap > 0) least = oc_max(least, gap / oc_length(axis) - a->error - b->error);
-    }
-    return least;
+static double least_bounds_gap(const oc_placed_part *a, const oc_placed_part *b) {
+    return oc_aabb_gap(a->bounds, b->bounds) * (1 - GAP_ERROR);
 }
 
+typedef struct {
+    oc_vec axis; /* of unit length */
+    double gap;
+} separation;
+
+/* Any axis gives a lower bound. The matrices' columns are the boxes' normals, unless they shear. */
+static separation separate_boxes(const oc_placed_part *a, const oc_placed_part *b, double enough) {
+    separation best = {{1, 0, 0}, -INFINITY};
+    oc_vec offset = oc_sub(b->box.center, a->box.center);
+    for (int i = 0; i < 6 && best.gap <= enough; i++) {
+        oc_vec axis = oc_column(&(i < 3 ? b : a)->matrix->linear, i % 3);
+        double per_length = 1 / oc_length(axis);
+        double gap =
+            fabs(oc_dot(offset, axis)) - extent_along(&a->box, axis) - extent_along(&b->box, axis);
+        gap = gap * per_length - a->error - b->error;
+        if (gap > best.gap) best = (separation){oc_scale(axis, per_length), gap};
+    }
+    return best;
+}
+
+double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, double enough) {
+    double least = least_bounds_gap(a, b);
+    return least > enough ? least : oc_max(least, separate_boxes(a, b, enough).gap);
+}
+
+/* Gives a vertex of `a` that is within `margin` of b's box along the axis, or else -1, which proves
+ * a wider gap. Taking the plane into a's frame rounds 9 times, beside the 16 of a gap, which the
+ * parts' errors have room for. The axis is within 4 roundings of unit length. */
+static int32_t vertex_near_box(const oc_placed_part *a, const oc_placed_part *b, oc_vec axis,
+                               double margin, oc_worker *worker) {
+    if (oc_dot(oc_sub(b->box.center, a->box.center), axis) < 0) axis = oc_negate(axis);
+    const oc_linear *m = &a->matrix->linear;
+    oc_vec direction = oc_xyz(oc_dot(oc_column(m, 0), axis), oc_dot(oc_column(m, 1), axis),
+                              oc_dot(oc_column(m, 2), axis));
+    double level = oc_dot(oc_sub(b->box.center, a->matrix->translation), axis) -
+                   extent_along(&b->box, axis) - (margin * (1 + GAP_ERROR) + a->error + b->error);
+    return oc_find_vertex_past(a->mesh, direction, level, worker);
+}
+
+/* With a margin, a walk of both trees is dear, and one vertex of the smaller part mostly settles
+ * it: either none comes near the other's box, or that one is near its surface. */
 bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker) {
-    return oc_least_part_gap(a, b, margin) <= margin &&
-           oc_bodies_collide(oc_part_body(a), oc_part_body(b), margin, worker);
+    if (least_bounds_gap(a, b) > margin) return false;
+    separation boxes = separate_boxes(a, b, margin);
+    if (boxes.gap > margin) return false;
+    double surely_near = margin - WITNESS_ERRORS * (a->error + b->error);
+    if (surely_near > 0) {
+        bool is_a_smaller = oc_aabb_diagonal(a->bounds) <= oc_aabb_diagonal(b->bounds);
+        oc_placed_part *smaller = is_a_smaller ? a : b, *larger = is_a_smaller ? b : a;
+        int32_t vertex = vertex_near_box(smaller, larger, boxes.axis, margin, worker);
+        if (vertex < 0) return false;
+        oc_point_query near = {oc_place(smaller->matrix, smaller->mesh->vertices[vertex]),
+                               surely_near};
+        if (oc_closest_on_body(oc_part_body(larger), near, worker).distance <= surely_near)
+            return true;
+    }
+    return oc_bodies_collide(oc_part_body(a), oc_part_body(b), margin, worker);
 }
