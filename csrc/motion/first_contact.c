@@ -73,23 +73,24 @@ static verdict judge_span(search *s, oc_swept_pair *pair, double half_span) {
     oc_step *step = &s->step;
     oc_placed_part room, *a = oc_step_part_now(step, pair->part), *b = second_of(s, pair, &room);
     double margin = pair->margin;
-    double error = oc_placing_error(step, pair->part), speed;
+    double error = oc_placing_error(step, pair->part);
+    oc_travel travels[2] = {0};
     oc_reference reference = {-1, 1};
     if (pair->obstacle) {
-        speed = oc_speed_bound(step, pair->part, -1);
+        travels[0] = oc_part_travel(step, pair->part, -1, half_span);
     } else {
         reference = oc_common_reference(step, pair->part, pair->other_part, INFINITY);
         if (margin > 0 && reference.distortion > 1 + 0x1p-30)
             reference =
                 oc_common_reference(step, pair->part, pair->other_part,
                                     1 + oc_min(resolution_for(s, a, b) / (8 * margin), 0.25));
-        speed = oc_speed_bound(step, pair->part, reference.frame) +
-                oc_speed_bound(step, pair->other_part, reference.frame);
+        travels[0] = oc_part_travel(step, pair->part, reference.frame, half_span);
+        travels[1] = oc_part_travel(step, pair->other_part, reference.frame, half_span);
         error += oc_placing_error(step, pair->other_part);
     }
-    double travel = speed * half_span;
-    double needed = (margin > 0 ? margin * reference.distortion : 0) + travel + error;
-    if (!oc_parts_collide(a, b, needed, s->worker)) return FREE;
+    double travel = travels[0].most + travels[1].most;
+    double needed = (margin > 0 ? margin * reference.distortion : 0) + error;
+    if (!oc_parts_may_meet(a, b, travels, needed, s->worker)) return FREE;
     bool is_resolved = 4 * travel * reference.distortion <= resolution_for(s, a, b) ||
                        travel <= error || half_span <= SHORTEST_SPAN;
     return is_resolved ? CONTACT : UNPROVED;

@@ -57,14 +57,26 @@ static double least_bounds_gap(const oc_placed_part *a, const oc_placed_part *b)
     return oc_aabb_gap(a->bounds, b->bounds) * (1 - GAP_ERROR);
 }
 
+/* The axis is of unit length. Since axis . (turn x r) = r . (axis x turn), the box bounds that
+ * term.
+ */
+OC_INLINE double travel_along(const oc_placed_part *part, const oc_travel *travel, oc_vec axis) {
+    if (travel->rest >= travel->most) return travel->most;
+    return oc_min(travel->most, fabs(oc_dot(travel->shift, axis)) + travel->rest +
+                                    extent_along(&part->box, oc_cross(axis, travel->turn)));
+}
+
 typedef struct {
-    oc_vec axis; /* of unit length */
-    double gap;
+    oc_vec axis;        /* of unit length */
+    double travel, gap; /* along it; the gap is what the travel leaves */
 } separation;
 
+static const oc_travel no_travels[2];
+
 /* Any axis gives a lower bound. The matrices' columns are the boxes' normals, unless they shear. */
-static separation separate_boxes(const oc_placed_part *a, const oc_placed_part *b, double enough) {
-    separation best = {{1, 0, 0}, -INFINITY};
+OC_INLINE separation separate_boxes(const oc_placed_part *a, const oc_placed_part *b,
+                                    const oc_travel travels[2], double enough) {
+    separation best = {{1, 0, 0}, INFINITY, -INFINITY};
     oc_vec offset = oc_sub(b->box.center, a->box.center);
     for (int i = 0; i < 6 && best.gap <= enough; i++) {
         oc_vec axis = oc_column(&(i < 3 ? b : a)->matrix->linear, i % 3);
@@ -72,14 +84,17 @@ static separation separate_boxes(const oc_placed_part *a, const oc_placed_part *
         double gap =
             fabs(oc_dot(offset, axis)) - extent_along(&a->box, axis) - extent_along(&b->box, axis);
         gap = gap * per_length - a->error - b->error;
-        if (gap > best.gap) best = (separation){oc_scale(axis, per_length), gap};
+        if (!(gap > best.gap)) continue;
+        axis = oc_scale(axis, per_length);
+        double travel = travel_along(a, &travels[0], axis) + travel_along(b, &travels[1], axis);
+        if (gap - travel > best.gap) best = (separation){axis, travel, gap - travel};
     }
     return best;
 }
 
 double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, double enough) {
     double least = least_bounds_gap(a, b);
-    return least > enough ? least : oc_max(least, separate_boxes(a, b, enough).gap);
+    return least > enough ? least : oc_max(least, separate_boxes(a, b, no_travels, enough).gap);
 }
 
 /* Gives a vertex of `a` that is within `margin` of b's box along the axis, or else -1, which proves
@@ -96,22 +111,34 @@ static int32_t vertex_near_box(const oc_placed_part *a, const oc_placed_part *b,
     return oc_find_vertex_past(a->mesh, direction, level, worker);
 }
 
-/* With a margin, a walk of both trees is dear, and one vertex of the smaller part mostly settles
+/* At a distance, a walk of both trees is dear, and one vertex of the smaller part mostly settles
  * it: either none comes near the other's box, or that one is near its surface. */
-bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker) {
-    if (least_bounds_gap(a, b) > margin) return false;
-    separation boxes = separate_boxes(a, b, margin);
+OC_INLINE bool may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel travels[2],
+                        double margin, oc_worker *worker) {
+    double needed = margin + travels[0].most + travels[1].most;
+    if (least_bounds_gap(a, b) > needed) return false;
+    separation boxes = separate_boxes(a, b, travels, margin);
     if (boxes.gap > margin) return false;
-    double surely_near = margin - WITNESS_ERRORS * (a->error + b->error);
-    if (surely_near > 0) {
+    double surely_near = needed - WITNESS_ERRORS * (a->error + b->error);
+    if (surely_near > 0 && boxes.gap > -INFINITY) {
         bool is_a_smaller = oc_aabb_diagonal(a->bounds) <= oc_aabb_diagonal(b->bounds);
         oc_placed_part *smaller = is_a_smaller ? a : b, *larger = is_a_smaller ? b : a;
-        int32_t vertex = vertex_near_box(smaller, larger, boxes.axis, margin, worker);
+        int32_t vertex =
+            vertex_near_box(smaller, larger, boxes.axis, margin + boxes.travel, worker);
         if (vertex < 0) return false;
         oc_point_query near = {oc_place(smaller->matrix, smaller->mesh->vertices[vertex]),
                                surely_near};
         if (oc_closest_on_body(oc_part_body(larger), near, worker).distance <= surely_near)
             return true;
     }
-    return oc_bodies_collide(oc_part_body(a), oc_part_body(b), margin, worker);
+    return oc_bodies_collide(oc_part_body(a), oc_part_body(b), needed, worker);
+}
+
+bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker) {
+    return may_meet(a, b, no_travels, margin, worker);
+}
+
+bool oc_parts_may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel travels[2],
+                       double margin, oc_worker *worker) {
+    return may_meet(a, b, travels, margin, worker);
 }

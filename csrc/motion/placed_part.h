@@ -34,3 +34,15 @@ double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, doubl
 
 /* As oc_bodies_collide. */
 bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker);
+
+/* Where a part may go from here. Each of its points x moves by s (shift + turn x (x - the box's
+ * centre)) for some s in [-1, 1], and by up to `rest` more; and in all by no more than `most`. */
+typedef struct {
+    oc_vec shift, turn;
+    double rest, most;
+} oc_travel;
+
+/* False proves that they stay over `margin` apart. True means that they are now within the margin
+ * plus the most that both travel. */
+bool oc_parts_may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel travels[2],
+                       double margin, oc_worker *worker);

@@ -24,6 +24,9 @@
 /* Covers the rounding of a speed: under 32 roundings for each frame, and so up to 2^18 frames. */
 #define SPEED_MARGIN (1 + 0x1p-30)
 
+/* A frame is rigid if its columns' products are this near a rotation's: 4 FRAME_ERRORs. */
+#define RIGID_TOLERANCE 0x1p-44
+
 struct oc_step_frame {
     oc_frame_motion motion;
     int32_t carrier; /* the nearest frame that moves, of itself and those above; or -1 */
@@ -32,6 +35,7 @@ struct oc_step_frame {
     double norm, condition, distortion;
     double offset;  /* a bound on the length of the translation */
     double turning; /* the sum of the angles' magnitudes */
+    bool is_rigid;  /* it and all above it */
 
     uint64_t moment;
     oc_matrix local, world;
@@ -118,6 +122,12 @@ static double norm_bound(const oc_linear *m) {
     return sqrt(oc_magnitude(oc_apply_to_size(&gram, oc_splat(1))));
 }
 
+static bool is_rotation(const oc_linear *m) {
+    oc_linear gram = gram_matrix(m), error = linear_along(&gram, &OC_IDENTITY.linear, -1);
+    return oc_magnitude(oc_apply_to_size(&error, oc_splat(1))) <= RIGID_TOLERANCE &&
+           oc_determinant(m) > 0;
+}
+
 /* Under a parent that stretches unevenly, a frame that turns changes the distances within it, by up
  * to the parent's condition number. */
 static void set_bounds(oc_step_frame *f, int32_t number, const oc_step_frame *above) {
@@ -134,11 +144,13 @@ static void set_bounds(oc_step_frame *f, int32_t number, const oc_step_frame *ab
     f->offset =
         above->offset + above->norm * (oc_length(m->start.translation) + oc_length(m->shift));
     f->turning = above->turning + fabs(m->angle);
+    f->is_rigid = above->is_rigid && !m->has_drift && is_rotation(&m->start.linear);
     f->moment = 0;
 }
 
 static const oc_step_frame *frame_or_world(const oc_step *step, int32_t frame) {
-    static const oc_step_frame world = {.carrier = -1, .norm = 1, .condition = 1, .distortion = 1};
+    static const oc_step_frame world = {
+        .carrier = -1, .norm = 1, .condition = 1, .distortion = 1, .is_rigid = true};
     return frame < 0 ? &world : &step->frames[frame];
 }
 
@@ -274,6 +286,55 @@ double oc_speed_bound(oc_step *step, int32_t part, int32_t frame) {
         *speed = speed_below(step, &step->tree->parts[part], frame);
     if (frame >= 0) state->relative_to = frame;
     return *speed;
+}
+
+/* The moves of the argument at the top, as vectors. A frame's move of x is h times its present
+ * velocity v there, but for two terms. The chord leaves the tangent by at most h |v| h |angle| / 2.
+ * And the frames above have by then turned the move, of length at most h |v|, through at most h
+ * times the sum of their angles. Over all frames those terms add up to h^2 `bend`, and the
+ * velocities to that of a rigid body.
+ *
+ * Taking the frames for rotations puts a velocity out by under 8 RIGID_TOLERANCEs for each frame,
+ * times the angle and a lever of up to twice the largest number in the placing: 64 placing errors.
+ * As many again cover the rounding here and in oc_parts_may_meet. */
+oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half_span) {
+    const oc_step_frame *own_frame = &step->frames[step->tree->parts[part].frame];
+    if (!own_frame->is_rigid) {
+        double most = half_span * oc_speed_bound(step, part, frame);
+        return (oc_travel){.rest = most, .most = most};
+    }
+    int32_t last_carrier = frame_or_world(step, frame)->carrier;
+    if (own_frame->carrier == last_carrier) return (oc_travel){0};
+    const oc_placed_part *placed = oc_step_part_now(step, part);
+    const oc_vec *edges = placed->box.half_edges;
+    double radius = radius_of(&(oc_placed_box){oc_splat(0), {edges[0], edges[1], edges[2]}});
+    oc_vec velocity = oc_splat(0), spin = oc_splat(0);
+    double speed = 0, bend = 0;
+    for (int32_t mover = own_frame->carrier; mover != last_carrier;) {
+        const oc_step_frame *f = &step->frames[mover];
+        const oc_frame_motion *m = &f->motion;
+        int32_t parent = step->tree->joints[mover].parent;
+        oc_vec turn = oc_scale(m->axis, m->angle), shift = m->shift;
+        if (parent >= 0) {
+            turn = oc_apply(&step->frames[parent].world.linear, turn);
+            shift = oc_apply(&step->frames[parent].world.linear, shift);
+        }
+        oc_vec swing = oc_cross(turn, oc_sub(placed->box.center, f->world.translation));
+        double own = oc_length(swing) + fabs(m->angle) * radius + oc_length(shift);
+        velocity = oc_add(velocity, oc_add(swing, shift));
+        spin = oc_add(spin, turn);
+        bend += fabs(m->angle) * (speed + own / 2);
+        speed += own;
+        mover = frame_or_world(step, parent)->carrier;
+    }
+    double error = 128 * oc_placing_error(step, part) + own_frame->turning * placed->error;
+    double rest = half_span *
+                  (half_span * bend * SPEED_MARGIN + error * (1 + half_span * own_frame->turning));
+    double fastest = radius_of(&(oc_placed_box){
+        velocity, {oc_cross(spin, edges[0]), oc_cross(spin, edges[1]), oc_cross(spin, edges[2])}});
+    return (oc_travel){oc_scale(velocity, half_span), oc_scale(spin, half_span), rest,
+                       oc_min(half_span * fastest + rest, half_span * (speed + error)) *
+                           SPEED_MARGIN};
 }
 
 /* An angle is itself rounded, and so is each radius of the speed. Both errors grow with the

@@ -58,5 +58,9 @@ oc_reference oc_common_reference(const oc_step *step, int32_t a, int32_t b, doub
  * ancestor, than h times this. */
 double oc_speed_bound(oc_step *step, int32_t part, int32_t frame);
 
+/* The same for a time of up to `half_span` either way, but with the direction of the motion where
+ * all frames above the part are rigid. */
+oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half_span);
+
 /* How far rounding may put a point of the part from its true place, at any time. */
 double oc_placing_error(const oc_step *step, int32_t part);

@@ -105,6 +105,48 @@ def test_dense_sampling_finds_no_contact_before_the_time_given(tmp_path_factory,
         assert time == np.inf or robot.collides(q0 + time * (q1 - q0), cell, **wider)
 
 
+@given(st.integers(0, 2**32))
+def test_a_wall_is_hit_if_the_farthest_reach_of_a_step_just_passes_it(tmp_path_factory, seed):
+    rng = np.random.default_rng(seed)
+    robot = oc.load_robot(random_robot(rng, tmp_path_factory.getbasetemp())[0])
+    robot = robot.ignoring([("*", "*")])
+    q = np.linspace(*rng.uniform(-2, 2, (2, len(robot.joints))), 500)
+    base = oc.transform(quaternion_xyzw=rng.normal(size=4))
+    wall = oc.Mesh(*shapes.box([20, -30, -30], [21, 30, 30]))
+    gap = robot.distance(q, wall, base=base).distance.min()
+    for past, is_hit in (1e-6, True), (-0.01, False):
+        moved = wall.at(oc.transform([-gap - past, 0, 0]))
+        assert robot.sweep(q[0], q[-1], moved, base=base, resolution=1e-9).hit == is_hit
+
+
+@given(st.integers(0, 2**32))
+def test_a_margin_is_met_exactly_from_the_distance_on(seed):
+    rng = np.random.default_rng(seed)
+    ball, scale = oc.Mesh(*shapes.sphere(0.2, 3)), rng.uniform(0.3, 3, 3) * rng.choice([-1, 1], 3)
+    matrix = oc.transform([0, 0, 1], quaternion_xyzw=rng.normal(size=4), scale=scale)
+    robot, q = (
+        ARM.attach("ball", ball, "tool", matrix).ignoring([("*", "*")]),
+        rng.uniform(-2, 2, 3),
+    )
+    place = oc.transform(rng.uniform(-2, 2, 3), quaternion_xyzw=rng.normal(size=4))
+    for obstacle in ball.at(place), oc.Mesh(*shapes.box(0, [3, 3, 0.1])).at(place):
+        gap = oc.distance(robot.at(q), obstacle).distance
+        for margin in 0.9 * gap, np.nextafter(gap, 0), gap, 1.1 * gap:
+            assert robot.collides(q, obstacle, margin=margin) == (gap <= margin)
+
+
+def test_a_batch_gives_the_distances_of_single_calls_when_the_foot_is_often_nearest():
+    q, base = np.random.default_rng(0).uniform(-2, 2, (60, 3)), oc.transform([0, 0, 0.05])
+    floor = oc.Mesh(*shapes.box([-2, -2, -1], [2, 2, 0]))
+    cell = cell_of(floor=(floor, None), post=(POST, oc.transform([[-0.3, 0, 0]] * 60)))
+    found = ARM.distance(q, cell, base=base, self_pairs=False)
+    assert {0, 3} <= set(found.object_a)
+    cell["post"].matrix = oc.transform([-0.3, 0, 0])
+    singles = [ARM.distance(row, cell, base=base, self_pairs=False) for row in q]
+    for field in "distance", "point_a", "point_b", "object_a", "object_b", "gradient":
+        assert_array_equal(getattr(found, field), [getattr(each, field) for each in singles])
+
+
 def test_a_joint_may_turn_any_amount_in_a_step():
     found = ARM.sweep([1, 1.5, 0], [[6, 1.5, 0], [1 + 4 * np.pi, 1.5, 0]], POST)
     assert found.hit.tolist() == [False, True]
