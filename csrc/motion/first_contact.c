@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "depth/contact_point.h"
 #include "depth/tolerance.h"
+#include "motion/holes.h"
 #include "motion/swept_pairs.h"
 #include "query/collides.h"
 #include "query/distance.h"
@@ -36,8 +37,12 @@ static oc_first_contact contact_of(const oc_body *a, const oc_body *b, oc_worker
         if (isnan(gap.point_a.x)) gap.point_a = oc_buried_point(a, b, worker);
         gap.point_b = gap.point_a;
     }
-    return (oc_first_contact){0,           true,        0,         gap.distance,
-                              gap.point_a, gap.point_b, a->object, b->object};
+    return (oc_first_contact){.is_hit = true,
+                              .distance = gap.distance,
+                              .point_a = gap.point_a,
+                              .point_b = gap.point_b,
+                              .object_a = a->object,
+                              .object_b = b->object};
 }
 
 oc_first_contact oc_find_still_contact(const oc_target_pairs *pairs, double margin,
@@ -66,31 +71,37 @@ static double resolution_for(const search *s, oc_placed_part *a, oc_placed_part 
 
 typedef enum { FREE, UNPROVED, CONTACT } verdict;
 
-/* A contact has a gap of at most margin d + travel at the middle, for a distortion d, and so of at
- * most (margin d + 2 travel) d at the start. The limits on both keep that under margin +
+/* The lower the frame that a pair's motion is measured in, the less motion there is. But a frame
+ * that distorts changes the gap, so under a margin it may do so by a small part of the resolution.
+ * Without a margin any will do, since no distortion brings together what is apart. */
+static oc_reference reference_for(search *s, const oc_swept_pair *pair, oc_placed_part *a,
+                                  oc_placed_part *b) {
+    if (pair->obstacle) return (oc_reference){-1, 1};
+    oc_reference lowest = oc_common_reference(&s->step, pair->part, pair->other_part, INFINITY);
+    if (pair->margin == 0 || lowest.distortion <= OC_NO_DISTORTION) return lowest;
+    return oc_common_reference(&s->step, pair->part, pair->other_part,
+                               1 + oc_min(resolution_for(s, a, b) / (8 * pair->margin), 0.25));
+}
+
+/* With a distortion d, a span that is not free has a gap of at most margin d + travel at its
+ * middle, and so of at most (margin d + 2 travel) d at its start. The limit on d keeps the first
+ * term under margin + 0.3 resolution, and that on the travel keeps the second under half the
  * resolution. */
-static verdict judge_span(search *s, oc_swept_pair *pair, double half_span) {
+static verdict judge_span(search *s, const oc_swept_pair *pair, double half_span) {
     oc_step *step = &s->step;
     oc_placed_part room, *a = oc_step_part_now(step, pair->part), *b = second_of(s, pair, &room);
-    double margin = pair->margin;
+    oc_reference reference = reference_for(s, pair, a, b);
+    oc_travel travels[2] = {oc_part_travel(step, pair->part, reference.frame, half_span)};
     double error = oc_placing_error(step, pair->part);
-    oc_travel travels[2] = {0};
-    oc_reference reference = {-1, 1};
-    if (pair->obstacle) {
-        travels[0] = oc_part_travel(step, pair->part, -1, half_span);
-    } else {
-        reference = oc_common_reference(step, pair->part, pair->other_part, INFINITY);
-        if (margin > 0 && reference.distortion > 1 + 0x1p-30)
-            reference =
-                oc_common_reference(step, pair->part, pair->other_part,
-                                    1 + oc_min(resolution_for(s, a, b) / (8 * margin), 0.25));
-        travels[0] = oc_part_travel(step, pair->part, reference.frame, half_span);
+    if (!pair->obstacle) {
         travels[1] = oc_part_travel(step, pair->other_part, reference.frame, half_span);
         error += oc_placing_error(step, pair->other_part);
     }
     double travel = travels[0].most + travels[1].most;
-    double needed = (margin > 0 ? margin * reference.distortion : 0) + error;
-    if (!oc_parts_may_meet(a, b, travels, needed, s->worker)) return FREE;
+    double needed = (pair->margin > 0 ? pair->margin * reference.distortion : 0) + error;
+    if (!oc_parts_may_meet(a, b, travels, needed, s->worker) &&
+        !(travel > 0 && oc_may_enter_by_a_hole(a, b, travel + error, s->worker)))
+        return FREE;
     bool is_resolved = 4 * travel * reference.distortion <= resolution_for(s, a, b) ||
                        travel <= error || half_span <= SHORTEST_SPAN;
     return is_resolved ? CONTACT : UNPROVED;
@@ -112,8 +123,9 @@ static oc_first_contact contact_at(search *s, const oc_swept_pair *pair, double 
     return found;
 }
 
-/* When pairs are listed, one that comes within its margin goes on with a margin under that gap,
- * until none is left. Returns false if the search ends. */
+/* Returns false if the search ends, as it does at the first contact unless rows are wanted. Then
+ * the pair goes on with a margin just under the gap that was found, so that its next contact is a
+ * closer one. A contact at a margin of 0 is a hit, and settles the pair. */
 static bool note_contact(search *s, oc_swept_pair *pair, double time) {
     double resolution;
     oc_first_contact found = contact_at(s, pair, time, &resolution);
@@ -161,7 +173,10 @@ static bool bisect(search *s, oc_time_span span, size_t first) {
 }
 
 static bool search_span(search *s, oc_time_span span) {
-    if (!oc_list_swept_pairs(s->query, &s->step, span, !s->rows, &s->pairs, s->worker)) {
+    oc_resting_pairs resting = s->rows           ? OC_SKIP_RESTING
+                               : span.start == 0 ? OC_LIST_RESTING
+                                                 : OC_RESTING_ARE_FREE;
+    if (!oc_list_swept_pairs(s->query, &s->step, span, resting, &s->pairs, s->worker)) {
         double middle = oc_middle_of(span);
         return s->worker->status == OC_OK && search_span(s, (oc_time_span){span.start, middle}) &&
                search_span(s, (oc_time_span){middle, span.end});

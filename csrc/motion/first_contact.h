@@ -10,7 +10,9 @@ typedef struct {
 } oc_sweep_query;
 
 /* Before `time` the gap is proved to be over the margin, and at `time` it is at most the margin
- * plus the resolution. The lower object comes first. */
+ * plus the resolution, or plus a few placing errors if that is more. Where a part enters a solid by
+ * a hole, that gap is to the inside, while `distance` and the points are of the faces. The lower
+ * object comes first. */
 typedef struct {
     int64_t step;
     bool is_hit;

@@ -15,7 +15,7 @@ typedef struct {
     const double *poses; /* if OC_POSED: 16 numbers for each, in place of the origin */
 
     /* A joint moves its frame from the origin, about or along `axis`, by multiplier * q[column] +
-     * offset. */
+     * offset. Its origin is rigid. */
     oc_vec axis;
     int32_t column;
     double multiplier, offset;

@@ -21,6 +21,10 @@
  * joint has as many again: 32, or as a length over three rows and columns, under 128. */
 #define FRAME_ERROR (128 * OC_ROUNDING)
 
+/* Along a deep chain of uneven scales the bounds can overflow, although the true matrices do not.
+ * This length is then given, which holds any two parts, so that nothing is proved. */
+#define UNBOUNDED (16 * OC_COORDINATE_LIMIT)
+
 /* Covers the rounding of a speed: under 32 roundings for each frame, and so up to 2^18 frames. */
 #define SPEED_MARGIN (1 + 0x1p-30)
 
@@ -32,9 +36,9 @@ struct oc_step_frame {
     int32_t carrier; /* the nearest frame that moves, of itself and those above; or -1 */
 
     /* Of its world matrix, throughout the step. */
-    double norm, condition, distortion;
-    double offset;  /* a bound on the length of the translation */
-    double turning; /* the sum of the angles' magnitudes */
+    double norm, condition, distortion; /* the last is as in oc_reference */
+    double offset;  /* a bound on the length of the translation, and of the terms in it */
+    double turning; /* the sum of the magnitudes of all terms in the angles */
     bool is_rigid;  /* it and all above it */
 
     uint64_t moment;
@@ -116,6 +120,12 @@ static void set_motion(oc_frame_motion *m, const oc_joint *joint, const oc_confi
         m->shift = oc_scale(m->axis, change);
 }
 
+static const oc_step_frame *frame_or_world(const oc_step *step, int32_t frame) {
+    static const oc_step_frame world = {
+        .carrier = -1, .norm = 1, .condition = 1, .distortion = 1, .is_rigid = true};
+    return frame < 0 ? &world : &step->frames[frame];
+}
+
 /* By Gershgorin's circles. That is tight for a rotation with any scales along its own axes. */
 static double norm_bound(const oc_linear *m) {
     oc_linear gram = gram_matrix(m);
@@ -128,9 +138,17 @@ static bool is_rotation(const oc_linear *m) {
            oc_determinant(m) > 0;
 }
 
+/* A joint's position is rounded in proportion to its terms, however little it changes. */
+static double position_terms(const oc_joint *joint, const oc_configuration *start) {
+    return fabs(oc_joint_position(joint, start->q) - joint->offset) + fabs(joint->offset);
+}
+
 /* Under a parent that stretches unevenly, a frame that turns changes the distances within it, by up
- * to the parent's condition number. */
-static void set_bounds(oc_step_frame *f, int32_t number, const oc_step_frame *above) {
+ * to the parent's condition number. All such frames together cannot exceed that of the whole. */
+static void set_bounds(oc_step *step, int32_t number, const oc_configuration *start) {
+    const oc_joint *joint = &step->tree->joints[number];
+    const oc_step_frame *above = frame_or_world(step, joint->parent);
+    oc_step_frame *f = &step->frames[number];
     const oc_frame_motion *m = &f->motion;
     oc_vec stretch = oc_least_stretch(&m->start.linear);
     double drift = m->has_drift ? norm_bound(&m->drift) : 0;
@@ -141,17 +159,14 @@ static void set_bounds(oc_step_frame *f, int32_t number, const oc_step_frame *ab
     f->condition = above->condition * (norm / least);
     f->distortion = above->distortion *
                     (m->angle != 0 || m->has_drift ? above->condition * (1 + drift / least) : 1);
+    f->distortion = oc_min(f->distortion, f->condition);
     f->offset =
         above->offset + above->norm * (oc_length(m->start.translation) + oc_length(m->shift));
     f->turning = above->turning + fabs(m->angle);
     f->is_rigid = above->is_rigid && !m->has_drift && is_rotation(&m->start.linear);
+    if (joint->kind == OC_PRISMATIC) f->offset += above->norm * position_terms(joint, start);
+    if (joint->kind == OC_REVOLUTE) f->turning += position_terms(joint, start);
     f->moment = 0;
-}
-
-static const oc_step_frame *frame_or_world(const oc_step *step, int32_t frame) {
-    static const oc_step_frame world = {
-        .carrier = -1, .norm = 1, .condition = 1, .distortion = 1, .is_rigid = true};
-    return frame < 0 ? &world : &step->frames[frame];
 }
 
 bool oc_step_start(oc_step *step, const oc_kinematic_tree *tree, const oc_configuration *start,
@@ -159,12 +174,12 @@ bool oc_step_start(oc_step *step, const oc_kinematic_tree *tree, const oc_config
     size_t size = tree->frame_count * (sizeof(oc_step_frame) + sizeof(int32_t)) +
                   tree->part_count * sizeof(oc_step_part);
     if (!oc_list_reserve(scratch, size + 1, 1)) return oc_worker_needs(worker, NULL);
-    *step = (oc_step){.tree = tree, .time = NAN, .frames = scratch->items};
+    *step = (oc_step){.tree = tree, .worker = worker, .time = NAN, .frames = scratch->items};
     step->parts = (oc_step_part *)(step->frames + tree->frame_count);
     step->chain = (int32_t *)(step->parts + tree->part_count);
     for (size_t i = 0; i < tree->frame_count && oc_worker_step(worker, 2); i++) {
         set_motion(&step->frames[i].motion, &tree->joints[i], start, end);
-        set_bounds(&step->frames[i], (int32_t)i, frame_or_world(step, tree->joints[i].parent));
+        set_bounds(step, (int32_t)i, start);
     }
     for (size_t i = 0; i < tree->part_count; i++)
         step->parts[i].moment = 0;
@@ -192,6 +207,7 @@ static void place_frame(oc_step *step, int32_t frame) {
     size_t count = 0;
     for (; frame >= 0 && step->frames[frame].moment != step->moment; frame = joints[frame].parent)
         step->chain[count++] = frame;
+    oc_worker_step(step->worker, (int64_t)count);
     while (count > 0) {
         frame = step->chain[--count];
         oc_step_frame *f = &step->frames[frame];
@@ -215,19 +231,22 @@ oc_placed_part *oc_step_part_now(oc_step *step, int32_t number) {
     return &state->placed;
 }
 
-bool oc_ride_together(const oc_step *step, int32_t a, int32_t b) {
-    const oc_part *parts = step->tree->parts;
-    return step->frames[parts[a].frame].carrier == step->frames[parts[b].frame].carrier;
+oc_reference oc_carrier_of(const oc_step *step, int32_t part) {
+    int32_t carrier = step->frames[step->tree->parts[part].frame].carrier;
+    return (oc_reference){carrier, frame_or_world(step, carrier)->distortion};
 }
 
 oc_reference oc_common_reference(const oc_step *step, int32_t a, int32_t b,
                                  double most_distortion) {
     int32_t first = step->tree->parts[a].frame, second = step->tree->parts[b].frame;
+    int64_t climbed = 0;
     /* A parent comes before its children. */
     while (first != second || frame_or_world(step, first)->distortion > most_distortion) {
         int32_t *later = first >= second ? &first : &second;
         *later = step->tree->joints[*later].parent;
+        climbed++;
     }
+    oc_worker_step(step->worker, climbed / 8);
     return (oc_reference){first, frame_or_world(step, first)->distortion};
 }
 
@@ -274,8 +293,9 @@ static double speed_below(const oc_step *step, const oc_part *part, int32_t top)
             own += fabs(m->angle) * radius_about(&box, f->local.translation, m->axis);
         frame = step->tree->joints[frame].parent;
         speed += frame_or_world(step, frame)->norm * own;
+        oc_worker_step(step->worker, 1);
     }
-    return speed * SPEED_MARGIN;
+    return speed < INFINITY ? speed * SPEED_MARGIN : INFINITY;
 }
 
 double oc_speed_bound(oc_step *step, int32_t part, int32_t frame) {
@@ -286,6 +306,11 @@ double oc_speed_bound(oc_step *step, int32_t part, int32_t frame) {
         *speed = speed_below(step, &step->tree->parts[part], frame);
     if (frame >= 0) state->relative_to = frame;
     return *speed;
+}
+
+double oc_travel_bound(oc_step *step, int32_t part, int32_t frame, double half_span) {
+    double travel = half_span * oc_speed_bound(step, part, frame);
+    return travel < UNBOUNDED ? travel : UNBOUNDED;
 }
 
 /* The moves of the argument at the top, as vectors. A frame's move of x is h times its present
@@ -300,7 +325,7 @@ double oc_speed_bound(oc_step *step, int32_t part, int32_t frame) {
 oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half_span) {
     const oc_step_frame *own_frame = &step->frames[step->tree->parts[part].frame];
     if (!own_frame->is_rigid) {
-        double most = half_span * oc_speed_bound(step, part, frame);
+        double most = oc_travel_bound(step, part, frame, half_span);
         return (oc_travel){.rest = most, .most = most};
     }
     int32_t last_carrier = frame_or_world(step, frame)->carrier;
@@ -326,6 +351,7 @@ oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half
         bend += fabs(m->angle) * (speed + own / 2);
         speed += own;
         mover = frame_or_world(step, parent)->carrier;
+        oc_worker_step(step->worker, 1);
     }
     double error = 128 * oc_placing_error(step, part) + own_frame->turning * placed->error;
     double rest = half_span *
@@ -343,5 +369,7 @@ double oc_placing_error(const oc_step *step, int32_t number) {
     const oc_part *part = &step->tree->parts[number];
     const oc_step_frame *f = &step->frames[part->frame];
     double largest = f->offset + f->norm * oc_length(oc_aabb_extent(part->mesh->bounds));
-    return FRAME_ERROR * (step->tree->joints[part->frame].depth + 1) * (1 + f->turning) * largest;
+    double error =
+        FRAME_ERROR * (step->tree->joints[part->frame].depth + 1) * (1 + f->turning) * largest;
+    return error < UNBOUNDED ? error : UNBOUNDED;
 }

@@ -13,7 +13,8 @@ typedef struct {
     oc_vec shift, axis;
     double angle;
     oc_linear drift;
-    bool has_drift, moves;
+    bool has_drift; /* whenever two poses differ in more than their origins */
+    bool moves;
 } oc_frame_motion;
 
 typedef enum { OC_GOOD_STEP, OC_CHANGES_SHAPE, OC_CHANGES_HAND, OC_HALF_TURN } oc_step_fault;
@@ -27,6 +28,7 @@ typedef struct oc_step_part oc_step_part;
 
 typedef struct {
     const oc_kinematic_tree *tree;
+    oc_worker *worker; /* counts the walks up the tree; loops over parts must ask it to go on */
     double time;
     uint64_t moment; /* counts the times set, and marks what has been worked out for the latest */
     oc_step_frame *frames;
@@ -42,14 +44,18 @@ bool oc_step_start(oc_step *step, const oc_kinematic_tree *tree, const oc_config
 void oc_step_set_time(oc_step *step, double time);
 oc_placed_part *oc_step_part_now(oc_step *step, int32_t part);
 
-/* Whether nothing moves between either part and their common ancestor. */
-bool oc_ride_together(const oc_step *step, int32_t a, int32_t b);
-
 /* A frame to measure motion in: -1 for the world. */
 typedef struct {
     int32_t frame;
     double distortion; /* its own motion changes no distance by more than this factor */
 } oc_reference;
+
+/* A distortion up to this is the rounding of a rigid motion. */
+#define OC_NO_DISTORTION (1 + 0x1p-40)
+
+/* The nearest frame that moves, of the part's own and those above it. Parts with the same carrier
+ * ride together: nothing moves between either and their common ancestor. */
+oc_reference oc_carrier_of(const oc_step *step, int32_t part);
 
 /* The lowest common ancestor whose distortion is at most `most_distortion`. */
 oc_reference oc_common_reference(const oc_step *step, int32_t a, int32_t b, double most_distortion);
@@ -57,6 +63,9 @@ oc_reference oc_common_reference(const oc_step *step, int32_t a, int32_t b, doub
 /* Within a time h of the present, no point of the part moves farther against `frame`, which is an
  * ancestor, than h times this. */
 double oc_speed_bound(oc_step *step, int32_t part, int32_t frame);
+
+/* That speed times `half_span`, but finite even where the speed is not. */
+double oc_travel_bound(oc_step *step, int32_t part, int32_t frame, double half_span);
 
 /* The same for a time of up to `half_span` either way, but with the direction of the motion where
  * all frames above the part are rigid. */

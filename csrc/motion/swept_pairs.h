@@ -22,8 +22,15 @@ OC_INLINE double oc_middle_of(oc_time_span span) {
     return (span.start + span.end) / 2;
 }
 
-/* Replaces the list, in the order of the objects. Pairs that ride together are listed only
- * `with_riders`, or if what carries them changes their gap. Returns false if there are many, and
- * halving the span would make the parts' swept bounds much smaller. */
+/* What to do with pairs that rest against each other: those that ride together, and a part that
+ * does not move against an obstacle. Either way, they are listed if their carrier distorts. */
+typedef enum {
+    OC_LIST_RESTING,
+    OC_RESTING_ARE_FREE, /* as an earlier span has shown */
+    OC_SKIP_RESTING      /* the caller tests them at the poses */
+} oc_resting_pairs;
+
+/* Replaces the list, in the order of the objects. Returns false if the worker fails; or if there
+ * are many, and halving the span would make the parts' swept bounds much smaller. */
 bool oc_list_swept_pairs(const oc_sweep_query *query, oc_step *step, oc_time_span span,
-                         bool with_riders, oc_list *pairs, oc_worker *worker);
+                         oc_resting_pairs resting, oc_list *pairs, oc_worker *worker);
