@@ -27,7 +27,7 @@ DRIVEN = asan tsan aarch64 windows
 FLAGS = -std=c17 -ffp-contract=off -fno-tree-vectorize -fno-math-errno -Icsrc \
     -Wall -Wextra -Wpedantic -Wvla -Werror
 CORE = $(shell find csrc -name '*.c' -not -path 'csrc/python/*')
-ASKING = tests/c/answers.c tests/c/dirt.c
+ASKING = tests/c/answers.c tests/c/dirt.c tests/c/motion_answers.c
 objects = $(patsubst %.c,$(BUILD)/$1/%.o,$(CORE) $2)
 
 define platform

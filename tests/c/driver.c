@@ -10,6 +10,7 @@
 #include "base/thread.h"
 #include "clash/near_pairs.h"
 #include "dirt.h"
+#include "motion_answers.h"
 #include "query/distance.h"
 #include "require.h"
 
@@ -304,6 +305,42 @@ static uint64_t hash_of_verdicts(const oc_mesh *ring, int threads, oc_worker *wo
     return hash;
 }
 
+enum { MECHANISMS = 8 };
+
+typedef struct {
+    const oc_mesh *meshes[2];
+    uint64_t *hashes; /* NULL to go on until cancelled */
+} mechanisms;
+
+static void ask_mechanisms(const void *context, oc_chunk chunk, oc_worker *worker) {
+    const mechanisms *m = context;
+    for (size_t i = chunk.begin; m->hashes ? i < chunk.end : oc_worker_step(worker, 1); i++) {
+        uint64_t hash =
+            answer_motion(&(motion_question){{m->meshes[0], m->meshes[1]}, i, i == 5}, worker);
+        if (m->hashes) m->hashes[i] = hash;
+    }
+}
+
+static uint64_t hash_of_motions(const oc_mesh *ring, int threads, oc_worker *worker) {
+    oc_mesh *closed = drum(worker), *open = dirty_ring(ring, FLAW_COUNT, OC_ALWAYS_SOLID, worker);
+    uint64_t hashes[2][MECHANISMS], hash = 0;
+    mechanisms sets[] = {
+        {{ring, closed}, hashes[0]}, {{closed, open}, hashes[1]}, {{ring, closed}, NULL}};
+    for (int set = 0; set < 2; set++) {
+        size_t count = set ? MECHANISMS / 4 : MECHANISMS;
+        require(oc_parallel_for(worker, count, 1, ask_mechanisms, &sets[set], NULL), "mechanisms",
+                "no memory");
+        for (size_t i = 0; i < count; i++)
+            hash = fold(hash, hashes[set][i]);
+    }
+    oc_worker interrupted = oc_worker_start(threads, interrupt_at_once, NULL);
+    oc_parallel_for(&interrupted, MECHANISMS, 1, ask_mechanisms, &sets[2], NULL);
+    require(interrupted.status == OC_CANCELLED, "interrupted mechanisms", "not cancelled");
+    oc_mesh_free(closed);
+    oc_mesh_free(open);
+    return hash;
+}
+
 static uint64_t hash_of_answers(int threads) {
     oc_worker worker = oc_worker_start(threads, NULL, NULL);
     oc_mesh *small = bumpy_ring(SMALL_RING, OC_SPLIT_ADAPTIVE, &worker);
@@ -315,6 +352,7 @@ static uint64_t hash_of_answers(int threads) {
     hash = fold(hash, run_at_once(one_pose, 1));
     hash = fold(hash, hash_of_crowd(small, &worker));
     hash = fold(hash, hash_of_verdicts(small, threads, &worker));
+    hash = fold(hash, hash_of_motions(small, threads, &worker));
     oc_mesh_free(small);
     oc_mesh_free(regular);
     oc_mesh_free(large);

@@ -10,6 +10,7 @@
 #include "dirt.h"
 #include "geometry/triangle_intersection.h"
 #include "mesh/stars.h"
+#include "motion_answers.h"
 #include "query/contacts.h"
 #include "query/distance.h"
 #include "query/obb_tree.h"
@@ -367,6 +368,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     }
     check_obb_trees(&a, &b, &worker);
     compare_packets(s, &objects[1], scale, &worker);
+    if (first->face_count && second->face_count && one_in(s, 3))
+        answer_motion(&(motion_question){{first, second}, s->state, s->state >> 59 == 0}, &worker);
 
     oc_target_free(&a);
     oc_target_free(&b);

@@ -46,8 +46,70 @@ def _judging(first, second, move):
     return _core.findings, pair, None, [0], [0], [1], None, True, 0.0
 
 
-def good_calls(probe_count=9):
-    """Give (function, *arguments) by name. The meshes are new, so nothing is worked out yet."""
+def _frame(parent, matrix, kind="fixed", column=-1):
+    return "a frame", parent, matrix, kind, (0.0, 0.0, 1.0), column, 1.0, 0.0
+
+
+def _motion_calls():
+    """Give the calls about pairs within one target, scenes in motion, and robots."""
+    box, ball = _mesh(*shapes.box(-0.5, 0.5)), _mesh(_damaged_ball(), None)
+    poses = transform([[0.3, 0.1, 0.2], [0, 0, 2], [0, 0, 0]])
+    row = _core.Target([box] * 12, list(transform(np.arange(12)[:, None] * [1.05, 0, 0])))
+    moving = _core.Target([box], [poses])
+    rules = [0, 1, 1], [0], [1]
+    ignored, reach = _core.PairFilter(*rules), transform([1.2, 0, 0])
+    links = (
+        _frame(-1, np.eye(4), "base"),
+        _frame(0, reach, "revolute", 0),
+        _frame(1, reach, "prismatic", 1),
+    )
+    linkage = ("turn", "lift"), links, ((box, 0, 0), (box, 1, 1), (box, 2, 2)), [0, 1, 0, 2]
+    arm, path, base = _core.Kinematics(*linkage), np.array([[0, 0], [1, -2.0]]), reach.copy()
+    base[2, 3] = 2.2
+    robot = arm, path, base, row, ignored
+
+    # A speck that enters the ball by its hole, and a crowd of riders that passes another part.
+    steps, speck = np.empty((2, 0)), _mesh(*shapes.box(-0.01, 0.01))
+    vertices, faces = shapes.sphere(0.8, 1)
+    way_in = transform([2 * vertices[faces[0]].mean(axis=0), [0, 0, 0]])
+    entering = _core.Kinematics((), (_frame(-1, way_in),), ((speck, 0, 0),), None)
+    entry = (
+        entering,
+        steps,
+        _core.Target([speck], [way_in]),
+        _core.Target([ball], [np.eye(4)]),
+        None,
+    )
+    carrier, seats = (
+        transform([[0, 0, 0], [0, 9, 0]]),
+        transform(np.arange(34)[:, None] * [2, 0, 0]),
+    )
+    frames = _frame(-1, carrier), _frame(-1, carrier[::-1]), *(_frame(0, seat) for seat in seats)
+    crowd = (), frames, tuple((box, 1 + i, i) for i in range(35)), None
+    riders = _core.Target([box] * 35, [carrier[::-1], *(carrier @ seats[:, None])])
+    passing = _core.Kinematics(*crowd), steps, riders, None, None
+    return {
+        "PairFilter": (_core.PairFilter, *rules),
+        "covers": (ignored.covers, [0, 1], [1, 2]),
+        "collides within one target": (_core.collides, riders, None, ignored, 0.1),
+        "distance within one target": (_core.distance, row, None, ignored, 0.1),
+        "Kinematics": (_core.Kinematics, *linkage),
+        "Kinematics of a scene": (_core.Kinematics, (), frames[:3], ((box, 2, 0),), None),
+        "sweep_targets": (_core.sweep_targets, *passing, 0.1, 0.01),
+        "sweep_targets by a hole": (_core.sweep_targets, *entry, 0.0, 0.01),
+        "sweep_targets at rest": (_core.sweep_targets, entering, steps, row, None, None, 0.1, None),
+        "approaches": (_core.approaches, *passing, 0.0, [0]),
+        "matrices_in_motion": (_core.matrices_in_motion, arm, path, 0.5),
+        "robot_collides": (_core.robot_collides, *robot, 0.0, 0.1),
+        "robot_collides among movers": (_core.robot_collides, arm, path, None, riders, None, 0, 0),
+        "robot_distance": (_core.robot_distance, arm, path[0], poses, moving, None, np.inf, True),
+        "robot_near_pairs": (_core.robot_near_pairs, *robot, 1.0, True),
+        "robot_sweep": (_core.robot_sweep, *robot, 0.0, 0.1, path[::-1], 0.01),
+        "robot_matrices": (_core.robot_matrices, arm, path, base, "q", [2, 0], False),
+    }
+
+
+def _pose_calls(probe_count=9):
     rng = np.random.default_rng(0)
     box_arrays, soup = shapes.box(-0.5, 0.5), _damaged_ball()
     box, ball = _mesh(*box_arrays), _mesh(soup, None)
@@ -148,6 +210,17 @@ def good_calls(probe_count=9):
     }
 
 
+def good_calls(probe_count=9):
+    """Give (function, *arguments) by name. The meshes are new, so nothing is worked out yet."""
+    return _pose_calls(probe_count) | _motion_calls()
+
+
+def maker_of(name):
+    """Give a function that makes one of the good calls anew, without making all the others."""
+    make_calls = _motion_calls if name in _motion_calls() else _pose_calls
+    return lambda: make_calls()[name]
+
+
 def bad_calls():
     """Give (function, *arguments) for each way to spoil one argument of each good call."""
     arrays = [np.full((2, 3), np.nan).view(_Terse), np.zeros((4, 4)).view(_Terse)]
@@ -168,6 +241,13 @@ def contents(result):
         return contents(_core.closest_points(result, np.eye(3) * 9, np.inf))
     if isinstance(result, _core.Placement):
         return contents(result._pose())
+    if isinstance(result, _core.PairFilter):
+        return contents(result.covers(*np.indices((3, 3)).reshape(2, -1)))
+    if isinstance(result, _core.Kinematics):
+        try:
+            return contents(_core.matrices_in_motion(result, np.eye(2), 0.5))
+        except ValueError:  # It has no joints.
+            return contents(_core.matrices_in_motion(result, np.empty((2, 0)), 0.5))
     if isinstance(result, dict):
         return {name: contents(value) for name, value in result.items()}
     if isinstance(result, np.ndarray):

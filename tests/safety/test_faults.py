@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 import pytest
 from safety import faults
-from safety.core_calls import contents, good_calls
+from safety.core_calls import contents, good_calls, maker_of
 
 import octcollide as oc
 from octcollide import _core, shapes
@@ -51,7 +51,8 @@ def fail_each_allocation(make_call, *, failures=1):
 
 def test_the_calls_reach_every_function_of_the_extension():
     reached = {call[0].__name__ for call in good_calls().values()}
-    methods = [name for name, member in vars(_core.Target).items() if callable(member)]
+    members = vars(_core.Target) | vars(_core.PairFilter)
+    methods = [name for name, member in members.items() if callable(member)]
     assert reached == {name for name in dir(_core) + dir(_core.Mesh) + methods if name[0] != "_"}
 
 
@@ -70,7 +71,7 @@ def test_a_planned_failure_happens_and_blocks_are_counted():
 @pytest.mark.parametrize("failures", [1, 1_000_000], ids=["once", "from then on"])
 @pytest.mark.parametrize("name", NAMES)
 def test_each_allocation_of_the_core_may_fail(name, failures):
-    fail_each_allocation(lambda: good_calls()[name], failures=failures)
+    fail_each_allocation(maker_of(name), failures=failures)
 
 
 @faults.needed

@@ -4,7 +4,9 @@ import gc
 import io
 import multiprocessing
 import signal
+import tempfile
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +16,12 @@ from safety import children, faults
 import octcollide as oc
 
 needs_timer = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+
+LATHE = """<robot name="lathe"><link name="bed"/>
+<link name="bit"><collision><origin xyz="3 3 0.6"/><geometry><box size=".1 .1 .1"/></geometry>
+</collision></link>
+<joint name="spin" type="continuous"><parent link="bed"/><child link="bit"/>
+<axis xyz="0 0 1"/></joint></robot>"""
 
 
 def is_stopped_midway(call):
@@ -40,6 +48,37 @@ def is_stopped_midway(call):
     finally:
         last_place = None  # or the handler would keep the frame, and all that it refers to
     return False
+
+
+def long_motions(pile, spikes):
+    """Each has a great batch, or glides so near a face that its proof takes millions of tests."""
+    # With this speck in both meshes, no plane lies between their boxes.
+    speck = oc.shapes.box(20, 20.1)
+    cube = oc.Mesh(*oc.shapes.combine(oc.shapes.box(-0.5, 0.5), speck))
+    floor = oc.Mesh(*oc.shapes.combine(oc.shapes.box(-9, [9, 9, -0.5]), speck))
+    glide = cube.at(oc.transform([[1, 0, 1e-9], [5, 0, 1e-9]]))
+    heap, chain, link = oc.Scene(), oc.Scene(), None
+    heap.add("pile", pile)
+    heap.add("spikes", spikes)
+    bend = oc.transform([[2, 0, 0], [2, 0.5, 0]])
+    for i in range(300):
+        link = chain.add(str(i), cube, bend, parent=link)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "lathe.urdf")
+        path.write_text(LATHE)
+        lathe = oc.load_robot(path)
+    at = np.broadcast_to(0.0, (100_000, 1))
+    return [
+        lambda: oc.collides(heap, margin=1.41421356),
+        lambda: oc.distance(heap),
+        lambda: oc.sweep(glide, floor, resolution=1e-12),
+        lambda: oc.sweep(chain, margin=1 - 1e-7, resolution=1e-12),
+        lambda: lathe.collides(at, pile, margin=1.2),
+        lambda: lathe.distance(at, pile),
+        lambda: lathe.near_pairs(at, pile, max_distance=9),
+        lambda: lathe.sweep([0], [1e6], floor.at(oc.transform([0, 0, 0.99]))),
+        lambda: lathe.check([[0], [1e6]], floor.at(oc.transform([0, 0, 0.99])), progress=False),
+    ]
 
 
 def interrupt_long_calls():
@@ -83,6 +122,7 @@ def interrupt_long_calls():
         lambda: oc.signed_distance(cubes, inside),
         lambda: oc.sweep_spheres(pile, at, 1.5, [0, 0, -1]),
         lambda: oc.sweep_capsules(pile, at, at, 1.5, [0, 0, -1]),
+        *long_motions(pile, spikes),
     ]
     for call in calls:
         timer = threading.Timer(0.02, signal.raise_signal, [signal.SIGINT])
