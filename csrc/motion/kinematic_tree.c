@@ -9,12 +9,19 @@ double oc_joint_position(const oc_joint *joint, const double *q) {
     return joint->multiplier * (fabs(value) <= OC_ANGLE_LIMIT ? value : 0) + joint->offset;
 }
 
-oc_matrix oc_local_matrix(const oc_joint *joint, const oc_configuration *at) {
+/* As oc_linear_product, to the bit. Passing matrices through calls costs as much as the sums. */
+OC_INLINE oc_linear product(const oc_linear *a, const oc_linear *b) {
+    oc_linear columns = {{oc_column(b, 0), oc_column(b, 1), oc_column(b, 2)}};
+    return (oc_linear){{oc_apply(&columns, a->row[0]), oc_apply(&columns, a->row[1]),
+                        oc_apply(&columns, a->row[2])}};
+}
+
+OC_INLINE oc_matrix local_matrix(const oc_joint *joint, const oc_configuration *at) {
     const oc_matrix *origin = &joint->origin;
     switch (joint->kind) {
     case OC_REVOLUTE: {
         oc_linear turn = oc_rotation(joint->axis, oc_joint_position(joint, at->q));
-        return (oc_matrix){oc_linear_product(&origin->linear, &turn), origin->translation};
+        return (oc_matrix){product(&origin->linear, &turn), origin->translation};
     }
     case OC_PRISMATIC:
         return (oc_matrix){
@@ -29,12 +36,20 @@ oc_matrix oc_local_matrix(const oc_joint *joint, const oc_configuration *at) {
     }
 }
 
+oc_matrix oc_local_matrix(const oc_joint *joint, const oc_configuration *at) {
+    return local_matrix(joint, at);
+}
+
+/* In two passes, so that one joint's sine need not wait for the frame above. */
 void oc_world_matrices(const oc_kinematic_tree *tree, const oc_configuration *at,
                        oc_matrix *world) {
+    for (size_t i = 0; i < tree->frame_count; i++)
+        world[i] = local_matrix(&tree->joints[i], at);
     for (size_t i = 0; i < tree->frame_count; i++) {
-        const oc_joint *joint = &tree->joints[i];
-        oc_matrix local = oc_local_matrix(joint, at);
-        world[i] = joint->parent < 0 ? local : oc_matrix_product(&world[joint->parent], &local);
+        if (tree->joints[i].parent < 0) continue;
+        const oc_matrix *above = &world[tree->joints[i].parent];
+        world[i] = (oc_matrix){product(&above->linear, &world[i].linear),
+                               oc_place(above, world[i].translation)};
     }
 }
 

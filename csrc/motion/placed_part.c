@@ -14,7 +14,7 @@
  * the coordinates, which is this many times the parts' errors. */
 #define WITNESS_ERRORS 0x1p25
 
-oc_placed_box oc_place_box(const oc_matrix *matrix, oc_aabb box) {
+OC_INLINE oc_placed_box place_box(const oc_matrix *matrix, oc_aabb box) {
     oc_vec half = oc_aabb_half_size(box);
     const oc_linear *m = &matrix->linear;
     return (oc_placed_box){oc_place(matrix, oc_aabb_center(box)),
@@ -22,12 +22,18 @@ oc_placed_box oc_place_box(const oc_matrix *matrix, oc_aabb box) {
                             oc_scale(oc_column(m, 2), half.z)}};
 }
 
+oc_placed_box oc_place_box(const oc_matrix *matrix, oc_aabb box) {
+    return place_box(matrix, box);
+}
+
 void oc_place_part(oc_placed_part *part, const oc_mesh *mesh, const oc_matrix *matrix,
                    int64_t object) {
-    part->box = oc_place_box(matrix, mesh->vertex_bounds);
+    part->box = place_box(matrix, mesh->vertex_bounds);
     const oc_vec *edges = part->box.half_edges;
     oc_vec half = oc_add(oc_add(oc_abs(edges[0]), oc_abs(edges[1])), oc_abs(edges[2]));
-    part->error = GAP_ERROR * oc_placed_magnitude(matrix, mesh->vertex_bounds);
+    oc_vec center = oc_apply_to_size(&matrix->linear, oc_abs(oc_aabb_center(mesh->vertex_bounds)));
+    part->error =
+        GAP_ERROR * oc_magnitude(oc_add(oc_add(center, half), oc_abs(matrix->translation)));
     part->bounds = oc_aabb_around(part->box.center, oc_add(half, oc_splat(part->error)));
     part->mesh = mesh;
     part->matrix = matrix;

@@ -19,6 +19,7 @@ struct search {
     pair_choice choice;
     oc_matrix *world;
     oc_placed_part *parts;
+    oc_aabb bounds; /* of all parts */
 
     oc_placed_part *part; /* whose obstacles are being visited */
     int64_t first_object;
@@ -38,9 +39,11 @@ static bool place_robot(search *s, const oc_robot_query *query, pair_test *test,
     s->world = query->scratch->items;
     s->parts = (oc_placed_part *)(s->world + tree->frame_count);
     oc_world_matrices(tree, query->at, s->world);
+    s->bounds = oc_aabb_empty();
     for (size_t i = 0; i < tree->part_count; i++) {
         const oc_part *part = &tree->parts[i];
         oc_place_part(&s->parts[i], part->mesh, &s->world[part->frame], part->object);
+        s->bounds = oc_aabb_union(s->bounds, s->parts[i].bounds);
     }
     return oc_worker_step(query->worker,
                           (int64_t)(tree->frame_count + tree->part_count + tree->pair_count / 8));
@@ -63,23 +66,53 @@ static bool is_fixed(const oc_kinematic_tree *tree, int32_t frame) {
     return true;
 }
 
-static bool is_chosen(const search *s, size_t part, int group) {
+static bool is_chosen(const search *s, size_t part, int side) {
     const oc_kinematic_tree *tree = s->set->tree;
     return s->choice == ALL_PAIRS ||
-           (group == 0 && is_fixed(tree, tree->parts[part].frame)) == (s->choice == FIXED_PAIRS);
+           (side == 0 && is_fixed(tree, tree->parts[part].frame)) == (s->choice == FIXED_PAIRS);
+}
+
+/* Twice the limit is safe from any rounding of the gap. */
+OC_INLINE oc_aabb reach_of(const search *s, oc_aabb bounds) {
+    return oc_aabb_grown(bounds, 2 * s->base.limit);
+}
+
+/* Here and below the last links go first: they reach farthest, and so are the likeliest to be near
+ * something. */
+static bool walk_few_obstacles(search *s, int side) {
+    const oc_group *group = s->set->obstacles[side].group;
+    for (size_t i = 0; i < group->count; i++) {
+        oc_aabb reach = reach_of(s, group->bodies[i].bounds);
+        if (!oc_aabbs_overlap(reach, s->bounds)) continue;
+        for (size_t part = s->set->tree->part_count; part-- > 0;) {
+            if (!oc_aabbs_overlap(reach, s->parts[part].bounds) || !is_chosen(s, part, side))
+                continue;
+            s->part = &s->parts[part];
+            if (!visit_obstacle(&s->base, &group->bodies[i], 0)) return false;
+            reach = reach_of(s, group->bodies[i].bounds);
+        }
+    }
+    return true;
+}
+
+static bool walk_many_obstacles(search *s, int side) {
+    s->base.visit = visit_obstacle;
+    for (size_t part = s->set->tree->part_count; part-- > 0;) {
+        s->part = &s->parts[part];
+        if (is_chosen(s, part, side) &&
+            !oc_walk_bodies_near(s->set->obstacles[side].group, s->part->bounds, &s->base))
+            return false;
+    }
+    return true;
 }
 
 static bool walk_obstacles(search *s) {
-    s->base.visit = visit_obstacle;
-    for (int i = 0; i < 2; i++) {
-        const oc_group *group = s->set->obstacles[i].group;
-        s->first_object = s->set->obstacles[i].first_object;
-        /* The last links reach farthest, and so are the likeliest to be near something. */
-        for (size_t part = s->set->tree->part_count; group && group->count && part-- > 0;) {
-            s->part = &s->parts[part];
-            if (is_chosen(s, part, i) && !oc_walk_bodies_near(group, s->part->bounds, &s->base))
-                return false;
-        }
+    for (int side = 0; side < 2; side++) {
+        const oc_group *group = s->set->obstacles[side].group;
+        s->first_object = s->set->obstacles[side].first_object;
+        if (group &&
+            !(oc_group_has_tree(group) ? walk_many_obstacles : walk_few_obstacles)(s, side))
+            return false;
     }
     return true;
 }
@@ -89,8 +122,7 @@ static bool walk_own_pairs(search *s) {
     if (!s->set->has_own_pairs || s->choice == FIXED_PAIRS) return true;
     for (size_t i = 0; i < tree->pair_count; i++) {
         oc_placed_part *a = &s->parts[tree->pairs[i].a], *b = &s->parts[tree->pairs[i].b];
-        /* Twice the limit is safe from any rounding of the gap. */
-        if (!oc_aabbs_overlap(oc_aabb_grown(a->bounds, 2 * s->base.limit), b->bounds) ||
+        if (!oc_aabbs_overlap(reach_of(s, a->bounds), b->bounds) ||
             !oc_is_pair_tested(s->set, a->object, b->object))
             continue;
         if (!s->test(s, a, b) || s->base.worker->status != OC_OK) return false;

@@ -257,6 +257,10 @@ class Robot:
         >>> robot_arm().collides([[0, 0, 0], [0, 1.5, 0]], wall)
         array([False,  True])
         """
+        if type(q) is np.ndarray and q.dtype.names is None and base is None and ignore is _NO_RULES:
+            # A planner calls this once for each configuration, so the usual call goes straight in.
+            target = None if obstacles is None else _in_metres(obstacles)._native
+            return _core.robot_collides(self._native, q, None, target, None, margin, self_margin)
         return _core.robot_collides(
             *self._question(q, obstacles, ignore, base), margin, self_margin
         )
@@ -509,6 +513,8 @@ def _checked(base: ArrayLike | None) -> Floats | None:
 
 
 def _in_metres(obstacles: Target) -> Resolved:
+    if type(obstacles) is Scene and obstacles._units in (None, "m"):
+        return obstacles
     target = resolve(obstacles, "obstacles")
     if (units := units_of(target)) not in (None, "m"):
         raise ValueError(
