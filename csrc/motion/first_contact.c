@@ -87,7 +87,7 @@ static oc_reference reference_for(search *s, const oc_swept_pair *pair, oc_place
  * middle, and so of at most (margin d + 2 travel) d at its start. The limit on d keeps the first
  * term under margin + 0.3 resolution, and that on the travel keeps the second under half the
  * resolution. */
-static verdict judge_span(search *s, const oc_swept_pair *pair, double half_span) {
+static verdict judge_span(search *s, oc_swept_pair *pair, double half_span) {
     oc_step *step = &s->step;
     oc_placed_part room, *a = oc_step_part_now(step, pair->part), *b = second_of(s, pair, &room);
     oc_reference reference = reference_for(s, pair, a, b);
@@ -99,7 +99,7 @@ static verdict judge_span(search *s, const oc_swept_pair *pair, double half_span
     }
     double travel = travels[0].most + travels[1].most;
     double needed = (pair->margin > 0 ? pair->margin * reference.distortion : 0) + error;
-    if (!oc_parts_may_meet(a, b, travels, needed, s->worker) &&
+    if (!oc_parts_may_meet(a, b, travels, needed, &pair->near_slot, s->worker) &&
         !(travel > 0 && oc_may_enter_by_a_hole(a, b, travel + error, s->worker)))
         return FREE;
     bool is_resolved = 4 * travel * reference.distortion <= resolution_for(s, a, b) ||

@@ -1,5 +1,6 @@
 #include "motion/placed_part.h"
 
+#include "geometry/nearest.h"
 #include "mesh/vertex_past.h"
 #include "query/collides.h"
 #include "query/points.h"
@@ -117,10 +118,24 @@ static int32_t vertex_near_box(const oc_placed_part *a, const oc_placed_part *b,
     return oc_find_vertex_past(a->mesh, direction, level, worker);
 }
 
+static bool is_near_surface(const oc_body *body, oc_point_query near, uint32_t *slot,
+                            oc_worker *worker) {
+    if (*slot < body->mesh->face_count) {
+        oc_triangle t = oc_body_triangle(body, *slot);
+        if (oc_nearest_to_point(&t, oc_triangle_normal(&t), near.point).distance <=
+            near.max_distance)
+            return true;
+    }
+    oc_closest closest = oc_closest_on_body(body, near, worker);
+    if (closest.distance > near.max_distance) return false;
+    *slot = closest.slot;
+    return true;
+}
+
 /* At a distance, a walk of both trees is dear, and one vertex of the smaller part mostly settles
  * it: either none comes near the other's box, or that one is near its surface. */
 OC_INLINE bool may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel travels[2],
-                        double margin, oc_worker *worker) {
+                        double margin, uint32_t *near_slot, oc_worker *worker) {
     double needed = margin + travels[0].most + travels[1].most;
     if (least_bounds_gap(a, b) > needed) return false;
     separation boxes = separate_boxes(a, b, travels, margin);
@@ -134,17 +149,16 @@ OC_INLINE bool may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel tr
         if (vertex < 0) return false;
         oc_point_query near = {oc_place(smaller->matrix, smaller->mesh->vertices[vertex]),
                                surely_near};
-        if (oc_closest_on_body(oc_part_body(larger), near, worker).distance <= surely_near)
-            return true;
+        if (is_near_surface(oc_part_body(larger), near, near_slot, worker)) return true;
     }
     return oc_bodies_collide(oc_part_body(a), oc_part_body(b), needed, worker);
 }
 
 bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker) {
-    return may_meet(a, b, no_travels, margin, worker);
+    return may_meet(a, b, no_travels, margin, &(uint32_t){UINT32_MAX}, worker);
 }
 
 bool oc_parts_may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel travels[2],
-                       double margin, oc_worker *worker) {
-    return may_meet(a, b, travels, margin, worker);
+                       double margin, uint32_t *near_slot, oc_worker *worker) {
+    return may_meet(a, b, travels, margin, near_slot, worker);
 }

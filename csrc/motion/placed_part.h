@@ -43,6 +43,7 @@ typedef struct {
 } oc_travel;
 
 /* False proves that they stay over `margin` apart. True means that they are now within the margin
- * plus the most that both travel. */
+ * plus the most that both travel. `near_slot` starts as any number, and remembers from call to call
+ * which face was near; the answer does not depend on it. */
 bool oc_parts_may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel travels[2],
-                       double margin, oc_worker *worker);
+                       double margin, uint32_t *near_slot, oc_worker *worker);

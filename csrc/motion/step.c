@@ -43,9 +43,13 @@ struct oc_step_frame {
 
     uint64_t moment;
     oc_matrix local, world;
+    oc_vec turn, shift; /* if it is rigid and moves: its own motion, in the world's axes */
+    double shift_length;
 };
 
 struct oc_step_part {
+    double placing_error, radius; /* throughout the step; the radius is its box's */
+
     uint64_t moment;
     oc_placed_part placed;
     double world_speed, relative_speed; /* negative until they are worked out */
@@ -169,6 +173,20 @@ static void set_bounds(oc_step *step, int32_t number, const oc_configuration *st
     f->moment = 0;
 }
 
+/* An angle is itself rounded, and so is each radius of the speed. Both errors grow with the
+ * turning. */
+static void start_part(oc_step *step, size_t number) {
+    const oc_part *part = &step->tree->parts[number];
+    const oc_step_frame *f = &step->frames[part->frame];
+    double largest = f->offset + f->norm * oc_length(oc_aabb_extent(part->mesh->bounds));
+    double error =
+        FRAME_ERROR * (step->tree->joints[part->frame].depth + 1) * (1 + f->turning) * largest;
+    oc_step_part *state = &step->parts[number];
+    state->placing_error = error < UNBOUNDED ? error : UNBOUNDED;
+    state->radius = f->norm * oc_aabb_diagonal(part->mesh->vertex_bounds) / 2;
+    state->moment = 0;
+}
+
 bool oc_step_start(oc_step *step, const oc_kinematic_tree *tree, const oc_configuration *start,
                    const oc_configuration *end, oc_list *scratch, oc_worker *worker) {
     size_t size = tree->frame_count * (sizeof(oc_step_frame) + sizeof(int32_t)) +
@@ -181,8 +199,8 @@ bool oc_step_start(oc_step *step, const oc_kinematic_tree *tree, const oc_config
         set_motion(&step->frames[i].motion, &tree->joints[i], start, end);
         set_bounds(step, (int32_t)i, start);
     }
-    for (size_t i = 0; i < tree->part_count; i++)
-        step->parts[i].moment = 0;
+    for (size_t i = 0; i < tree->part_count && oc_worker_step(worker, 1); i++)
+        start_part(step, i);
     return worker->status == OC_OK;
 }
 
@@ -203,6 +221,7 @@ static oc_matrix local_at(const oc_frame_motion *m, double time) {
 }
 
 static void place_frame(oc_step *step, int32_t frame) {
+    static const oc_linear identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     const oc_joint *joints = step->tree->joints;
     size_t count = 0;
     for (; frame >= 0 && step->frames[frame].moment != step->moment; frame = joints[frame].parent)
@@ -215,6 +234,12 @@ static void place_frame(oc_step *step, int32_t frame) {
         f->local = local_at(&f->motion, step->time);
         f->world =
             parent < 0 ? f->local : oc_matrix_product(&step->frames[parent].world, &f->local);
+        if (f->is_rigid && f->motion.moves) {
+            const oc_linear *axes = parent < 0 ? &identity : &step->frames[parent].world.linear;
+            f->turn = oc_apply(axes, oc_scale(f->motion.axis, f->motion.angle));
+            f->shift = oc_apply(axes, f->motion.shift);
+            f->shift_length = oc_length(f->shift);
+        }
         f->moment = step->moment;
     }
 }
@@ -332,27 +357,21 @@ oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half
     if (own_frame->carrier == last_carrier) return (oc_travel){0};
     const oc_placed_part *placed = oc_step_part_now(step, part);
     const oc_vec *edges = placed->box.half_edges;
-    double radius = radius_of(&(oc_placed_box){oc_splat(0), {edges[0], edges[1], edges[2]}});
+    double radius = step->parts[part].radius;
     oc_vec velocity = oc_splat(0), spin = oc_splat(0);
     double speed = 0, bend = 0;
     for (int32_t mover = own_frame->carrier; mover != last_carrier;) {
         const oc_step_frame *f = &step->frames[mover];
-        const oc_frame_motion *m = &f->motion;
-        int32_t parent = step->tree->joints[mover].parent;
-        oc_vec turn = oc_scale(m->axis, m->angle), shift = m->shift;
-        if (parent >= 0) {
-            turn = oc_apply(&step->frames[parent].world.linear, turn);
-            shift = oc_apply(&step->frames[parent].world.linear, shift);
-        }
-        oc_vec swing = oc_cross(turn, oc_sub(placed->box.center, f->world.translation));
-        double own = oc_length(swing) + fabs(m->angle) * radius + oc_length(shift);
-        velocity = oc_add(velocity, oc_add(swing, shift));
-        spin = oc_add(spin, turn);
-        bend += fabs(m->angle) * (speed + own / 2);
+        double angle = fabs(f->motion.angle);
+        oc_vec swing = oc_cross(f->turn, oc_sub(placed->box.center, f->world.translation));
+        double own = oc_length(swing) + angle * radius + f->shift_length;
+        velocity = oc_add(velocity, oc_add(swing, f->shift));
+        spin = oc_add(spin, f->turn);
+        bend += angle * (speed + own / 2);
         speed += own;
-        mover = frame_or_world(step, parent)->carrier;
-        oc_worker_step(step->worker, 1);
+        mover = frame_or_world(step, step->tree->joints[mover].parent)->carrier;
     }
+    oc_worker_step(step->worker, step->tree->joints[own_frame->carrier].depth);
     double error = 128 * oc_placing_error(step, part) + own_frame->turning * placed->error;
     double rest = half_span *
                   (half_span * bend * SPEED_MARGIN + error * (1 + half_span * own_frame->turning));
@@ -363,13 +382,6 @@ oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half
                            SPEED_MARGIN};
 }
 
-/* An angle is itself rounded, and so is each radius of the speed. Both errors grow with the
- * turning. */
 double oc_placing_error(const oc_step *step, int32_t number) {
-    const oc_part *part = &step->tree->parts[number];
-    const oc_step_frame *f = &step->frames[part->frame];
-    double largest = f->offset + f->norm * oc_length(oc_aabb_extent(part->mesh->bounds));
-    double error =
-        FRAME_ERROR * (step->tree->joints[part->frame].depth + 1) * (1 + f->turning) * largest;
-    return error < UNBOUNDED ? error : UNBOUNDED;
+    return step->parts[number].placing_error;
 }

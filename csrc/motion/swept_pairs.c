@@ -59,7 +59,8 @@ static bool list_pair(listing *l, int32_t part, int32_t other_part, const oc_bod
                                 obstacle,
                                 obstacle ? l->query->margin : l->query->self_margin,
                                 SIZE_MAX,
-                                false};
+                                false,
+                                0};
     return pair && l->pairs->count <= l->most;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     double margin;
     size_t row; /* SIZE_MAX until it has one */
     bool is_settled;
+    uint32_t near_slot; /* for oc_parts_may_meet */
 } oc_swept_pair;
 
 typedef struct {
