@@ -29,10 +29,10 @@ oc_placed_box oc_place_box(const oc_matrix *matrix, oc_aabb box) {
 
 void oc_place_part(oc_placed_part *part, const oc_mesh *mesh, const oc_matrix *matrix,
                    int64_t object) {
-    part->box = place_box(matrix, mesh->vertex_bounds);
+    part->box = place_box(matrix, mesh->bounds);
     const oc_vec *edges = part->box.half_edges;
     oc_vec half = oc_add(oc_add(oc_abs(edges[0]), oc_abs(edges[1])), oc_abs(edges[2]));
-    oc_vec center = oc_apply_to_size(&matrix->linear, oc_abs(oc_aabb_center(mesh->vertex_bounds)));
+    oc_vec center = oc_apply_to_size(&matrix->linear, oc_abs(oc_aabb_center(mesh->bounds)));
     part->error =
         GAP_ERROR * oc_magnitude(oc_add(oc_add(center, half), oc_abs(matrix->translation)));
     part->bounds = oc_aabb_around(part->box.center, oc_add(half, oc_splat(part->error)));

@@ -22,7 +22,7 @@ typedef struct {
     oc_body own_body;
 } oc_placed_part;
 
-/* The matrix, or the body, must outlive the part. */
+/* The mesh has faces, and only they are bounded. The matrix, or the body, must outlive the part. */
 void oc_place_part(oc_placed_part *part, const oc_mesh *mesh, const oc_matrix *matrix,
                    int64_t object);
 void oc_view_body_as_part(oc_placed_part *part, const oc_body *body, int64_t object);
