@@ -38,7 +38,7 @@ TOPICS = {
     "The stand-in for trimesh": ["collision.data", "collision.manager"],
 }
 
-SECTION_ORDER = ["", "Parameters", "Attributes", "Returns", "Raises"]
+SECTION_ORDER = ["", "Parameters", "Attributes", "Returns", "Warns", "Raises"]
 
 INTRODUCTION = """\
 # API reference

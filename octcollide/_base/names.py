@@ -72,14 +72,25 @@ def match(pattern: str, names: Collection[str], argument: str = "pattern") -> li
     >>> match("bolt[?]", ["bolt[1]", "bolt1", "bolt[2]"])
     ['bolt[1]', 'bolt[2]']
     """
+    if isinstance(pattern, str) and (found := matching(pattern, names)):
+        return found
+    raise no_match(pattern, names, argument)
+
+
+def no_match(pattern: object, names: Collection[str], argument: str) -> Exception:
     if not isinstance(pattern, str):
-        raise TypeError(f"{argument} is {pattern!r}; it must be a name or a pattern, as a string.")
+        return TypeError(f"{argument} is {pattern!r}; it must be a name or a pattern, as a string.")
+    return ValueError(f"{argument} {pattern!r} matches no object. {suggestion(pattern, names)}")
+
+
+def matching(pattern: str, names: Collection[str]) -> list[str]:
+    """Do as `match` does, but give an empty list where it would raise."""
     if pattern in names:
         return [pattern]
+    if "*" not in pattern and "?" not in pattern:
+        return []
     expression = re.compile(fnmatch.translate(pattern.replace("[", "[[]")))
-    if found := list(filter(expression.match, names)):
-        return found
-    raise ValueError(f"{argument} {pattern!r} matches no object. {suggestion(pattern, names)}")
+    return list(filter(expression.match, names))
 
 
 def suggestion(name: str, names: Collection[str], owner: str = "scene") -> str:

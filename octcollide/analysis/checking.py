@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from octcollide._base.lengths import read_length, read_tolerance
+from octcollide.analysis.background import Background, background_of
 from octcollide.analysis.doubts import Evidence, warnings_of
-from octcollide.analysis.lengths import read_length, read_tolerance
-from octcollide.analysis.records import Setup, worst_first
+from octcollide.analysis.records import Setup, ids_and_tags, worst_first
 from octcollide.analysis.report import Report
 from octcollide.analysis.running.job import Job
 from octcollide.mesh import Body, Mesh
@@ -102,6 +103,7 @@ def check(
         first, second = snapshots_of(scene, other)
         units = _common_units(scene, other)
         index = index_of(scene, other) if rules else None
+        background = background_of(scene, other)
         pose_count = common_pose_count(
             ("scene", first.pose_count), ("other", None if second is None else second.pose_count)
         )
@@ -121,6 +123,7 @@ def check(
         parts,
         ignored,
         motion,
+        background,
         other_start=job.other_start,
         units=units,
         tolerance=tolerance,
@@ -135,7 +138,7 @@ def report_of(
     parts: Snapshot[str],
     ignored: IgnoredPairs | None,
     motion: Motion | None,
-    known_warnings: tuple[str, ...] = (),
+    background: Background,
     **settings: Any,
 ) -> Report:
     """`settings` are the fields of a `Setup` that do not follow from the rest."""
@@ -148,12 +151,13 @@ def report_of(
         surfaces=tuple(part for part in judged if not parts.meshes[part].solid),
         ignored=len(outcome.left_out),
         continuous=motion is not None,
+        **ids_and_tags(background.metadata),
         **settings,
     )
     evidence = Evidence(
         setup=setup, parts=parts, judged=outcome.judged, left_out=outcome.left_out, ignored=ignored
     )
-    setup = dataclasses.replace(setup, warnings=known_warnings + warnings_of(evidence))
+    setup = dataclasses.replace(setup, warnings=background.warnings + warnings_of(evidence))
     return Report._of(worst_first(outcome.records), setup, parts, motion)
 
 

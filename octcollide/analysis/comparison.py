@@ -122,19 +122,20 @@ def compare(later: Findings, earlier: Findings) -> Comparison:
 
 
 def _shared_pair_keys(*reports: Findings) -> list[Integers]:
-    """Number the pairs of all the reports by their names.
+    """Number the pairs of two reports by their ids or names.
 
     Between two sets one name can be on both sides, so there the order of a pair counts.
     """
-    names = dict.fromkeys(name for report in reports for name in report._setup.names)
-    number_of = {name: number for number, name in enumerate(names)}
-    is_ordered = all(report._setup.other_start is not None for report in reports)
+    setups = [report._setup for report in reports]
+    identities = [own.identities_beside(other) for own, other in (setups, setups[::-1])]
+    number_of = {each: number for number, each in enumerate(identities[0] + identities[1])}
+    is_ordered = all(setup.other_start is not None for setup in setups)
     keys = []
-    for report in reports:
-        numbers = np.array([number_of[name] for name in report._setup.names], np.int64)
+    for report, parts in zip(reports, identities, strict=True):
+        numbers = np.array([number_of[part] for part in parts], np.int64)
         a, b = numbers[report._records["a"]], numbers[report._records["b"]]
         low, high = (a, b) if is_ordered else (np.minimum(a, b), np.maximum(a, b))
-        keys.append(low * len(names) + high)
+        keys.append(low * sum(map(len, identities)) + high)
     return keys
 
 

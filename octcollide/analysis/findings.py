@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 _PICKLE_VERSION = 2
 
 # These are pickled beside the rest of the setup, where 0.1.0 passes over them.
-_LATER_FIELDS = ("strict", "warnings", "continuous", "robot_parts", "self_clearance")
+_LATER_FIELDS = ("strict", "warnings", "continuous", "robot_parts", "self_clearance", "ids", "tags")
 
 _Array = TypeVar("_Array", bound="NDArray[Any]")
 
@@ -73,6 +73,8 @@ class Finding:
     time : float
         The pose, plus the fraction of the next step if a continuous check found it there. NaN if
         neither part moves.
+    id_a, id_b : str or None
+        The parts' ids.
 
     Examples
     --------
@@ -94,6 +96,8 @@ class Finding:
     converged: bool
     inner: str | None = None
     time: float = math.nan
+    id_a: str | None = None
+    id_b: str | None = None
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Finding) else NotImplemented
@@ -154,8 +158,8 @@ class Findings(Sequence[Finding]):
     >>> clashes = oc.check(path, cube).clashes
     >>> clashes.a.tolist(), clashes.b.tolist(), clashes.kind.tolist(), clashes.units
     (['a', 'a'], ['b', 'b'], ['overlap', 'overlap'], None)
-    >>> clashes.inner.tolist(), clashes.time
-    ([None, None], array([2., 1.]))
+    >>> clashes.inner.tolist(), clashes.time, clashes.id_a[0], clashes.id_b[0]
+    ([None, None], array([2., 1.]), None, None)
     >>> clashes.pose, clashes.depth, clashes.distance, clashes.point.shape
     (array([2, 1]), array([0.5 , 0.25]), array([0., 0.]), (2, 3))
     >>> list(clashes[clashes.converged & (clashes.depth > clashes.faceting + 0.3)]) == [clashes[0]]
@@ -183,6 +187,16 @@ class Findings(Sequence[Finding]):
     def b(self) -> NDArray[np.object_]:
         """The name of each finding's second part."""
         return _read_only(self._setup.name_array.take(self._records["b"]))
+
+    @cached_property
+    def id_a(self) -> NDArray[np.object_]:
+        """The id of each finding's first part, or None."""
+        return _read_only(self._setup.id_array.take(self._records["a"]))
+
+    @cached_property
+    def id_b(self) -> NDArray[np.object_]:
+        """The id of each finding's second part, or None."""
+        return _read_only(self._setup.id_array.take(self._records["b"]))
 
     @property
     def pose(self) -> Integers:
@@ -321,6 +335,8 @@ class Findings(Sequence[Finding]):
             converged=bool(record["converged"]),
             inner=SIDES[record["inner"]],
             time=float(record["time"]),
+            id_a=self._setup.id_array[record["a"]],
+            id_b=self._setup.id_array[record["b"]],
         )
 
     def __eq__(self, other: object) -> bool:

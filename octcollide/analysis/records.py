@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from octcollide._base.labels import short_names
+from octcollide._base.lengths import Tolerance
 from octcollide._base.units import factor
 from octcollide.matrices import Floats, Integers
+from octcollide.scene.metadata import Metadata, Tags
 
 Records: TypeAlias = NDArray[np.void]
 Mask: TypeAlias = NDArray[np.bool_]
-Tolerance: TypeAlias = float | Literal["auto"] | None
-
 KINDS = ("duplicate", "contained", "overlap", "touch", "near")
 DUPLICATE, CONTAINED, OVERLAP, TOUCH, NEAR = range(len(KINDS))
 
@@ -67,6 +67,8 @@ class Setup:
     continuous: bool = False
     robot_parts: int = 0  # how many of the first parts are a robot's
     self_clearance: float = 0.0  # in place of `clearance`, between two of those
+    ids: tuple[str | None, ...] = ()  # one for each part, unless none has any
+    tags: tuple[Tags, ...] = ()  # the same
 
     @cached_property
     def name_array(self) -> NDArray[np.object_]:
@@ -107,13 +109,43 @@ class Setup:
         return not (self.fails_on_warnings or self.fails(records).any())
 
     def parts_gone_since(self, earlier: Setup) -> list[str]:
-        """List the earlier names that are no longer there. One name can be in both sets."""
-        return list((Counter(earlier.names) - Counter(self.names)).elements())
+        """List the earlier parts that are no longer there. One name can be in both sets."""
+        theirs = earlier.identities_beside(self)
+        name_of = dict(zip(theirs, earlier.names, strict=True))
+        gone = Counter(theirs) - Counter(self.identities_beside(earlier))
+        return [name_of[identity] for identity in gone.elements()]
+
+    def identities_beside(self, other: Setup) -> list[tuple[bool, str]]:
+        """Key each part as its counterpart in another report: (True, id) or (False, name)."""
+        ours, theirs = self._unique_ids, other._unique_ids
+        known = set(theirs)
+        without_id = {name for name, id in zip(other.names, theirs, strict=True) if id is None}
+        return [
+            (False, name) if id is None or (id not in known and name in without_id) else (True, id)
+            for name, id in zip(self.names, ours, strict=True)
+        ]
+
+    @cached_property
+    def id_array(self) -> NDArray[np.object_]:
+        return np.array(self.ids or [None] * len(self.names), object)
+
+    @cached_property
+    def _unique_ids(self) -> list[str | None]:
+        """An id that several parts of one set share identifies none of them."""
+        sides = [(part >= (self.other_start or 0), id) for part, id in enumerate(self.id_array)]
+        uses = Counter(sides)
+        return [side[1] if uses[side] == 1 else None for side in sides]
 
     def pair_keys(self, records: Records) -> Integers:
         """Give each finding a number that stands for its two parts."""
         keys: Integers = records["a"] * len(self.names) + records["b"]
         return keys
+
+
+def ids_and_tags(parts: list[Metadata]) -> dict[str, Any]:
+    """Give those two fields of a `Setup`."""
+    ids, tags = tuple(part.id for part in parts), tuple(part.tags for part in parts)
+    return {"ids": ids if set(ids) - {None} else (), "tags": tags if any(tags) else ()}
 
 
 def is_between_poses(records: Records) -> Mask:

@@ -8,13 +8,14 @@ from octcollide.analysis import comparison
 from octcollide.analysis.doubts import stated_warnings
 from octcollide.analysis.findings import Findings
 from octcollide.analysis.formats import files, summary, text_format
-from octcollide.analysis.records import OVERLAP, Records, Setup, Tolerance
+from octcollide.analysis.records import OVERLAP, Records, Setup
 
 if TYPE_CHECKING:
     import os
 
     from matplotlib.figure import Figure
 
+    from octcollide._base.lengths import Tolerance
     from octcollide.analysis.comparison import Comparison
     from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot
@@ -111,7 +112,7 @@ class Report(Findings):
         return self._setup.pose_count
 
     def compare(self, earlier: Report) -> Comparison:
-        """Tell what has changed since an earlier report, matching findings by names and pose.
+        """Tell what has changed since an earlier report, matching parts by ids or names.
 
         Examples
         --------

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from octcollide.io.errors import ContentError, cannot_load
+from octcollide.io.options import Options
 from octcollide.io.text import decode
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -44,6 +45,7 @@ class File:
     data: bytes = field(repr=False)
     type: str
     path: Path | None
+    options: Options = field(default_factory=Options)
 
     @property
     def stem(self) -> str:

@@ -14,6 +14,7 @@ from octcollide.io.model import Surface
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import was_float32
 from octcollide.scene.graph import Row
+from octcollide.scene.metadata import NO_METADATA, Metadata
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -35,6 +36,7 @@ class Node:
     matrix: Floats = field(default_factory=lambda: IDENTITY)
     children: list[Node] = field(default_factory=list, repr=False)
     rank: int = 0
+    metadata: Metadata = NO_METADATA
 
 
 def count(roots: Sequence[Node]) -> int:
@@ -75,7 +77,7 @@ def expand(roots: Sequence[Node]) -> list[Row[MeshLike]]:
         for step in reversed(ancestry):
             node, parent = walk[step]
             row_of[step] = len(rows)
-            rows.append(Row(node.name, row_of[parent], node.mesh, node.matrix))
+            rows.append(Row(node.name, row_of[parent], node.mesh, node.matrix, node.metadata))
     return rows
 
 

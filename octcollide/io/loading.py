@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 import os
+import warnings
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
 
 from octcollide._base.units import canonical, factor
-from octcollide.errors import LoadError
+from octcollide.errors import LoadError, LoadWarning
 from octcollide.io import archives, formats, hierarchy, limits
 from octcollide.io.errors import cannot_load
 from octcollide.io.file import NAMELESS, File, PathName, read_file
 from octcollide.io.model import Model
+from octcollide.io.options import Options
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
 from octcollide.scene import Scene, conversion
 from octcollide.scene.graph import Row
+from octcollide.scene.metadata import Provenance, sentences_naming
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -36,6 +41,8 @@ def load_scene(
     units: str | None = None,
     solid: bool | None = None,
     split: Split = "adaptive",
+    deflection: float | str | None = None,
+    split_bodies: bool = False,
 ) -> Scene:
     r"""Read a scene, with its names, hierarchy, shared meshes and units.
 
@@ -54,6 +61,17 @@ def load_scene(
         none is taken to be in it.
     solid, split
         As for `Mesh`, for every mesh.
+    deflection : length, optional
+        How far triangles may depart from an exact surface: a number in the scene's units, or text
+        such as ``"0.002mm"``. The default is 0.01 mm, and more for large parts.
+    split_bodies : bool
+        Whether to turn a part of several bodies into a group of them, so that they are tested
+        against each other.
+
+    Warns
+    -----
+    LoadWarning
+        If the file loaded, but something in it did not. A report on the scene says so too.
 
     Raises
     ------
@@ -71,7 +89,17 @@ def load_scene(
     >>> scene.names, scene.units
     (['sail'], 'm')
     """
-    return load_with_units(source, file_type=file_type, units=units, solid=solid, split=split)[0]
+    scene, _ = load_with_units(
+        source,
+        file_type=file_type,
+        units=units,
+        solid=solid,
+        split=split,
+        deflection=deflection,
+        split_bodies=split_bodies,
+    )
+    _warn_of_losses(scene)
+    return scene
 
 
 def load_with_units(
@@ -81,13 +109,24 @@ def load_with_units(
     units: str | None = None,
     solid: bool | None = None,
     split: Split = "adaptive",
+    deflection: float | str | None = None,
+    split_bodies: bool = False,
 ) -> tuple[Scene, StatedUnits]:
-    """Do the work of `load_scene`, and also tell which unit each file states."""
+    """Do the work of `load_scene`, but for its warnings, and tell which unit each file states."""
     # Bad options are the caller's mistake: refuse them before they can look like a file's fault.
     units = None if units is None else canonical(units)
     Mesh(np.empty((0, 3)), solid=solid, split=split)
 
-    models = [pair for name, one in _listed(source).items() for pair in _read(one, name, file_type)]
+    if not isinstance(split_bodies, bool | np.bool_):
+        raise TypeError(f"split_bodies is {split_bodies!r}; it must be True or False.")
+    options = Options(units, deflection, bool(split_bodies))
+    options.deflection_in("m")
+
+    models = [
+        pair
+        for name, one in _listed(source).items()
+        for pair in _read(one, name, file_type, options)
+    ]
     rows: list[Row[Mesh]] = []
     for label, model in models:
         try:
@@ -102,7 +141,22 @@ def load_with_units(
             for row in converted
         ]
     stated = [(label, _known_units(model)) for label, model in models]
-    return Scene._from_rows(conversion.numbered(rows), units or common_units(stated)), stated
+    by_field = zip(*(model.provenance for _, model in models), strict=True)
+    provenance = Provenance(*(tuple(dict.fromkeys(itertools.chain(*each))) for each in by_field))
+    return Scene._from_rows(
+        conversion.numbered(rows), units or common_units(stated), provenance
+    ), stated
+
+
+def losses_of(scene: Scene) -> list[str]:
+    """Give a sentence for each kind of thing that was in a scene's files and did not load."""
+    named = sentences_naming((name, part._metadata.losses) for name, part in scene._objects.items())
+    return [*scene._provenance.warnings, *named]
+
+
+def _warn_of_losses(scene: Scene) -> None:
+    for sentence in losses_of(scene):
+        warnings.warn(sentence, LoadWarning, stacklevel=3)
 
 
 def load_mesh(
@@ -112,6 +166,7 @@ def load_mesh(
     units: str | None = None,
     solid: bool | None = None,
     split: Split = "adaptive",
+    deflection: float | str | None = None,
 ) -> Mesh:
     """Read everything in a file as one mesh, in world space.
 
@@ -126,7 +181,10 @@ def load_mesh(
     >>> oc.load_mesh(block, units="mm").bounds[1]
     array([25.4, 25.4, 25.4])
     """
-    scene = load_scene(source, file_type=file_type, units=units, solid=solid, split=split)
+    scene, _ = load_with_units(
+        source, file_type=file_type, units=units, solid=solid, split=split, deflection=deflection
+    )
+    _warn_of_losses(scene)
     try:
         return scene.merged()
     except ValueError as error:  # Matrices that are each in range may multiply to one that is not.
@@ -148,10 +206,12 @@ def _listed(source: Any) -> dict[str, object]:
     raise LoadError("source is empty; it must hold at least one path.")
 
 
-def _read(source: Any, name: str, file_type: str | None) -> list[tuple[str, Model]]:
+def _read(
+    source: Any, name: str, file_type: str | None, options: Options
+) -> list[tuple[str, Model]]:
     """Give the models in a source, each with what to call it in a message."""
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
-        models = _read_files(read_file(source, file_type))
+        models = _read_files(read_file(source, file_type), options)
     elif conversion.is_trimesh_scene(source):
         models = [(name, Model.of_scene(source))]
     elif is_mesh_like(source):
@@ -172,11 +232,11 @@ def _read(source: Any, name: str, file_type: str | None) -> list[tuple[str, Mode
     return models
 
 
-def _read_files(file: File) -> list[tuple[str, Model]]:
+def _read_files(file: File, options: Options) -> list[tuple[str, Model]]:
     """Read a file, or each model file of an archive."""
     models, objects = [], 0
     for member in archives.unpack(file, formats.TYPES):
-        model = formats.read(member)
+        model = formats.read(dataclasses.replace(member, options=options))
         models.append((member.label, model))
         objects += len(model.rows)
         try:

@@ -8,6 +8,7 @@ import numpy as np
 
 from octcollide.io.polygons import check_corners
 from octcollide.scene.conversion import read_graph
+from octcollide.scene.metadata import Provenance
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -46,6 +47,8 @@ class Model(NamedTuple):
 
     rows: list[Row[MeshLike]]
     units: frozenset[str]
+    provenance: Provenance = Provenance()
+    knows_bodies: bool = False  # whether the reader has done all that `split_bodies` asks
 
     @staticmethod
     def of_scene(scene: trimesh.Scene) -> Model:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from octcollide._base.lengths import read_length, read_tolerance
 from octcollide._base.names import unique
 from octcollide._base.wording import some_of
+from octcollide.analysis.background import background_of
 from octcollide.analysis.checking import read_flag, report_of
-from octcollide.analysis.lengths import read_length, read_tolerance
 from octcollide.analysis.running.job import Job
 from octcollide.analysis.running.runner import Runner
 from octcollide.matrices import IDENTITY
@@ -58,6 +59,7 @@ def check_path(
     own_frames = tuple(frames.frames)
     with lock:
         first = snapshot_of(robot, "a")
+        background = background_of(robot, obstacles)
         second = None if obstacles is None else snapshot_of(obstacles, LONE_OBSTACLE)
         ignored = IgnoredPairs(rules, index_of(robot, obstacles, LONE_OBSTACLE)) if rules else None
         movers = (
@@ -102,7 +104,7 @@ def check_path(
         parts,
         ignored,
         motion,
-        tuple(filter(None, warnings)),
+        background._replace(warnings=(*filter(None, warnings), *background.warnings)),
         other_start=None,
         units="m",
         tolerance=tolerance,

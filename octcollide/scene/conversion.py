@@ -98,14 +98,20 @@ def convert(
             matrix = _core.checked_matrix(matrix, "matrix")
         except ValueError as error:
             raise ValueError(f"in {row.name!r}, {error}") from None
-        converted.append(Row(row.name, row.parent, meshes.get(id(row.mesh)), matrix))
+        converted.append(Row(row.name, row.parent, meshes.get(id(row.mesh)), matrix, row.metadata))
     return converted
 
 
 def numbered(rows: list[Row[Mesh]]) -> list[Row[Mesh]]:
-    """Make the rows' names unique."""
+    """Make the rows' names unique, and their former names as they were made so."""
     unique = names.unique([row.name for row in rows])
-    return [row._replace(name=name) for row, name in zip(rows, unique, strict=True)]
+    former = names.unique([row.metadata.former_name or row.name for row in rows])
+    return [
+        row._replace(name=name, metadata=row.metadata._replace(former_name=old))
+        if row.metadata.former_name
+        else row._replace(name=name)
+        for row, name, old in zip(rows, unique, former, strict=True)
+    ]
 
 
 def write_graph(rows: list[Row[Mesh]], units: str | None) -> trimesh.Scene:
@@ -117,7 +123,7 @@ def write_graph(rows: list[Row[Mesh]], units: str | None) -> trimesh.Scene:
     # By default trimesh would round a nearly rigid matrix to a rigid one.
     scene = trimesh.Scene(graph=SceneGraph(base_frame=base, repair_rigid=None))
     geometry_names: dict[int, str] = {}
-    for name, parent, mesh, matrix in rows:
+    for name, parent, mesh, matrix, _ in rows:
         edge: dict[str, Any] = {"matrix": matrix}
         if mesh is not None:
             if id(mesh) not in geometry_names:

@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar
 
 from octcollide import _core
 from octcollide.matrices import IDENTITY
+from octcollide.scene.metadata import NO_METADATA, Metadata
 
 if TYPE_CHECKING:
     from collections.abc import Collection
@@ -49,6 +50,7 @@ class Row(NamedTuple, Generic[Shape]):
     parent: int | None
     mesh: Shape | None
     matrix: Floats
+    metadata: Metadata = NO_METADATA
 
 
 class Node:
@@ -62,14 +64,16 @@ class Node:
         "_listed",
         "_matrix",
         "_mesh",
+        "_metadata",
         "_name",
         "_parent",
         "_serial",
         "_world",
     )
 
-    def __init__(self, name: str, mesh: Mesh | None, matrix: Floats) -> None:
+    def __init__(self, name: str, mesh: Mesh | None, matrix: Floats, metadata: Metadata) -> None:
         self._name = name
+        self._metadata = metadata
         self._mesh = mesh
         self._matrix = matrix
         self._serial = next(_serials)
@@ -158,8 +162,8 @@ def rows_of(nodes: list[AnyNode]) -> list[Row[Mesh]]:
     """Flatten nodes, given parents first. One whose parent is left out keeps its world matrix."""
     index: dict[AnyNode | None, int] = {node: i for i, node in enumerate(nodes)}
     return [
-        Row(node._name, index[node._parent], node._mesh, node._matrix)
+        Row(node._name, index[node._parent], node._mesh, node._matrix, node._metadata)
         if node._parent in index
-        else Row(node._name, None, node._mesh, node._world_matrix())
+        else Row(node._name, None, node._mesh, node._world_matrix(), node._metadata)
         for node in nodes
     ]

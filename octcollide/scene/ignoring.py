@@ -14,8 +14,9 @@ import numpy as np
 
 from octcollide import _core
 from octcollide._base.labels import short_names
-from octcollide._base.names import match
+from octcollide._base.names import matching, no_match
 from octcollide.matrices import Integers
+from octcollide.scene.metadata import MetadataIndex
 from octcollide.scene.objects import SceneObject
 from octcollide.scene.patterns import Only
 
@@ -172,12 +173,13 @@ class IgnoredPairs:
         known = self._index.spans
         if pattern in known:
             return [pattern]
-        try:
-            names = match(pattern, self._names_starting(re.split(r"[*?]", pattern)[0]))
-        except ValueError:
-            names = [name] if (name := self._name_by_label.get(pattern)) else []
-        # With no match, the search of all names raises the error with the best suggestions.
-        return names or match(pattern, known, "ignore pattern")
+        if names := matching(pattern, self._names_starting(re.split(r"[*?]", pattern)[0])):
+            return names
+        if tagged := self._by_metadata.matching(pattern, "ignore pattern"):
+            return tagged
+        if pattern in self._name_by_label:
+            return [self._name_by_label[pattern]]
+        raise no_match(pattern, known, "ignore pattern")
 
     def _known_object(self, top: SceneObject) -> str | SceneObject:
         """An object of another scene, such as the source of a selection, is matched by name."""
@@ -196,6 +198,10 @@ class IgnoredPairs:
     def _name_by_label(self) -> dict[str, str]:
         """The names that a summary shortens, so that what it shows can be passed as it stands."""
         return {label: name for name, label in short_names(self._index.names).items()}
+
+    @cached_property
+    def _by_metadata(self) -> MetadataIndex[SceneObject]:
+        return MetadataIndex((each, each._metadata) for each in self._index.span_of)
 
     @cached_property
     def _sorted_names(self) -> list[str]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from octcollide import _core
-from octcollide._base.names import NameList, match, suggestion
+from octcollide._base.names import NameList, matching, no_match, suggestion
 from octcollide._base.units import canonical
 from octcollide._base.wording import counted
 from octcollide.errors import refuse_newer_pickle
@@ -20,6 +21,14 @@ from octcollide.scene.frames import Frame, FrameList, Lineage
 from octcollide.scene.graph import Node, Row, lock, rows_of, subtrees
 from octcollide.scene.journal import Journal
 from octcollide.scene.merging import merge
+from octcollide.scene.metadata import (
+    NO_METADATA,
+    Metadata,
+    MetadataIndex,
+    Provenance,
+    Tags,
+    checked_metadata,
+)
 from octcollide.scene.patterns import Only
 
 if TYPE_CHECKING:
@@ -60,18 +69,33 @@ class SceneObject(Node):
     >>> hand.mesh = oc.Mesh(*oc.shapes.box(0, 1))
     >>> arm.names, hand.body.bounds[1]
     (['hand'], array([6., 3., 1.]))
+    >>> bolt = scene.add("bolt", id="A-113", tags={"kind": "fastener"})
+    >>> bolt.id, bolt.tags["kind"]
+    ('A-113', 'fastener')
     """
 
     __slots__ = ("_scene",)
 
-    def __init__(self, scene: Scene, name: str, mesh: Mesh | None, matrix: Floats) -> None:
-        super().__init__(name, mesh, matrix)
+    def __init__(
+        self, scene: Scene, name: str, mesh: Mesh | None, matrix: Floats, metadata: Metadata
+    ) -> None:
+        super().__init__(name, mesh, matrix, metadata)
         self._scene: Scene | None = scene
 
     @property
     def name(self) -> str:
         """The name, which is unique in the scene."""
         return self._name
+
+    @property
+    def id(self) -> str | None:
+        """What identifies it when it is renamed, such as an IFC GlobalId; or None."""
+        return self._metadata.id
+
+    @property
+    def tags(self) -> Tags:
+        """A read-only mapping to strings, or tuples of them. A pattern ``key=value`` matches it."""
+        return MappingProxyType(self._metadata.tags)
 
     @property
     def parent(self) -> SceneObject | None:
@@ -192,13 +216,24 @@ class Scene:
     (array([1., 1., 4.]), 'm')
     """
 
-    __slots__ = ("__weakref__", "_journal", "_name_lists", "_objects", "_root", "_units")
+    __slots__ = (
+        "__weakref__",
+        "_journal",
+        "_metadata_index",
+        "_name_lists",
+        "_objects",
+        "_provenance",
+        "_root",
+        "_units",
+    )
 
     def __init__(self, units: str | None = None) -> None:
         self._units = None if units is None else canonical(units)
-        self._root = SceneObject(self, "", None, IDENTITY)
+        self._root = SceneObject(self, "", None, IDENTITY, NO_METADATA)
+        self._provenance = Provenance()
         self._objects: dict[str, SceneObject] = {}
         self._name_lists: dict[SceneObject, NameList] = {}
+        self._metadata_index: MetadataIndex[SceneObject] | None = None
         self._journal = Journal()
 
     @property
@@ -227,6 +262,8 @@ class Scene:
         matrix: ArrayLike | None = None,
         *,
         parent: SceneObject | str | None = None,
+        id: str | None = None,
+        tags: Tags | None = None,
     ) -> SceneObject:
         """Add an object and return it.
 
@@ -241,6 +278,10 @@ class Scene:
             Where the object stands within its parent. The default is the identity.
         parent : SceneObject or str, optional
             The object that this one moves with.
+        id : str, optional
+            What identifies it when it is renamed. `Report.compare` matches parts by it.
+        tags : mapping, optional
+            From strings to a string, or a tuple of them. A pattern ``key=value`` matches these.
 
         Examples
         --------
@@ -253,7 +294,7 @@ class Scene:
         """
         if not isinstance(name, str):
             raise TypeError(f"name is of type {type(name).__name__}; it must be a string.")
-        part = str(name), _as_mesh(mesh), _as_matrix(matrix)
+        part = str(name), _as_mesh(mesh), _as_matrix(matrix), checked_metadata(id, tags)
         with lock:
             if name in self._objects:
                 raise ValueError(f"name is {name!r}, which is taken; names in a scene are unique.")
@@ -275,6 +316,7 @@ class Scene:
         with lock:
             top = self._find(name, "name")
             self._name_lists.clear()
+            self._metadata_index = None
             self._journal.clear()
             top._detach()
             for part in subtrees([top]):
@@ -292,9 +334,9 @@ class Scene:
         ----------
         *patterns : str, SceneObject or an iterable of them
             Names, or patterns in which ``*`` is any run of characters and ``?`` is any one. An
-            exact name wins, and a pattern that matches nothing is an error. With no patterns,
-            everything is selected; with an empty list, nothing is. Wrap one in `only` to leave
-            its descendants aside, here or in `exclude`.
+            exact name wins, ``key=value`` matches tags, and a pattern that matches nothing is an
+            error. With no patterns, everything is selected; with an empty list, nothing is. Wrap
+            one in `only` to leave its descendants aside, here or in `exclude`.
         exclude : str, SceneObject or an iterable of them
             Objects to leave out, with their descendants.
 
@@ -320,7 +362,7 @@ class Scene:
             chosen = self._matching(wanted, "pattern") if patterns else self._objects.values()
             left_out = set(self._matching(exclusions, "exclude"))
             kept = [part for part in chosen if part not in left_out]
-            selection = Scene._from_rows(rows_of(kept), self._units)
+            selection = Scene._from_rows(rows_of(kept), self._units, self._provenance)
             selection._root._world_matrix()
             ancestors = FrameList()
             for part, copy in zip(kept, selection._objects.values(), strict=True):
@@ -358,7 +400,7 @@ class Scene:
             row._replace(matrix=_as_matrix(row.matrix[pose])) if row.matrix.ndim == 3 else row
             for row in rows
         ]
-        return Scene._from_rows(posed, self._units)
+        return Scene._from_rows(posed, self._units, self._provenance)
 
     def merged(self) -> Mesh:
         """Make one mesh of all objects, in world space.
@@ -432,7 +474,8 @@ class Scene:
     def __contains__(self, name: object) -> bool:
         if isinstance(name, SceneObject):
             return name._scene is self
-        return name in self._objects
+        with lock:
+            return name in self._objects or name in self._by_metadata().by_former_name
 
     def __iter__(self) -> Iterator[str]:
         with lock:
@@ -450,24 +493,34 @@ class Scene:
 
     def __getstate__(self) -> dict[str, Any]:
         with lock:
-            objects = [tuple(row) for row in self._rows()]
+            rows = self._rows()
             frames = FrameList()
             with_lineage = (part for part in self._objects.values() if part._lineage is not None)
             own_frames = {part._name: frames.add_object(part) for part in with_lineage}
+        objects = [row[:4] for row in rows]
         state: dict[str, Any] = {
             "version": _PICKLE_VERSION,
             "units": self._units,
             "objects": objects,
         }
-        if own_frames:  # 0.1.0, which has no motion between poses, passes over this.
+        # 0.1.0 passes over the keys that follow.
+        if own_frames:
             state["lineages"] = [frame[:3] for frame in frames.frames], own_frames
+        if metadata := {
+            row.name: tuple(row.metadata) for row in rows if row.metadata != NO_METADATA
+        }:
+            state["metadata"] = metadata
+        if any(self._provenance):
+            state["provenance"] = tuple(self._provenance)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
         Scene.__init__(self, state["units"])
+        self._provenance = Provenance(*state.get("provenance", ()))
+        metadata = {name: Metadata(*fields) for name, fields in state.get("metadata", {}).items()}
         self._fill(
-            Row(name, parent, mesh, _as_matrix(matrix))
+            Row(name, parent, mesh, _as_matrix(matrix), metadata.get(name, NO_METADATA))
             for name, parent, mesh, matrix in state["objects"]
         )
         stored, own_frames = state.get("lineages", ([], {}))
@@ -484,9 +537,12 @@ class Scene:
         return self._root._snapshot.native()
 
     @staticmethod
-    def _from_rows(rows: Iterable[Row[Mesh]], units: str | None = None) -> Scene:
+    def _from_rows(
+        rows: Iterable[Row[Mesh]], units: str | None = None, provenance: Provenance | None = None
+    ) -> Scene:
         """Make a scene of rows whose names are unique and whose matrices are checked."""
         scene = Scene(units)
+        scene._provenance = provenance or Provenance()
         scene._fill(rows)
         return scene
 
@@ -502,15 +558,17 @@ class Scene:
 
     def _fill(self, rows: Iterable[Row[Mesh]]) -> None:
         added: list[SceneObject] = []
-        for name, parent, mesh, matrix in rows:
+        for name, parent, mesh, matrix, metadata in rows:
             above = self._root if parent is None else added[parent]
-            added.append(self._insert(name, mesh, matrix, above))
+            added.append(self._insert(name, mesh, matrix, metadata, above))
 
     def _insert(
-        self, name: str, mesh: Mesh | None, matrix: Floats, parent: SceneObject
+        self, name: str, mesh: Mesh | None, matrix: Floats, metadata: Metadata, parent: SceneObject
     ) -> SceneObject:
-        part = SceneObject(self, name, mesh, matrix)
+        part = SceneObject(self, name, mesh, matrix, metadata)
         self._name_lists.clear()
+        if metadata is not NO_METADATA:
+            self._metadata_index = None
         self._journal.note(part, parent)
         part._attach(parent)
         self._objects[name] = part
@@ -523,9 +581,18 @@ class Scene:
             return key
         if not isinstance(key, str):
             raise TypeError(f"{argument} is {key!r}; it must be an object's name, as a string.")
-        if key not in self._objects:
-            raise KeyError(f"No object is named {key!r}. {suggestion(key, self._objects)}")
-        return self._objects[key]
+        if key in self._objects:
+            return self._objects[key]
+        if renamed := self._by_metadata().by_former_name.get(key):
+            return renamed[0]
+        raise KeyError(f"No object is named {key!r}. {suggestion(key, self._objects)}")
+
+    def _by_metadata(self) -> MetadataIndex[SceneObject]:
+        if self._metadata_index is None:
+            self._metadata_index = MetadataIndex(
+                (part, part._metadata) for part in self._objects.values()
+            )
+        return self._metadata_index
 
     def _matching(
         self, patterns: Iterable[SceneObject | str | Only], argument: str
@@ -537,8 +604,14 @@ class Scene:
             pattern, found = (given.pattern, alone) if isinstance(given, Only) else (given, tops)
             if isinstance(pattern, SceneObject):
                 found.append(self._find(pattern, argument))
+            elif isinstance(pattern, str) and (named := matching(pattern, self._objects)):
+                found += map(self._objects.__getitem__, named)
+            elif isinstance(pattern, str) and (
+                tagged := self._by_metadata().matching(pattern, argument)
+            ):
+                found += tagged
             else:
-                found += [self._objects[name] for name in match(pattern, self._objects, argument)]
+                raise no_match(pattern, self._objects, argument)
         return sorted({*subtrees(tops), *alone}, key=lambda part: part._serial)
 
     def _names_under(self, top: SceneObject) -> NameList:

@@ -69,12 +69,15 @@ def test_intervals_are_runs_of_each_pair_with_their_worst(row):
 def test_pandas_gets_a_row_for_each_finding(report):
     require_module("pandas")
     table = report.to_pandas()
-    assert " ".join(table) == "a b pose kind depth distance x y z faceting converged inner time"
+    assert (
+        " ".join(table)
+        == "a b pose kind depth distance x y z faceting converged inner time id_a id_b"
+    )
     assert table.loc[5, ["a", "kind", "distance", "x"]].tolist() == ["near 1", "near", 0.5, 2.25]
     assert table.attrs["units"] == "mm"
     table.loc[5, "distance"] = 9
     assert report[5].distance == 0.5
-    assert report[:0].to_pandas().shape == (0, 13)
+    assert report[:0].to_pandas().shape == (0, 15)
 
 
 def test_missing_pandas_is_named(report, monkeypatch):

@@ -12,16 +12,16 @@ if TYPE_CHECKING:
 _NOT_PLAIN_TEXT = tuple("=+-@'\uff1d\uff0b\uff0d\uff20")
 
 # Columns keep their places from release to release, so new ones go last.
-_AFTER_UNITS = ("inner", "time")
+_AFTER_UNITS = ("inner", "time", "id_a", "id_b")
 
 
 def write(report: Findings, file: TextIO) -> None:
     columns = {heading: column.tolist() for heading, column in report._flat_columns().items()}
-    for side in "ab":
-        columns[side] = [_as_plain_text(name) for name in columns[side]]
+    for heading in "a", "b", "id_a", "id_b":
+        columns[heading] = [text and _as_plain_text(text) for text in columns[heading]]
     columns["units"] = [report.units] * len(report)
     columns |= {heading: columns.pop(heading) for heading in _AFTER_UNITS}
-    if not all(name.isascii() for name in report._setup.names):
+    if not all(name.isascii() for name in (*report._setup.names, *filter(None, report._setup.ids))):
         file.write("\N{BYTE ORDER MARK}")  # Without it, Excel assumes a local encoding.
     csv.writer(file).writerow(columns)
     # Names are always quoted, since some spreadsheets also split cells at semicolons and tabs.

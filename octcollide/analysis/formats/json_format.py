@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
+from octcollide._base.lengths import read_length, read_tolerance
 from octcollide._base.units import canonical
-from octcollide.analysis.lengths import read_length, read_tolerance
-from octcollide.analysis.records import KINDS, RECORD, Records, Setup, worst_first
+from octcollide.analysis.records import KINDS, RECORD, Records, Setup, ids_and_tags, worst_first
 from octcollide.runtime import __version__
+from octcollide.scene.metadata import checked_metadata
 from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ def write(records: Records, setup: Setup, file: TextIO) -> None:
         {"name": name, "mesh": mesh, "surface": part in surfaces}
         for part, (name, mesh) in enumerate(zip(setup.names, setup.meshes, strict=True))
     ]
+    for key, values in ("id", setup.ids), ("tags", setup.tags):
+        for entry, value in zip(parts, values, strict=False):
+            entry[key] = value
     head = {
         "format": FORMAT,
         "format_version": setup.format_version,
@@ -88,7 +92,7 @@ def _entries(records: Records, setup: Setup) -> Iterator[dict[str, object]]:
             "inner": _INNER[int(record["inner"])],
             "time": _number(record["time"]),
             "must_stay_apart": bool(record["must_stay_apart"]),
-        }
+        } | {f"id_{side}": setup.ids[record[side]] for side in "ab" if setup.ids}
 
 
 def _number(value: float) -> float | None:
@@ -126,7 +130,16 @@ def _read_setup(document: dict[str, Any]) -> Setup:
     first, second = _field(document, "parts", list), _field(document, "other_parts", list, _NULL)
     parts = first + (second or [])
     units = _field(document, "units", str, _NULL)
+    try:
+        metadata = [
+            checked_metadata(part.get("id"), part.get("tags"))
+            for part in parts
+            if isinstance(part, dict)
+        ]
+    except TypeError as error:
+        raise ValueError(f"in a part, {error}".removesuffix(".")) from None
     return Setup(
+        **ids_and_tags(metadata),
         names=tuple(_field(part, "name", str) for part in parts),
         meshes=tuple(_whole(part, "mesh", 0, len(parts)) for part in parts),
         other_start=None if second is None else len(first),

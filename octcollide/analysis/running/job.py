@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import _core
-from octcollide.analysis.records import NEAR, OVERLAP, RECORD, Records, Tolerance
+from octcollide.analysis.records import NEAR, OVERLAP, RECORD, Records
 from octcollide.matrices import Integers
 from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from octcollide._base.lengths import Tolerance
     from octcollide.scene.ignoring import PairFilter
     from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot

@@ -1,15 +1,16 @@
-"""Reading a tolerance or a clearance, which may carry a unit."""
+"""Reading a length such as a tolerance, which may carry a unit."""
 
 from __future__ import annotations
 
 import numbers
 import re
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from octcollide._base.units import factor
-from octcollide.analysis.records import Tolerance
+
+Tolerance: TypeAlias = float | Literal["auto"] | None
 
 _LONGEST = 1e40
 _NUMBER_AND_UNIT = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,*]*)\s*")
