@@ -7,6 +7,7 @@
 #include "python/call.h"
 #include "python/matrices.h"
 #include "python/mesh_arrays.h"
+#include "solid/bodies.h"
 #include "solid/shells.h"
 
 typedef struct {
@@ -114,6 +115,24 @@ static PyObject *closed_and_solid(PyObject *self, PyObject *none) {
                         shells->is_sealed ? Py_True : Py_False);
 }
 
+static PyObject *bodies(PyObject *self, PyObject *none) {
+    (void)none;
+    npy_intp count = (npy_intp)mesh_of(self)->face_count;
+    PyObject *numbers = PyArray_SimpleNew(1, &count, NPY_INT64);
+    PyObject *doubts = numbers ? PyArray_SimpleNew(1, &count, NPY_BOOL) : NULL;
+    PyObject *result = NULL;
+    if (doubts) {
+        int64_t *body_of = PyArray_DATA((PyArrayObject *)numbers);
+        uint8_t *is_doubtful = PyArray_DATA((PyArrayObject *)doubts);
+        oc_call call;
+        oc_find_bodies(mesh_of(self), body_of, is_doubtful, oc_call_begin(&call));
+        if (oc_call_end(&call)) result = PyTuple_Pack(2, numbers, doubts);
+    }
+    Py_XDECREF(numbers);
+    Py_XDECREF(doubts);
+    return result;
+}
+
 static PyObject *placed_bounds(PyObject *self, PyObject *matrix) {
     const oc_mesh *mesh = mesh_of(self);
     oc_matrices m = {0};
@@ -176,6 +195,7 @@ bool oc_add_mesh_type(PyObject *module) {
         {"faces", faces, METH_NOARGS, NULL},
         {"sizes", sizes, METH_NOARGS, NULL},
         {"closed_and_solid", closed_and_solid, METH_NOARGS, NULL},
+        {"bodies", bodies, METH_NOARGS, NULL},
         {"placed_bounds", placed_bounds, METH_O, NULL},
         {"boxes", boxes, METH_O, NULL},
         {"validate", validate, METH_NOARGS, NULL},

@@ -34,12 +34,6 @@ typedef struct {
     uint32_t side; /* the one that looks toward greater angles */
 } spoke;
 
-/* Grows with the angle of (x, y), from 0 to 4. Unlike atan2 it is the same on every platform. */
-static double pseudo_angle(double x, double y) {
-    double sum = fabs(x) + fabs(y), cosine = sum > 0 ? x / sum : 1;
-    return y < 0 ? 3 + cosine : 1 - cosine;
-}
-
 static int compare_spokes(const void *first, const void *second) {
     const spoke *a = first, *b = second;
     return a->angle != b->angle ? OC_COMPARE(a->angle, b->angle) : OC_COMPARE(a->side, b->side);
@@ -48,17 +42,13 @@ static int compare_spokes(const void *first, const void *second) {
 /* A lone face is at a hole, where its sides are left apart. */
 static void join_around(arrangement *a, const oc_edge *edge, oc_list *list) {
     const oc_patches *p = a->patches;
-    const oc_vec *vertices = p->topology->mesh->vertices;
-    oc_vec axis = oc_unit(oc_sub(vertices[edge->high], vertices[edge->low]));
-    oc_vec x = oc_unit(oc_cross(axis, oc_dominant_axis(axis) ? oc_xyz(1, 0, 0) : oc_xyz(0, 1, 0)));
-    oc_vec y = oc_cross(axis, x);
     list->count = 0;
     for (size_t i = 0; i < edge->count && oc_worker_step(a->worker, 1); i++) {
         uint32_t patch = p->patch_of[edge->uses[i].face];
         spoke *added = a->takes_part[patch] ? OC_APPEND(a->worker, list, spoke) : NULL;
         if (!added) continue;
         oc_vec rise = oc_rise_over_edge(p->topology, edge, i);
-        added->angle = pseudo_angle(oc_dot(rise, x), oc_dot(rise, y));
+        added->angle = oc_angle_around_edge(p->topology, edge, rise);
         added->side = 2 * patch + (oc_patch_direction(p, edge->uses[i]) > 0 ? FRONT : BACK);
     }
     if (list->count > 2) oc_list_sort(list, 0, sizeof(spoke), compare_spokes, a->worker);

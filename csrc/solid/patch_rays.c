@@ -4,10 +4,8 @@
 
 #define CROSSINGS_PER_FACE 256
 #define SPARE_CROSSINGS 1000000
-#define DIRECTION_COUNT 6
 
-/* Far apart, and at angles that no model would have. */
-static const oc_vec directions[DIRECTION_COUNT] = {
+const oc_vec oc_ray_directions[OC_RAY_DIRECTION_COUNT] = {
     {0.8713, 0.3941, 0.2926},  {-0.3347, -0.9121, 0.2368}, {-0.4219, 0.3173, -0.8493},
     {-0.7907, 0.2719, 0.5485}, {0.4637, -0.5501, -0.6945}, {0.1873, 0.9323, -0.3094}};
 
@@ -41,10 +39,10 @@ static bool count_crossing(oc_visitor *self, const oc_body *body, uint32_t slot)
 
 /* The first number that two rays agree on. */
 static int64_t winding_at(crossing_count *c, oc_vec p) {
-    int64_t found[DIRECTION_COUNT];
+    int64_t found[OC_RAY_DIRECTION_COUNT];
     int count = 0;
-    for (int i = 0; i < DIRECTION_COUNT; i++) {
-        c->ray = oc_ray_along(p, directions[i]);
+    for (int i = 0; i < OC_RAY_DIRECTION_COUNT; i++) {
+        c->ray = oc_ray_along(p, oc_ray_directions[i]);
         c->winding = 0;
         c->meets_edge = false;
         oc_walk_ray(&c->rays->body, &c->ray, 0, &c->base);
@@ -56,12 +54,14 @@ static int64_t winding_at(crossing_count *c, oc_vec p) {
     return c->winding;
 }
 
+int64_t oc_crossing_budget(const oc_mesh *mesh) {
+    return SPARE_CROSSINGS + CROSSINGS_PER_FACE * (int64_t)mesh->face_count;
+}
+
 oc_patch_rays oc_patch_rays_start(const oc_patches *patches, oc_worker *worker) {
     const oc_mesh *mesh = patches->topology->mesh;
-    oc_patch_rays rays = {.patches = patches,
-                          .crossings_left =
-                              SPARE_CROSSINGS + CROSSINGS_PER_FACE * (int64_t)mesh->face_count,
-                          .worker = worker};
+    oc_patch_rays rays = {
+        .patches = patches, .crossings_left = oc_crossing_budget(mesh), .worker = worker};
     oc_body_place(&rays.body, mesh, &OC_IDENTITY, 0);
     return rays;
 }

@@ -5,6 +5,11 @@
 #include "scene/body.h"
 #include "solid/patches.h"
 
+#define OC_RAY_DIRECTION_COUNT 6
+
+/* Far apart, and at angles that no model would have. */
+extern const oc_vec oc_ray_directions[OC_RAY_DIRECTION_COUNT];
+
 typedef struct {
     const oc_patches *patches;
     oc_body body;
@@ -15,6 +20,7 @@ typedef struct {
     oc_worker *worker;
 } oc_patch_rays;
 
+int64_t oc_crossing_budget(const oc_mesh *mesh);
 oc_patch_rays oc_patch_rays_start(const oc_patches *patches, oc_worker *worker);
 
 OC_INLINE bool oc_has_rays_left(const oc_patch_rays *rays) {

@@ -116,3 +116,12 @@ oc_vec oc_rise_over_edge(const oc_topology *t, const oc_edge *edge, size_t use) 
     oc_vec offset = oc_sub(vertices[third], vertices[edge->low]);
     return oc_along(offset, along, -oc_dot(offset, along) / oc_max(oc_dot(along, along), DBL_MIN));
 }
+
+double oc_angle_around_edge(const oc_topology *t, const oc_edge *edge, oc_vec rise) {
+    oc_vec axis = oc_unit(oc_sub(t->mesh->vertices[edge->high], t->mesh->vertices[edge->low]));
+    oc_vec across =
+        oc_unit(oc_cross(axis, oc_dominant_axis(axis) ? oc_xyz(1, 0, 0) : oc_xyz(0, 1, 0)));
+    double x = oc_dot(rise, across), y = oc_dot(rise, oc_cross(axis, across));
+    double sum = fabs(x) + fabs(y), cosine = sum > 0 ? x / sum : 1;
+    return y < 0 ? 3 + cosine : 1 - cosine;
+}

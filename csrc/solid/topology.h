@@ -43,3 +43,7 @@ OC_INLINE int32_t oc_third_vertex(oc_face face, const int32_t *same_as, const oc
 
 /* From the line of a welded edge to the third corner of the face of one of its uses. */
 oc_vec oc_rise_over_edge(const oc_topology *topology, const oc_edge *edge, size_t use);
+
+/* Grows with the angle of a rise about its edge, from 0 to 4. A face that runs up the edge looks
+ * toward greater angles. Unlike atan2 it is the same on every platform. */
+double oc_angle_around_edge(const oc_topology *topology, const oc_edge *edge, oc_vec rise);

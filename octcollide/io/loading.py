@@ -13,7 +13,7 @@ import numpy as np
 
 from octcollide._base.units import canonical, factor
 from octcollide.errors import LoadError, LoadWarning
-from octcollide.io import archives, formats, hierarchy, limits
+from octcollide.io import archives, bodies, formats, hierarchy, limits
 from octcollide.io.errors import cannot_load
 from octcollide.io.file import NAMELESS, File, PathName, read_file
 from octcollide.io.model import Model
@@ -131,7 +131,9 @@ def load_with_units(
     for label, model in models:
         try:
             scale = _scale(model, units)
-            flattened = hierarchy.flatten_singular(model.rows)
+            is_unsplit = split_bodies and not model.knows_bodies
+            parts = bodies.split(model.rows) if is_unsplit else model.rows
+            flattened = hierarchy.flatten_singular(parts)
             converted = conversion.convert(flattened, scale=scale, solid=solid, split=split)
         except ValueError as error:
             raise cannot_load(label, error) from None

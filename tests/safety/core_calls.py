@@ -34,6 +34,13 @@ def _dirty_box():
     return np.concatenate([soup, soup[:1], recut, wall, cavity]).reshape(-1, 3)
 
 
+def _touching_boxes():
+    """Make a hollow box and one that shares a side with it, with their faces mixed."""
+    vertices, faces = shapes.box(-0.5, 0.5)
+    soup = vertices[faces]
+    return np.stack([soup, soup + np.array([1, 0, 0]), 0.5 * soup[:, ::-1]], 1).reshape(-1, 3)
+
+
 def _placement(mesh, matrix):
     placement = _core.Placement()
     placement._try_pose(mesh, matrix)
@@ -158,6 +165,8 @@ def _pose_calls(probe_count=9):
         "faces": (ball.faces,),
         "sizes": (ball.sizes,),
         "closed_and_solid": (ball.closed_and_solid,),
+        "bodies": (dirty.bodies,),
+        "bodies that touch": (_mesh(_touching_boxes(), None).bodies,),
         "placed_bounds": (ball.placed_bounds, poses),
         "boxes": (ball.boxes, 1),
         "validate": (ball.validate,),
