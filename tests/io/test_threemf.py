@@ -58,3 +58,65 @@ def test_what_would_give_the_wrong_shape_is_refused(old, new, message):
     data = package_3mf(model_3mf().replace(old, new), {"inch.model": model_3mf(unit="inch")})
     with pytest.raises(oc.LoadError, match=message):
         load(data, "3mf")
+
+
+SCHEMAS = "http://schemas.microsoft.com/3dmanufacturing/"
+
+
+def with_extension(model, namespace="urn:example:notes", required=""):
+    return model.replace(
+        "<model ", f'<model xmlns:x="{namespace}" requiredextensions="{required}" '
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["material/2015/02", "trianglesets/2021/07", "slice/2015/07", "core/2015/02"]
+)
+def test_a_required_extension_that_changes_no_triangle_is_accepted(name):
+    data = package_3mf(with_extension(model_3mf(), SCHEMAS + name, "p x"))
+    assert_array_equal(triangles(load(data, "3mf")), TRIANGLES)
+
+
+@pytest.mark.parametrize("is_in_sub_model", [False, True])
+@pytest.mark.parametrize(
+    ("namespace", "required"),
+    [("urn:example:shapes", "p x"), (f"{SCHEMAS}securecontent/2019/04", "x"), ("urn:x", "absent")],
+)
+def test_any_other_required_extension_is_refused(namespace, required, is_in_sub_model):
+    model = with_extension(model_3mf(), namespace, required)
+    root = model_3mf(build='<item objectid="1" p:path="/a.model"/>') if is_in_sub_model else model
+    with pytest.raises(oc.LoadError, match=f"needs the extension ({namespace}|absent)"):
+        load(package_3mf(root, {"a.model": model}), "3mf")
+
+
+def test_a_mesh_that_stands_in_for_slices_is_refused():
+    model = model_3mf().replace("<object ", '<object x:meshresolution="lowres" ')
+    with pytest.raises(oc.LoadError, match="slices"):
+        load(package_3mf(with_extension(model, f"{SCHEMAS}slice/2015/07", "x")), "3mf")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<vertices>", '<vertices><x:vertex x="9" y="9" z="9"/>'),
+        ("<triangles>", '<triangles><x:triangle v1="0" v2="1" v3="2"/>'),
+        ("<mesh>", '<mesh><x:notes><vertex x="9" y="9" z="9"/></x:notes><x:levelset/>'),
+        ("<mesh>", "<x:mesh/><mesh>"),
+        ("<mesh>", '<x:components><x:component objectid="1"/></x:components><mesh>'),
+        ("<resources>", '<resources><x:object id="1"/>'),
+        ("<build>", '<build><x:item objectid="1"/>'),
+        ("<item ", '<item x:path="/notes.model" '),
+        ("core/2015/02", "2013/01"),
+    ],
+    ids=range(9),
+)
+def test_what_is_in_another_namespace_is_passed_over(old, new):
+    data = package_3mf(with_extension(model_3mf().replace(old, new)))
+    assert_array_equal(triangles(load(data, "3mf")), TRIANGLES)
+
+
+def test_a_placed_object_with_nothing_to_read_is_warned_of():
+    objects = solid_3mf() + '<object id="2" name="ball"><x:sphere/></object>'
+    model = with_extension(model_3mf(objects, '<item objectid="1"/><item objectid="2"/>'))
+    with pytest.warns(oc.LoadWarning, match="no triangles .*: ball"):
+        load(package_3mf(model), "3mf")
