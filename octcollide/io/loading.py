@@ -237,15 +237,17 @@ def _read(
 def _read_files(file: File, options: Options) -> list[tuple[str, Model]]:
     """Read a file, or each model file of an archive."""
     models, objects = [], 0
-    for member in archives.unpack(file, formats.TYPES):
+    unpacker = archives.Unpacker(formats.TYPES)
+    for member in unpacker.files(file):
         model = formats.read(dataclasses.replace(member, options=options))
-        models.append((member.label, model))
+        models.append((member.label, archives.placed(model, member)))
         objects += len(model.rows)
         try:
             limits.check_objects(objects)
         except ValueError as error:
             raise cannot_load(file.label, error) from None
-    return models
+    label, last = models[-1]
+    return [*models[:-1], (label, unpacker.noted(last))]
 
 
 def _has_faces(mesh: MeshLike) -> bool:

@@ -23,6 +23,10 @@ class Package:
         self.size = sum(entry.file_size for entry in entries)
         limits.check_archive(len(entries), self.size)
         self._entries = {normal(entry.filename): entry for entry in entries}
+        self._ambiguous: set[str] = set()
+        for entry in entries:
+            if entry.CRC != self._entries[normal(entry.filename)].CRC:
+                self._ambiguous.add(normal(entry.filename))
         self._folded = {name.casefold(): entry for name, entry in self._entries.items()}
 
     @property
@@ -36,11 +40,19 @@ class Package:
         entry = self._find(name)
         if entry is None:
             raise FileNotFoundError(name)
+        if normal(entry.filename) in self._ambiguous:
+            raise ContentError(f"it holds different files that are all called {name!r}.")
         if entry.flag_bits & 1:
             raise ContentError(f"{name!r} in it needs a password; unpack it first.")
         with self._zip.open(entry) as member:
             # With no size given, an entry that understates its own is unpacked whole.
             return member.read(entry.file_size + 1)
+
+    def name_of(self, name: str) -> str:
+        """Give the entry of `names` that a link leads to."""
+        if (entry := self._find(name)) is None:
+            raise FileNotFoundError(name)
+        return normal(entry.filename)
 
     def _find(self, name: str) -> zipfile.ZipInfo | None:
         for spelling in (normal(name), normal(unquote(name))):

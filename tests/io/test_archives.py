@@ -71,10 +71,64 @@ class TestEveryKind:
             load(PACKERS[kind]({f"{name}.obj": SAIL for name in "abc"}), kind)
 
 
-def test_a_model_of_another_type_is_passed_over_only_as_a_twin():
-    assert load(zipped({"sail.obj": SAIL, "source/Sail.FBX": b"?"}), "zip").names == ["sail"]
-    with pytest.raises(oc.LoadError, match=r"mast\.fbx"):
-        load(zipped({"sail.obj": SAIL, "mast.fbx": b"?"}), "zip")
+@pytest.mark.parametrize("twin", ["Sail.FBX", "source/sail.blend", "sail.vtk.gz"])
+def test_another_form_of_a_model_is_passed_over_with_a_warning(twin):
+    with pytest.warns(oc.LoadWarning, match=twin):
+        scene = load(zipped({"inner.zip": zipped({"sail.obj": SAIL, twin: b"?"})}), "zip")
+    assert scene.names == ["sail"]
+    assert any(twin in line for line in oc.check(scene).warnings)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *((name, b"?") for name in ["mast.fbx", "mast.vtk.gz", "mast.new", "mast", "mast.bin"]),
+        *((name, b"?") for name in ["more.7z", "boat.urdf", "jib/sail.wrl", "._mast.fbx"]),
+        ("mast.txt", b"solid mast\r\n  facet normal 0 0 1\r\n"),
+        ("mast.txt", b"# A mast\n" + SAIL),
+        ("mast.xml", dae().encode("utf-16")),
+        ("mast.json", b'{"geometries": []}'),
+        ("README", b"ISO-10303-21;"),
+    ],
+)
+def test_what_may_be_a_model_is_never_passed_over(kind, name, content):
+    with pytest.raises(oc.LoadError, match=f"'{name}', which may be a model"):
+        load(PACKERS[kind]({"sail.obj": SAIL, name: content}), kind)
+
+
+def test_notes_pictures_and_materials_are_passed_over_in_silence(recwarn):
+    names = ["LICENSE", ".DS_Store", "a.PNG", "sail.mtl", "b.pdf", "c.json", "d.txt.gz", "e.gcode"]
+    files = {"sail.obj": SAIL, "._mast.fbx": b"\0\5\26\7", **dict.fromkeys(names, b"Hello")}
+    assert load(zipped(files), "zip").names == ["sail"]
+    assert not recwarn
+
+
+def test_a_model_named_like_an_attribute_file_is_read():
+    assert load(zipped({"._sail.obj": SAIL}), "zip").names == ["._sail"]
+
+
+def test_a_buffer_of_any_name_is_accounted_for_by_its_gltf():
+    gltf = Gltf()
+    files = {"Part.Data": gltf.binary, "part.gltf": gltf.text("part.data"), "walk.bin": b"?"}
+    assert load(zipped(files), "zip").names == ["part"]
+    with pytest.raises(oc.LoadError, match=r"mast\.data"):
+        load(zipped(files | {"mast.data": b"?"}), "zip")
+
+
+def test_different_files_of_one_name_are_refused():
+    with pytest.raises(oc.LoadError, match=r"all called 'sail\.obj'"):
+        load(zipped({"sail.obj": SAIL, "./sail.obj": SAIL.replace(b"v 1", b"v 2")}), "zip")
+
+
+def test_a_link_to_what_may_be_a_model_is_refused():
+    stream = io.BytesIO(tarred({"sail.obj": SAIL}))
+    with tarfile.open(fileobj=stream, mode="a") as archive:
+        link = tarfile.TarInfo("mast.vtk")
+        link.type, link.linkname = tarfile.SYMTYPE, "elsewhere.vtk"
+        archive.addfile(link)
+    with pytest.raises(oc.LoadError, match=r"mast\.vtk"):
+        load(stream.getvalue(), "tar")
 
 
 def test_members_in_different_units_need_one_to_be_chosen():

@@ -63,7 +63,8 @@ def test_a_model_that_is_not_read_is_not_lost_from_an_archive(name):
 
 def test_a_compressed_file_stands_in_for_its_unread_twin():
     archive = zipped({"a.stl.gz": gzip.compress(TEXT_STL.encode()), "a.fbx": "x"})
-    assert_allclose(triangles(load(archive, "zip")), BOX.triangles)
+    with pytest.warns(oc.LoadWarning, match=r"a\.fbx"):
+        assert_allclose(triangles(load(archive, "zip")), BOX.triangles)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
