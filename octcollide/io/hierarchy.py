@@ -98,7 +98,7 @@ def flatten_singular(rows: list[Row[MeshLike]]) -> list[Row[MeshLike]]:
     flattened: list[Row[MeshLike]] = []
     for index, row in enumerate(rows):
         is_inherited = row.parent in linear_parts
-        if is_inherited or _is_singular(row.matrix):
+        if is_inherited or is_singular(row.matrix):
             matrix = np.array(linear_parts[row.parent] @ row.matrix if is_inherited else row.matrix)
             linear = linear_parts[index] = np.eye(4)
             linear[:3, :3] = matrix[:3, :3]
@@ -111,7 +111,7 @@ def flatten_singular(rows: list[Row[MeshLike]]) -> list[Row[MeshLike]]:
     return flattened
 
 
-def _is_singular(matrix: Floats) -> bool:
+def is_singular(matrix: Floats) -> bool:
     """Apply the scene's own test. Any other fault is left for the scene to report."""
     if matrix is IDENTITY or not (np.abs(matrix) <= _COORDINATE_LIMIT).all():
         return False

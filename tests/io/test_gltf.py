@@ -172,10 +172,40 @@ def test_nothing_is_fetched_and_no_image_is_opened(gltf, monkeypatch):
         load(gltf.text(uri), "gltf")
 
 
-def test_an_unknown_extension_that_may_shape_the_mesh_is_refused(gltf):
-    gltf.json["extensionsRequired"] = ["ACME_mesh_packing"]
-    with pytest.raises(oc.LoadError, match="ACME_mesh_packing"):
+@pytest.mark.parametrize(
+    "name",
+    ["ACME_mesh_packing", "ACME_flight_path", "KHR_materials_displacement", "CESIUM_RTC"],
+)
+def test_an_unknown_extension_that_may_shape_the_mesh_is_refused(gltf, name):
+    gltf.json["extensionsRequired"] = [name]
+    with pytest.raises(oc.LoadError, match=name):
         gltf.load()
+
+
+def test_extensions_that_change_no_geometry_are_accepted_and_hidden_nodes_are_loaded(gltf):
+    gltf.json["extensionsRequired"] = [
+        *("KHR_node_visibility", "KHR_node_selectability", "KHR_node_hoverability"),
+        *("KHR_interactivity", "EXT_structural_metadata", "EXT_mesh_features"),
+        *("KHR_lights_punctual", "KHR_materials_unlit", "KHR_xmp_json_ld", "KHR_animation_pointer"),
+    ]
+    gltf.node["extensions"] = {"KHR_node_visibility": {"visible": False}}
+    assert_array_equal(triangles(gltf.load()), TRIANGLES)
+
+
+@pytest.mark.parametrize("collapsed", [0, 1])
+@pytest.mark.parametrize("scale", [[0, 0, 0], [1, 0, 1]])
+def test_a_skin_ignores_a_scale_of_zero_at_its_node_or_above(gltf, collapsed, scale):
+    gltf.json["nodes"] += [{"children": [0]}, {"translation": [4, 0, 0]}]
+    gltf.json["nodes"][collapsed]["scale"] = scale
+    gltf.json |= {"scenes": [{"nodes": [1, 2]}], "skins": [{"joints": [2]}]}
+    gltf.node["skin"] = 0
+    gltf.primitive["attributes"] |= {
+        "JOINTS_0": gltf.accessor(np.zeros((4, 4), "u1")),
+        "WEIGHTS_0": gltf.accessor(np.array([[1, 0, 0, 0]] * 4, "<f4")),
+    }
+    scene = gltf.load()
+    assert scene.names == ["part"]
+    assert_array_equal(triangles(scene), TRIANGLES + np.array([4, 0, 0]))
 
 
 def test_a_count_beyond_the_data_is_refused(gltf):

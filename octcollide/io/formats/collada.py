@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from octcollide._base.units import canonical
-from octcollide.io import hierarchy, markup
+from octcollide.io import hierarchy, limits, markup
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.collada_meshes import read_geometry
 from octcollide.io.hierarchy import Node
@@ -47,6 +47,7 @@ def _units(root: Element) -> str:
 class _Reader:
     def __init__(self, root: Element, stem: str) -> None:
         self._root, self._stem = root, stem
+        limits.check_objects(sum(1 for _ in root.iter("{*}node")))
         self._named: dict[tuple[str, str], list[Element]] = {}
         for element in root.iter("{*}geometry", "{*}node", "{*}visual_scene"):
             self._named.setdefault((markup.tag(element), element.get("id")), []).append(element)

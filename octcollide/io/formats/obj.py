@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide.io import limits
 from octcollide.io.lines import Indices, Lines, spans
 from octcollide.io.parts import Part, model_of
 from octcollide.io.polygons import triangulate
@@ -99,12 +100,15 @@ def _objects(
     """
     by_object = b"o" in keywords
     headings = np.flatnonzero(keywords == (b"o" if by_object else b"g"))
+    if by_object:
+        limits.check_objects(len(np.unique(np.searchsorted(headings, face_lines))))
     runs = np.split(np.arange(len(face_lines)), np.searchsorted(face_lines, headings))
     objects: dict[int | str, tuple[str, int, list[Indices]]] = {}
     for heading, run in zip([-1, *headings.tolist()], runs, strict=True):
         if len(run):
             name = "" if heading < 0 else lines.name(heading)
             objects.setdefault(heading if by_object else name, (name, heading, []))[2].append(run)
+    limits.check_objects(len(objects))
     for name, heading, own_runs in objects.values():
         yield name, heading, np.concatenate(own_runs)
 

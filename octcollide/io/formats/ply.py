@@ -6,6 +6,7 @@ strips, and misses lost faces.
 
 from __future__ import annotations
 
+import contextlib
 import re
 import struct
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -42,6 +43,9 @@ class _Property(NamedTuple):
     name: str
     type: str
     size_type: str | None  # Only a list has one.
+
+
+_WEDGE_COLOURS = _Property("color", "f", "B")
 
 
 class _Element(NamedTuple):
@@ -154,6 +158,16 @@ def _claim(element: _Element) -> str:
     return f"{element.length:,} {element.name} records"
 
 
+def _as_vcglib_writes(element: _Element) -> _Element | None:
+    """In text, older versions of VCGLIB declare one colour a face, but list one a corner."""
+    fields = [field for field in element.properties if field.name != "color"]
+    names = [field.name for field in fields]
+    start = names.index("red") if "red" in names else 0
+    if element.name != "face" or names[start : start + 4] != ["red", "green", "blue", "alpha"]:
+        return None
+    return element._replace(properties=[*fields[:start], _WEDGE_COLOURS, *fields[start + 4 :]])
+
+
 class _Text:
     """A body with one record on each line."""
 
@@ -166,6 +180,16 @@ class _Text:
             raise cut_short(_claim(element), f"it holds {left:,}")
         records = np.arange(self._next, self._next + element.length)
         self._next += element.length
+        try:
+            return self._columns(element, records)
+        except ContentError:
+            if (written := _as_vcglib_writes(element)) is not None:
+                with contextlib.suppress(ContentError):
+                    return self._columns(written, records)
+            raise
+
+    def _columns(self, element: _Element, records: Indices) -> dict[str, _Column]:
+        lines = self._lines
         places = lines.firsts[records]
         ends = places + lines.sizes[records]
         need = f"the header declares other values for a {element.name}"
@@ -175,6 +199,8 @@ class _Text:
             if field.size_type:
                 sizes = lines.whole_floats(places)
                 lines.require((sizes >= 0) & (sizes < ends - places), records, need)
+                if field is _WEDGE_COLOURS:
+                    lines.require(sizes == 9, records, need)
                 if element.is_needed(field):
                     table[field.name] = _Column(lines.whole_floats(spans(places + 1, sizes)), sizes)
                 places = places + sizes

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide.io import limits
 from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Lines
 from octcollide.io.parts import Part, model_of
@@ -112,6 +113,7 @@ def _solids(lines: Lines) -> Iterator[Part]:
     lines.require(sizes >= 3, facets, "three vertex lines must follow")
 
     headings = np.flatnonzero(keywords == b"solid")
+    limits.check_objects(len(headings))
     for name, points, own_sizes in zip(
         ["", *map(lines.name, headings.tolist())],
         np.split(vertices, np.searchsorted(vertex_lines, headings)),

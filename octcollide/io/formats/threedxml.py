@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.io import hierarchy, markup, polygons
+from octcollide.io import hierarchy, limits, markup, polygons
 from octcollide.io.errors import ContentError
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface
@@ -32,6 +32,7 @@ def read(file: File) -> Model:
         raise ContentError("it has no product structure.")
     kinds = ("{*}Reference3D", "{*}Instance3D", "{*}ReferenceRep", "{*}InstanceRep")
     elements = {element.attrib["id"]: element for element in structure.iter(*kinds)}
+    limits.check_objects(len(elements))
     root = _graph(elements, package)[structure.attrib["root"]]
     names = {number: element.get("name") or file.stem for number, element in elements.items()}
     return Model(_parts(hierarchy.expand([root]), names), frozenset(["mm"]))

@@ -14,6 +14,7 @@ import numpy as np
 from octcollide.io import archives, limits, markup
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.gltf import meshopt
+from octcollide.io.formats.gltf.extensions import MESHOPT, is_understood
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -24,16 +25,6 @@ Json: TypeAlias = dict[str, Any]
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-_APPLIED = {
-    *_MESHOPT,
-    "EXT_mesh_gpu_instancing",
-    "KHR_draco_mesh_compression",
-    "KHR_mesh_quantization",
-}
-_NON_GEOMETRIC = re.compile(
-    r"material|texture|light|technique|animation|audio|visibility|xmp", re.I
-)
 # Bounds the size of an accessor with no buffer view, which is all zeros. No codec packs more.
 _MAX_ELEMENTS_PER_BYTE = 256
 
@@ -57,7 +48,7 @@ class Document:
         if not version.startswith("2"):
             raise ContentError(f"it is glTF {version}; export it as glTF 2.")
         for name in self.json.get("extensionsRequired", []):
-            if name not in _APPLIED and not _NON_GEOMETRIC.search(name):
+            if not is_understood(name):
                 raise ContentError(f"it needs the extension {name}; export it without.")
 
     def item(self, kind: str, index: int) -> Json:
@@ -98,7 +89,7 @@ class Document:
         if index not in self._views:
             view = self.item("bufferViews", index)
             extensions = view.get("extensions", {})
-            if packed := next((extensions[name] for name in _MESHOPT if name in extensions), None):
+            if packed := next((extensions[name] for name in MESHOPT if name in extensions), None):
                 self._unpacked += max(packed["count"] * packed["byteStride"], 0)
                 limits.check_archive(0, self._unpacked)
                 self._views[index] = memoryview(meshopt.decode(bytes(self._span(packed)), packed))

@@ -32,6 +32,7 @@ class _Reader:
         self._document, self._stem = document, stem
         meshes = range(len(document.json.get("meshes", [])))
         entries = document.json.setdefault("nodes", [{"mesh": index} for index in meshes])
+        limits.check_objects(len(entries))
         self._nodes = [
             Node(self._name(entry, index), matrix=_matrix(entry), rank=index)
             for index, entry in enumerate(entries)
@@ -48,8 +49,14 @@ class _Reader:
         roots = self._roots()
         shown = {node: self._document.item("nodes", node.rank) for node in _with_descendants(roots)}
         placed = {node: entry for node, entry in shown.items() if "mesh" in entry}
-        limits.check_objects(sum(self._instance_count(entry) for entry in placed.values()))
+        instances = sum(map(self._instance_count, filter(_instancing, placed.values())))
+        limits.check_objects(hierarchy.count(roots) + instances)
         for node, entry in placed.items():
+            if "skin" in entry and hierarchy.is_singular(self._world(node)):
+                # A skinned mesh ignores its node's matrix. This one cannot be undone.
+                roots.append(Node(node.name, rank=node.rank))
+                node.name = f"node {node.rank}"
+                node = roots[-1]
             mesh = self._surface(node, entry)
             if _instancing(entry):
                 node.children += [
