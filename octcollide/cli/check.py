@@ -5,9 +5,8 @@ import argparse
 from octcollide.analysis import check, load_report
 from octcollide.analysis.formats.files import require_savable
 from octcollide.cli import robots
-from octcollide.cli.inputs import missing_units
+from octcollide.cli.inputs import lengths_in_doubt, load, missing_units
 from octcollide.cli.output import FAILED, PASSED, show, warn
-from octcollide.io.loading import load_with_units
 from octcollide.scene import Scene
 from octcollide.scene.patterns import only
 
@@ -82,12 +81,13 @@ def run(arguments: argparse.Namespace) -> int:
     if robots.is_given(arguments):
         report = robots.check(arguments, **options)
     else:
-        scene, stated = load_with_units(arguments.files, units=arguments.units)
+        scene, stated = load(arguments.files, arguments, arguments.units)
         other = None
         if arguments.against:
-            other, stated_by_other = load_with_units(arguments.against, units=arguments.units)
+            other, stated_by_other = load(arguments.against, arguments, arguments.units)
             stated += stated_by_other
         doubts = [_lone_part(scene, other), None if arguments.units else missing_units(stated)]
+        doubts += lengths_in_doubt(arguments, scene, other)
         report = check(scene, other, **options)
     verdict = report if baseline is None else report.compare(baseline)
     for path in arguments.output:
@@ -102,6 +102,6 @@ def _lone_part(scene: Scene, other: Scene | None) -> str | None:
     if other is not None or len(scene.names) > 1:
         return None
     return (
-        "There is only one part, so no pair was checked. Pass a file for each part, or a format "
-        "that keeps parts apart, such as GLB or 3MF."
+        "There is only one part, so no pair was checked. Pass a file for each part, a format "
+        "that keeps parts apart, such as GLB or 3MF, or --split-bodies."
     )

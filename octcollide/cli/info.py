@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide._base.wording import counted
+from octcollide._base.wording import counted, joined
+from octcollide.analysis.background import background_of
 from octcollide.analysis.formats import text_format
 from octcollide.cli import robots
-from octcollide.cli.inputs import missing_units
+from octcollide.cli.inputs import lengths_in_doubt, load, missing_units
 from octcollide.cli.output import PASSED, show, warn
-from octcollide.io.loading import load_with_units
 
 if TYPE_CHECKING:
     import argparse
@@ -36,9 +36,9 @@ def run(arguments: argparse.Namespace) -> int:
         show(describe_robot(robot))
         warn(*robot._warnings)
         return PASSED
-    scene, stated = load_with_units(arguments.files, units=arguments.units)
+    scene, stated = load(arguments.files, arguments, arguments.units)
     show(describe(scene))
-    warn(None if arguments.units else missing_units(stated))
+    warn(None if arguments.units else missing_units(stated), *lengths_in_doubt(arguments, scene))
     return PASSED
 
 
@@ -57,8 +57,11 @@ def describe(scene: Scene) -> str:
         for state, meaning in _MEANINGS.items()
         if states[state]
     ]
+    drawn_in = [units for units in scene._provenance.drawn_in if units != scene.units]
     blocks: list[text_format.Block] = [
-        f"Units: {scene.units or 'not stated'}.",
+        *(text_format.Caution(f"Warning: {each}") for each in background_of(scene).warnings),
+        *scene._provenance.left_out,
+        f"Units: {scene.units or 'not stated'}{f', drawn in {joined(drawn_in)}' if drawn_in else ''}.",
         f"Size: {' x '.join(f'{length:.6g}' for length in high - low)}.",
         *(open_parts or ["Every part is closed."]),
         text_format.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),

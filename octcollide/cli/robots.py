@@ -11,10 +11,10 @@ import numpy as np
 
 from octcollide._base.units import factor
 from octcollide._base.wording import some_of
+from octcollide.cli import inputs
 from octcollide.cli.output import warn
 from octcollide.cli.path_file import read_path
 from octcollide.errors import LoadError, LoadWarning
-from octcollide.io.loading import load_with_units
 from octcollide.robots.poses import pose_matrix
 from octcollide.robots.robot import Robot, load_robot
 from octcollide.scene import Scene
@@ -131,7 +131,7 @@ def check(arguments: argparse.Namespace, **options: Any) -> Report:
     base = None if arguments.base is None else _base(arguments.base, degrees)
     obstacles = None
     if arguments.against:
-        obstacles = _obstacles(arguments.against, arguments.units, base)
+        obstacles = _obstacles(arguments, base)
     elif arguments.clearance:
         warn("--clearance is for obstacles, and there are none. See --self-clearance.")
     own = arguments.self_clearance or 0.0
@@ -166,17 +166,11 @@ def _refuse_bare_lengths(arguments: argparse.Namespace) -> None:
     """Beside --units mm, a tolerance of 0.1 is likely not meant as the 0.1 m that it would be."""
     if arguments.units is None or factor(arguments.units, "m") == 1:
         return
-    for name in "tolerance", "clearance", "self_clearance":
-        given = getattr(arguments, name)
-        try:
-            length = float(given or 0)
-        except ValueError:
-            continue
-        if length:
-            raise ValueError(
-                f"--{name.replace('_', '-')} is {given}, which could be in the robot's metres or "
-                f"in --units. Write {given}m or {given}{arguments.units}."
-            )
+    for option, given, _ in inputs.bare_lengths(arguments):
+        raise ValueError(
+            f"{option} is {given}, which could be in the robot's metres or in --units. Write "
+            f"{given}m or {given}{arguments.units}."
+        )
 
 
 def _base(numbers: list[float], degrees: bool) -> Floats:
@@ -186,12 +180,14 @@ def _base(numbers: list[float], degrees: bool) -> Floats:
     return pose_matrix(numbers[:3], roll, pitch, yaw)
 
 
-def _obstacles(files: list[str], units: str | None, base: Floats | None) -> Scene:
+def _obstacles(arguments: argparse.Namespace, base: Floats | None) -> Scene:
     """Load files in metres. Those that state no unit are in `units`, or else taken for metres."""
-    scene, stated = load_with_units(files, units=units or "m")
+    units = arguments.units
+    scene, stated = inputs.load(arguments.against, arguments, units or "m")
+    warn(*inputs.lengths_in_doubt(arguments, scene))
     if units is not None:
         rows: list[Any] = scene._rows()
-        return Scene._from_rows(convert(rows, scale=factor(units, "m")), "m")
+        return Scene._from_rows(convert(rows, scale=factor(units, "m")), "m", scene._provenance)
     if silent := [label for label, each in stated if each is None]:
         unknown = f"No unit is stated by {some_of(silent)}"
         reach = np.abs(scene.bounds - (0 if base is None else base[:3, 3])).max()
