@@ -57,11 +57,12 @@ def describe(scene: Scene) -> str:
         for state, meaning in _MEANINGS.items()
         if states[state]
     ]
-    drawn_in = [units for units in scene._provenance.drawn_in if units != scene.units]
+    others = [units for units in scene._provenance.drawn_in if units != scene.units]
+    drawn_in = f", drawn in {joined(others)}" if others else ""
     blocks: list[text_format.Block] = [
         *(text_format.Caution(f"Warning: {each}") for each in background_of(scene).warnings),
         *scene._provenance.left_out,
-        f"Units: {scene.units or 'not stated'}{f', drawn in {joined(drawn_in)}' if drawn_in else ''}.",
+        f"Units: {scene.units or 'not stated'}{drawn_in}.",
         f"Size: {' x '.join(f'{length:.6g}' for length in high - low)}.",
         *(open_parts or ["Every part is closed."]),
         text_format.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),

@@ -50,7 +50,7 @@ def bare_lengths(arguments: argparse.Namespace) -> Iterator[tuple[str, str, floa
 
 
 def lengths_in_doubt(arguments: argparse.Namespace, *scenes: Scene | None) -> list[str]:
-    """Say how each bare length was taken, if a file was drawn in another unit than its scene has."""
+    """Say how each bare length was taken, if a file was drawn in another unit than its scene."""
     loaded = [scene for scene in scenes if scene is not None]
     units = next((scene.units for scene in loaded if scene.units), None)
     if units is None or arguments.units:

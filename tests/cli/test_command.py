@@ -319,3 +319,38 @@ def test_closed_streams_do_not_change_the_status(streams, line, status):
     )
     assert done.returncode == status
     assert b"octcollide:" not in done.stdout
+
+
+def test_split_bodies_finds_a_clash_within_one_stl(files, capsys):
+    trimesh.util.concatenate(trimesh.Trimesh(*PLATE), trimesh.Trimesh(*block(9))).export("both.stl")
+    assert run("check both.stl") == 0
+    assert "--split-bodies" in capsys.readouterr().err
+    assert run("check both.stl --split-bodies") == 1
+    assert re.search(r"overlap +1 +both\[0\] and both\[1\]", capsys.readouterr().out)
+    assert run("info both.stl --split-bodies") == 0
+    assert capsys.readouterr().out.startswith("2 parts")
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("3mf_prusa_volumes.3mf", "several bodies"), ("step_names_nauo.step", "drawn in mm")],
+)
+def test_info_says_what_the_table_of_parts_does_not_show(data, name, said, capsys):
+    assert cli.main(["info", str(data / "exchange" / name)]) == 0
+    assert said in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(
+    ("options", "note"),
+    [
+        ("--tolerance 0.01", "--tolerance 0.01 was taken as 0.01 m, which is 10 mm"),
+        ("--tolerance 0.01mm", None),
+        ("--tolerance 0.01 --units mm", None),
+        ("--clearance 0", None),
+    ],
+)
+def test_a_bare_length_beside_a_millimetre_step_file_is_spelled_out(data, options, note, capsys):
+    path = data / "exchange" / "step_names_nauo.step"
+    assert cli.main(["check", str(path), *options.split()]) == 1
+    notes = " ".join(capsys.readouterr().err.split())
+    assert note in notes and "0.01mm" in notes if note else not notes
