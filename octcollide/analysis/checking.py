@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
     from distributed import Client
 
-    from octcollide.analysis.running.progress import Progress
+    from octcollide._base.progress import Progress
     from octcollide.analysis.running.runner import Outcome
     from octcollide.scene.ignoring import Ignore
     from octcollide.scene.motion import Motion

@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from distributed import Client
     from numpy.typing import ArrayLike
 
+    from octcollide._base.progress import Progress
     from octcollide.analysis.report import Report
-    from octcollide.analysis.running.progress import Progress
     from octcollide.matrices import Floats
     from octcollide.mesh import Mesh, MeshLike
     from octcollide.queries.result import Flags

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from octcollide._base.progress import Meter, Progress
 from octcollide.analysis.records import NEAR, OVERLAP, RECORD, Records
 from octcollide.analysis.running.executors import runner_for
 from octcollide.analysis.running.job import Job, interleaved
-from octcollide.analysis.running.progress import Meter, Progress
 
 if TYPE_CHECKING:
     from octcollide.matrices import Integers
