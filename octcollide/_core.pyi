@@ -21,6 +21,7 @@ class Mesh:
         solid: bool | None,
         split: str,
         float32: bool = False,
+        deflection: float = 0.0,
         /,
     ) -> Mesh: ...
     def vertices(self) -> _Floats: ...

@@ -12,6 +12,8 @@ from octcollide._base.face_layouts import refuse_vtk_layout
 from octcollide.matrices import IDENTITY
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     import trimesh
     from numpy.typing import ArrayLike, NDArray
 
@@ -55,6 +57,21 @@ def was_float32(source: object) -> bool:
     vertices = np.asarray(source.vertices)
     with np.errstate(over="ignore"):
         return np.array_equal(vertices, vertices.astype(np.float32))
+
+
+def deflection_of(source: object) -> float | None:
+    """Give how far a mesh may depart from the exact surface that it stands for, if known."""
+    return getattr(source, "_deflection" if isinstance(source, Mesh) else "exact_within", None)
+
+
+def placed_deflection(parts: Iterable[tuple[float | None, NDArray[np.float64]]]) -> float | None:
+    """Give the deflection of one mesh made of several, from each one's own and its matrix."""
+    greatest = None
+    for deflection, matrix in parts:
+        if deflection is None:
+            return None
+        greatest = max(greatest or 0.0, deflection * float(np.linalg.norm(matrix[:3, :3], 2)))
+    return greatest
 
 
 def _has_narrow_floats(vertices: Any) -> bool:
@@ -110,6 +127,7 @@ class Mesh(_core.Placement):
         "__weakref__",
         "_core",
         "_declared_solid",
+        "_deflection",
         "_faces",
         "_is_float32",
         "_native",
@@ -128,31 +146,46 @@ class Mesh(_core.Placement):
             raise TypeError(f"solid must be True, False or None, not {solid!r}")
         if isinstance(vertices, Mesh) and solid is None:
             solid = vertices._declared_solid
-        is_float32 = was_float32(vertices)
+        is_float32, deflection = was_float32(vertices), deflection_of(vertices)
         if is_mesh_like(vertices):
             if faces is not None:
                 raise TypeError("faces cannot be given beside an object that has its own faces")
             vertices, faces = vertices.vertices, vertices.faces
         elif hint := _hint_for_non_array(vertices):
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
-        self._build(vertices, faces, solid, split, is_float32)
+        self._build(vertices, faces, solid, split, is_float32, deflection)
 
     @staticmethod
     def _of(
-        vertices: object, faces: object, *, solid: bool | None, split: Split, is_float32: bool
+        vertices: object,
+        faces: object,
+        *,
+        solid: bool | None,
+        split: Split,
+        is_float32: bool,
+        deflection: float | None = None,
     ) -> Mesh:
         """Make a mesh of vertices that were worked out from others, whose storage is known."""
         mesh = Mesh.__new__(Mesh)
-        mesh._build(vertices, faces, solid, split, is_float32)
+        mesh._build(vertices, faces, solid, split, is_float32, deflection)
         return mesh
 
     def _build(
-        self, vertices: object, faces: object, solid: bool | None, split: Split, is_float32: bool
+        self,
+        vertices: object,
+        faces: object,
+        solid: bool | None,
+        split: Split,
+        is_float32: bool,
+        deflection: float | None,
     ) -> None:
         refuse_vtk_layout(faces)
         self._is_float32: bool = is_float32
+        self._deflection: float | None = deflection
         self._declared_solid: bool | None = None if solid is None else bool(solid)
-        self._core = _core.Mesh(vertices, faces, self._declared_solid, split, self._is_float32)
+        self._core = _core.Mesh(
+            vertices, faces, self._declared_solid, split, is_float32, deflection or 0.0
+        )
         self._native = _core.Target((self._core,), (IDENTITY,))
         self._try_pose(self._core, IDENTITY)
         self._split: Split = split
@@ -256,11 +289,12 @@ class Mesh(_core.Placement):
             "solid": self._declared_solid,
             "split": self._split,
             "float32": self._is_float32,
+            "deflection": self._deflection,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        is_float32 = state.get("float32", False)
-        self._build(state["vertices"], state["faces"], state["solid"], state["split"], is_float32)
+        source = state.get("float32", False), state.get("deflection")
+        self._build(state["vertices"], state["faces"], state["solid"], state["split"], *source)
 
 
 class Body(_core.Placement):

@@ -8,8 +8,6 @@
 #include "traversal/one_tree.h"
 #include "traversal/two_trees.h"
 
-#define SAFETY 1.5
-
 /* Cosines between one face's outward normal and the reverse of another's. */
 #define FACING 0.3 /* above it, the sags of both lie along the depth */
 #define ENTERING                                                                                   \
@@ -41,7 +39,7 @@ typedef struct {
 } near_face;
 
 static double allowance(double sag_a, double sag_b) {
-    return SAFETY * (sag_a + sag_b);
+    return OC_SAG_SAFETY * (sag_a + sag_b);
 }
 
 static placed_face place_face(const part *of, uint32_t slot) {

@@ -72,9 +72,10 @@ static void follow_chains(const oc_creases *creases, continuations *links, oc_wo
 }
 
 /* A chord of width w, across which an arc turns by a small angle, stands w * angle / 8 off it. */
-static void fill_sags(oc_sags *sags, const oc_creases *creases, size_t face_count,
+static void fill_sags(oc_sags *sags, const oc_creases *creases, const oc_mesh *mesh,
                       oc_worker *worker) {
     continuations *links = OC_NEW_ARRAY(worker, creases->count, continuations);
+    double cap = mesh->deflection > 0 ? mesh->deflection / OC_SAG_SAFETY : INFINITY;
     link_creases(creases, links, worker);
     follow_chains(creases, links, worker);
     for (size_t i = 0; i < creases->count && oc_worker_step(worker, 1); i++) {
@@ -84,11 +85,11 @@ static void fill_sags(oc_sags *sags, const oc_creases *creases, size_t face_coun
             continue;
         double width =
             links[i].has_tip ? side->width : oc_min(side->width, creases->items[side->twin].width);
-        double sag = width * oc_length(side->turn) / 8;
+        double sag = oc_min(width * oc_length(side->turn) / 8, cap);
         sags->of_face[side->facet] = oc_max(sags->of_face[side->facet], sag);
         sags->greatest = oc_max(sags->greatest, sag);
     }
-    for (uint32_t face = 0; face < face_count && oc_worker_step(worker, 1); face++)
+    for (uint32_t face = 0; face < mesh->face_count && oc_worker_step(worker, 1); face++)
         sags->of_face[face] = sags->of_face[oc_union_find_set(creases->facets, face)];
     oc_free(links);
 }
@@ -106,7 +107,7 @@ static oc_derived *derive_sags(const oc_mesh *mesh, oc_worker *worker) {
     oc_creases creases = {0};
     if (oc_topology_build(&topology, mesh, worker)) oc_creases_find(&creases, &topology, worker);
     oc_topology_free(&topology);
-    if (worker->status == OC_OK) fill_sags(sags, &creases, mesh->face_count, worker);
+    if (worker->status == OC_OK) fill_sags(sags, &creases, mesh, worker);
     oc_creases_free(&creases);
     if (worker->status == OC_OK) return &sags->derived;
     oc_free(sags);

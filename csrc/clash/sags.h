@@ -8,6 +8,10 @@
 
 #include "mesh/mesh.h"
 
+/* A sag is an estimate, so this many times it is allowed for. Where the mesh's deflection is known,
+ * sags are capped so that this allowance does not exceed it. */
+#define OC_SAG_SAFETY 1.5
+
 /* In the mesh's own unit, and along each face's normal. */
 typedef struct {
     oc_derived derived;

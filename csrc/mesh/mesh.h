@@ -30,7 +30,8 @@ typedef struct {
     oc_aabb vertex_bounds; /* of all vertices, those of no face too */
     oc_vec mean;           /* of all vertices */
     oc_solidity solidity;
-    bool is_float32; /* whether its source was; set by the creator before the mesh is shared */
+    bool is_float32;   /* whether its source was; set by the creator before the mesh is shared */
+    double deflection; /* from the exact surface, or 0 if not known; set as is_float32 is */
     oc_tree tree;
     void *derived[OC_DERIVED_KINDS];
     int64_t demand_for_face_frames; /* how many shapes have missed them */

@@ -42,9 +42,10 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
     PyObject *vertices, *faces, *solid, *split_name;
     int split;
     int is_float32 = false;
+    double deflection = 0;
     oc_mesh_arrays arrays;
-    if (!PyArg_ParseTuple(arguments, "OOOO|p", &vertices, &faces, &solid, &split_name,
-                          &is_float32) ||
+    if (!PyArg_ParseTuple(arguments, "OOOO|pd", &vertices, &faces, &solid, &split_name, &is_float32,
+                          &deflection) ||
         !oc_read_choice(&split, split_name, "split", split_names) ||
         !oc_read_mesh_arrays(&arrays, vertices, faces))
         return NULL;
@@ -53,7 +54,10 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
                                               : OC_NEVER_SOLID;
     oc_call call;
     oc_mesh *mesh = oc_mesh_create(arrays, (oc_split)split, solidity, oc_call_begin(&call));
-    if (mesh) mesh->is_float32 = is_float32;
+    if (mesh) {
+        mesh->is_float32 = is_float32;
+        mesh->deflection = deflection;
+    }
     PyObject *self = oc_call_end(&call) && check_size(mesh) ? PyType_GenericAlloc(type, 0) : NULL;
     if (self)
         ((mesh_object *)self)->mesh = mesh;

@@ -11,7 +11,7 @@ from octcollide.io import limits
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import was_float32
+from octcollide.mesh import deflection_of, was_float32
 from octcollide.scene.graph import Row
 from octcollide.scene.metadata import NO_METADATA
 
@@ -88,7 +88,7 @@ def _shells(mesh: MeshLike, name: str) -> Bodies:
         raise ContentError(f"in {name!r}, {error}") from None
     body_of, is_doubtful = core.bodies()
     return Bodies(
-        Surface(np.array(core.vertices()), core.faces(), is_float32),
+        Surface(np.array(core.vertices()), core.faces(), is_float32, deflection_of(mesh)),
         body_of,
         [""] * int(body_of.max(initial=-1) + 1),
         frozenset(np.unique(body_of[is_doubtful]).tolist()),
@@ -97,7 +97,7 @@ def _shells(mesh: MeshLike, name: str) -> Bodies:
 
 def _surfaces(bodies: Bodies) -> list[Surface]:
     """Give each body its faces and the vertices that they use, both in their old order."""
-    vertices, faces, is_float32 = bodies.surface
+    vertices, faces = bodies.surface.vertices, bodies.surface.faces
     order = np.argsort(bodies.body_of, kind="stable")
     body_of, numbers = bodies.body_of[order], np.arange(len(bodies.names) + 1)
     used, corners = np.unique(body_of[:, None] * len(vertices) + faces[order], return_inverse=True)
@@ -108,4 +108,4 @@ def _surfaces(bodies: Bodies) -> list[Surface]:
         np.split(faces, np.searchsorted(body_of, numbers[1:-1])),
         strict=True,
     )
-    return [Surface(points, own, is_float32) for points, own in pieces]
+    return [bodies.surface._replace(vertices=points, faces=own) for points, own in pieces]

@@ -21,11 +21,15 @@ if TYPE_CHECKING:
 
 
 class Surface(NamedTuple):
-    """Bare triangles. `is_float32` is for vertices that were stored so, whatever they are now."""
+    """Bare triangles. `is_float32` is for vertices that were stored so, whatever they are now.
+
+    `exact_within` is the deflection with which an exact surface was meshed.
+    """
 
     vertices: NDArray[Any]
     faces: NDArray[Any]
     is_float32: bool = False
+    exact_within: float | None = None
 
     @staticmethod
     def joined(pieces: Iterable[tuple[NDArray[Any], list[NDArray[Any]]]]) -> Surface | None:

@@ -134,4 +134,5 @@ def _wound_outward(mesh: Mesh) -> Mesh:
         solid=None,
         split=mesh.split,
         is_float32=mesh._is_float32,
+        deflection=mesh._deflection,
     )

@@ -11,7 +11,7 @@ from octcollide import _core
 from octcollide._base import names
 from octcollide._base.units import trimesh_name
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like, was_float32
+from octcollide.mesh import Mesh, MeshLike, Split, deflection_of, is_mesh_like, was_float32
 from octcollide.scene.graph import Row
 
 if TYPE_CHECKING:
@@ -86,12 +86,14 @@ def convert(
             if row.mesh is not None and id(row.mesh) not in meshes:
                 vertices = np.asarray(row.mesh.vertices)
                 vertices = vertices if scale == 1 else vertices.astype(np.float64) * scale
+                deflection = deflection_of(row.mesh)
                 meshes[id(row.mesh)] = Mesh._of(
                     vertices,
                     row.mesh.faces,
                     solid=solid,
                     split=split,
                     is_float32=was_float32(row.mesh),
+                    deflection=deflection and deflection * scale,
                 )
             matrix = np.array(row.matrix, np.float64)
             matrix[:3, 3] *= scale
@@ -103,8 +105,13 @@ def convert(
 
 
 def numbered(rows: list[Row[Mesh]]) -> list[Row[Mesh]]:
-    """Make the rows' names unique, and their former names as they were made so."""
-    unique = names.unique([row.name for row in rows])
+    """Make the rows' names unique, and their former names as they were made so.
+
+    Rows that were renamed are numbered last, so that none takes a name that another always had.
+    """
+    order = sorted(range(len(rows)), key=lambda i: bool(rows[i].metadata.former_name))
+    by_index = dict(zip(order, names.unique([rows[i].name for i in order]), strict=True))
+    unique = [by_index[i] for i in range(len(rows))]
     former = names.unique([row.metadata.former_name or row.name for row in rows])
     return [
         row._replace(name=name, metadata=row.metadata._replace(former_name=old))

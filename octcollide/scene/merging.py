@@ -8,7 +8,7 @@ import numpy as np
 
 from octcollide import _core
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Mesh
+from octcollide.mesh import Mesh, placed_deflection
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -35,6 +35,10 @@ def merge(parts: Snapshot[str]) -> Mesh:
         solid=_agreed({mesh._declared_solid for mesh in parts.meshes}, None),
         split=_agreed({mesh.split for mesh in parts.meshes}, "adaptive"),
         is_float32=any(map(_stays_float32, parts.meshes, parts.matrices)),
+        deflection=placed_deflection(
+            (mesh._deflection, matrix)
+            for mesh, matrix in zip(parts.meshes, parts.matrices, strict=True)
+        ),
     )
 
 

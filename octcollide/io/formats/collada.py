@@ -84,7 +84,7 @@ class _Reader:
             shapes = tuple(map(self._target, element.iterfind("{*}instance_geometry")))
             if shapes not in self._surfaces:
                 surfaces = filter(None, map(read_geometry, shapes))
-                self._surfaces[shapes] = Surface.joined((v, [f]) for v, f, _ in surfaces)
+                self._surfaces[shapes] = Surface.joined((v, [f]) for v, f, *_ in surfaces)
             fallback = (_name(shapes[0]) or self._stem) if shapes else "node"
             name = _name(element) or fallback
             self._nodes[element] = Node(name, self._surfaces[shapes], _matrix(element))
