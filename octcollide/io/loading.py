@@ -16,6 +16,7 @@ from octcollide.errors import LoadError, LoadWarning
 from octcollide.io import archives, bodies, formats, hierarchy, limits
 from octcollide.io.errors import cannot_load
 from octcollide.io.file import NAMELESS, File, PathName, read_file
+from octcollide.io.formats import cad
 from octcollide.io.model import Model
 from octcollide.io.options import Options
 from octcollide.matrices import IDENTITY
@@ -51,7 +52,7 @@ def load_scene(
 
     Parameters
     ----------
-    source : path, binary file object or trimesh object, or a list of them
+    source : path, binary file object, trimesh, CadQuery or build123d object, or a list of them
         An archive stands for the list of its model files. A file object is read from its
         current position, and left open.
     file_type : str, optional
@@ -199,6 +200,7 @@ def _listed(source: Any) -> dict[str, object]:
         isinstance(source, str | bytes | bytearray | np.ndarray | Scene)
         or hasattr(source, "read")
         or is_mesh_like(source)
+        or cad.is_cad_object(source)
         or not hasattr(source, "__iter__")
     )
     if is_single:
@@ -214,6 +216,8 @@ def _read(
     """Give the models in a source, each with what to call it in a message."""
     if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
         models = _read_files(read_file(source, file_type), options)
+    elif cad.is_cad_object(source):
+        models = [(name, cad.read_object(source, name, options))]
     elif conversion.is_trimesh_scene(source):
         models = [(name, Model.of_scene(source))]
     elif is_mesh_like(source):

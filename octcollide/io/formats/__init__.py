@@ -7,15 +7,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from octcollide.errors import LoadError
 from octcollide.io.errors import ContentError, cannot_load
 from octcollide.io.file import refuse_placeholder
 from octcollide.io.formats import (
+    cad,
     collada,
     gltf,
     obj,
     off,
     ply,
-    step,
     stl,
     threedxml,
     threemf,
@@ -34,13 +35,16 @@ _READERS: dict[str, Callable[[File], Model]] = {
     "dae": collada.read,
     "glb": gltf.read,
     "gltf": gltf.read,
+    "iges": cad.read_iges,
+    "igs": cad.read_iges,
     "obj": obj.read,
     "off": off.read,
     "ply": ply.read,
-    "step": step.read,
+    "step": cad.read_step,
     "stl": stl.read,
     "stl_ascii": stl.read,  # As trimesh calls text STL.
-    "stp": step.read,
+    "stp": cad.read_step,
+    "stpz": cad.read_compressed_step,
 }
 TYPES = tuple(_READERS)
 
@@ -62,7 +66,7 @@ def read(file: File) -> Model:
         model = _READERS[file.type](file)
         refuse_zero_fill(file.data, model)
         return model
-    except MemoryError:
+    except (LoadError, MemoryError):
         raise
     except Exception as error:  # A damaged file can make a parser raise anything.
         raise cannot_load(file.label, _cause(error, file)) from error
