@@ -32,6 +32,19 @@ OC_INLINE double oc_capsule_resolution(const oc_capsule *shape) {
            0x1p-44 * oc_magnitude(oc_sub(shape->axis.end, shape->axis.start));
 }
 
+/* Sets the normal and the depth of a contact with the plane through `corner`. */
+OC_INLINE void oc_push_from_face(oc_vec corner, oc_vec normal, const oc_capsule *shape,
+                                 oc_exit exit, oc_contact *contact) {
+    double start = oc_dot(oc_sub(shape->axis.start, corner), normal);
+    double end = oc_dot(oc_sub(shape->axis.end, corner), normal);
+    double to_front = shape->radius - oc_min(start, end);
+    double to_back = shape->radius + oc_max(start, end);
+    bool goes_back = exit == OC_TO_BACK || (exit == OC_TO_NEAREST_SIDE &&
+                                            to_back < to_front - oc_capsule_resolution(shape));
+    contact->normal = goes_back ? oc_negate(normal) : normal;
+    contact->depth = oc_max(goes_back ? to_back : to_front, 0);
+}
+
 /* A triangle as seen from a shape's start, so that small moves are not lost in the rounding of
  * large coordinates. */
 typedef struct {
@@ -45,9 +58,3 @@ void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin
 /* Finds the contact if the triangle is within `max_distance` of the axis. */
 bool oc_find_contact(const oc_obstacle *obstacle, const oc_capsule *shape, double max_distance,
                      oc_exit exit, oc_contact *contact);
-
-/* A short cut for a shape that touches `t`, with its axis on one side and the nearer end well over
- * the face. There it gives the very bits that the two functions above do. Elsewhere it returns
- * false, which proves nothing. */
-bool oc_find_plain_contact(const oc_triangle *t, oc_vec origin, const oc_capsule *shape,
-                           oc_exit exit, oc_contact *contact);

@@ -39,6 +39,9 @@ static const char *node_fault(const oc_mesh *mesh, int level, size_t index, bool
     const oc_tree *tree = &mesh->tree;
     const oc_node *node = &tree->nodes[index];
     if (node->used == 0 || node->used & (node->used + 1)) return "a node's children have gaps";
+    for (unsigned lane = 0; lane < OC_WIDTH; lane++)
+        if ((node->leaves >> lane & 1) != (node->leaf_size[lane] != 0))
+            return "a node's leaves are marked wrongly";
     const char *fault = NULL;
     size_t slot_count = 0;
     for (unsigned lane = 0; !fault && oc_has_child(node, lane); lane++) {

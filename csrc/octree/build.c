@@ -158,6 +158,7 @@ static void write_nodes(const void *context, oc_chunk chunk, oc_worker *worker) 
             set_bounds(node, lane, &run->bounds);
             node->child[lane] = is_leaf ? run->first : next_node++;
             node->leaf_size[lane] = is_leaf ? (uint8_t)oc_run_size(run) : 0;
+            node->leaves |= (uint32_t)is_leaf << lane;
             if (run->end > node->end_slot) node->end_slot = run->end;
             for (uint32_t slot = run->first; is_leaf && slot < run->end; slot++)
                 b->tree->item_in_slot[slot] = oc_item_number(&b->items[slot]);

@@ -27,8 +27,9 @@ typedef struct {
     uint32_t child[OC_WIDTH];    /* a node's index, or a leaf's first slot */
     uint8_t leaf_size[OC_WIDTH]; /* zero for a node */
     uint32_t used;               /* a bit for each lane that holds a child */
+    uint32_t leaves;             /* and for each that holds a leaf */
     uint32_t first_slot, end_slot;
-    uint32_t padding[3];
+    uint32_t padding[2];
 } oc_node;
 
 /* One more bound for each child: low <= normal . x <= high. No normal is longer than 1. */

@@ -1,6 +1,7 @@
 #include "query/contacts.h"
 
 #include "base/sort.h"
+#include "geometry/plain_contact.h"
 #include "solid/shells.h"
 
 /* `shape` has moved, and has its first start as the origin. */
@@ -16,22 +17,24 @@ typedef struct {
     double least_depth[2]; /* among the nearest contacts with edges, and with faces */
 } gathering;
 
-static oc_exit exit_of(const oc_contact_scope *scope, const oc_body *body, uint32_t slot) {
+OC_INLINE oc_exit exit_of(const oc_contact_scope *scope, const oc_body *body, uint32_t slot) {
     if (!scope->leaves_by_front) return OC_TO_NEAREST_SIDE;
     const oc_shells *solid = oc_solid_of(body->mesh, scope->worker);
     return solid && solid->flags[oc_face_number(body->mesh, slot)] & OC_FACES_INWARD ? OC_TO_BACK
                                                                                      : OC_TO_FRONT;
 }
 
-OC_INLINE oc_capsule moved_shape(const oc_contact_search *search) {
+/* `is_sphere` may be false for a sphere too. Where it is true, it spares the work on the end. */
+OC_INLINE oc_capsule moved_shape(const oc_contact_search *search, bool is_sphere) {
     const oc_segment *axis = &search->shape->axis;
-    return (oc_capsule){{search->move, oc_add(oc_sub(axis->end, axis->start), search->move)},
-                        search->shape->radius};
+    oc_vec end = is_sphere ? search->move : oc_add(oc_sub(axis->end, axis->start), search->move);
+    return (oc_capsule){{search->move, end}, search->shape->radius};
 }
 
-OC_INLINE oc_segment moved_axis(const oc_contact_search *search) {
+OC_INLINE oc_segment moved_axis(const oc_contact_search *search, bool is_sphere) {
     const oc_segment *axis = &search->shape->axis;
-    return (oc_segment){oc_add(axis->start, search->move), oc_add(axis->end, search->move)};
+    oc_vec start = oc_add(axis->start, search->move);
+    return (oc_segment){start, is_sphere ? start : oc_add(axis->end, search->move)};
 }
 
 OC_INLINE double rounding_of(oc_segment axis) {
@@ -67,11 +70,11 @@ OC_INLINE oc_stream_walk *start_gathering(gathering *g, const oc_contact_scope *
     g->scope = scope;
     g->search = search;
     g->number = number;
-    g->shape = moved_shape(search);
+    g->shape = moved_shape(search, false);
     g->max_distance = search->max_distance;
     g->tie = tie;
     g->least_depth[0] = g->least_depth[1] = INFINITY;
-    g->walk.segment = moved_axis(search);
+    g->walk.segment = moved_axis(search, false);
     g->rounding = rounding_of(g->walk.segment);
     g->walk.visitor = (oc_visitor){gather_contact, g->max_distance + g->rounding, scope->worker};
     g->walk.has_ended = false;
@@ -86,8 +89,8 @@ void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t qu
                       oc_worker *worker) {
     size_t first = rows->count;
     oc_contact_scope scope = {group, false, rows, worker};
-    oc_contact_search search = {
-        .shape = shape, .max_distance = shape->radius, .cleared = OC_NO_FACE};
+    oc_contact_search search;
+    oc_start_contact_search(&search, shape);
     gathering g;
     oc_stream_walk *walk = start_gathering(&g, &scope, &search, query, INFINITY);
     oc_walk_near_in_group(group, &walk, 1);
@@ -106,25 +109,31 @@ static bool has_lower_normal(const oc_face_contact *a, const oc_face_contact *b)
     return oc_face_order(a->id, b->id) < 0;
 }
 
-/* Answers the search if the probe's nearest face has a plain contact and no rival. */
-OC_INLINE bool certify(const oc_contact_scope *scope, oc_contact_search *search,
-                       const oc_neighborhood *near, const oc_list_probe *probe) {
+/* Answers the search if the probe's nearest face has a plain contact and no rival.
+ *
+ * A move by the contact's depth d brings no face nearer by more than d. So if a lone body has no
+ * other face within r + d, none is within r after it. The move's length, and the `rounding` of a
+ * search from there, exceed these by under 64 float64 roundings of d: oc_highest_key has room. */
+OC_INLINE bool certify(const oc_contact_scope *scope, oc_contact_search *search, bool is_sphere,
+                       const oc_list_probe *probe, double rounding) {
     oc_face_contact *found = &search->certified;
     found->id = oc_body_face(probe->body, probe->nearest_slot);
     if (!oc_nearest_stands_out(probe) || oc_face_order(found->id, search->cleared) == 0)
         return false;
+    oc_exit exit = exit_of(scope, probe->body, probe->nearest_slot);
     oc_triangle t = oc_body_triangle(probe->body, probe->nearest_slot);
-    oc_capsule shape = moved_shape(search);
+    oc_capsule shape = moved_shape(search, is_sphere);
     oc_vec origin = search->shape->axis.start;
-    if (!oc_find_plain_contact(&t, origin, &shape, exit_of(scope, probe->body, probe->nearest_slot),
-                               &found->contact))
+    oc_contact *contact = &found->contact;
+    if (!oc_find_plain_contact(&t, origin, &shape, is_sphere, exit, contact)) return false;
+    double rivals = contact->distance + search->resolution;
+    if (!(rivals <= search->max_distance && oc_nearest_is_alone(probe, rivals + rounding)))
         return false;
-    double rivals = found->contact.distance + oc_capsule_resolution(search->shape);
-    if (!(rivals <= search->max_distance &&
-          oc_nearest_is_alone(probe, rivals + rounding_of(near->segment))))
-        return false;
-    found->contact.point = oc_add(found->contact.point, origin);
+    contact->point = oc_add(contact->point, origin);
     search->nearest = found;
+    search->is_freed_by_nearest =
+        (scope->group->count == 1) &
+        oc_nearest_is_alone(probe, shape.radius + contact->depth + rounding);
     return true;
 }
 
@@ -150,42 +159,64 @@ static void choose_nearest(const oc_contact_scope *scope, oc_contact_search *con
     }
 }
 
-OC_INLINE oc_stream_walk *start_search(gathering *gatherings, const oc_contact_scope *scope,
-                                       oc_contact_search *const *searches, size_t i) {
-    return start_gathering(&gatherings[i], scope, searches[i], (int64_t)i,
-                           oc_capsule_resolution(searches[i]->shape));
+OC_INLINE void forget_answer(oc_contact_search *search) {
+    search->nearest = NULL;
+    search->is_freed_by_nearest = false;
 }
 
-static void rank_searches(const oc_contact_scope *scope, oc_contact_search *const *searches,
-                          size_t count, oc_leaf_list *list, oc_neighborhood *neighborhoods) {
-    for (size_t i = 0; i < count; i++) {
-        oc_segment axis = moved_axis(searches[i]);
-        neighborhoods[i].segment = axis;
-        neighborhoods[i].limit = searches[i]->max_distance + rounding_of(axis);
-    }
-    oc_rank_neighborhoods(scope->group, neighborhoods, count, list, scope->worker);
+static oc_stream_walk *start_search(gathering *gatherings, const oc_contact_scope *scope,
+                                    oc_contact_search *const *searches, size_t i) {
+    return start_gathering(&gatherings[i], scope, searches[i], (int64_t)i, searches[i]->resolution);
 }
 
-void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
-                              size_t count, oc_leaf_list *list) {
+/* Answers what it can from a ranking, and leaves the contacts of others in the scratch. Lists the
+ * walks that the rest need, and returns their count. */
+OC_INLINE size_t rank_searches(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                               size_t count, bool are_spheres, oc_leaf_list *list,
+                               gathering *gatherings, oc_stream_walk **walks) {
     oc_neighborhood neighborhoods[OC_STREAM_SIZE];
-    if (list) rank_searches(scope, searches, count, list, neighborhoods);
-    gathering gatherings[OC_STREAM_SIZE];
-    oc_stream_walk *walks[OC_STREAM_SIZE];
+    double roundings[OC_STREAM_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        oc_segment axis = moved_axis(searches[i], are_spheres);
+        roundings[i] = rounding_of(axis);
+        neighborhoods[i].segment = axis;
+        neighborhoods[i].limit = searches[i]->max_distance + roundings[i];
+    }
+    oc_rank_neighborhoods(scope->group, neighborhoods, count, are_spheres, list, scope->worker);
+
     size_t walk_count = 0;
-    scope->scratch->count = 0;
     for (size_t i = 0; i < count; i++) {
         const oc_neighborhood *near = &neighborhoods[i];
-        searches[i]->nearest = NULL;
-        if (!list || !near->probes) {
+        forget_answer(searches[i]);
+        if (!near->probes) {
             walks[walk_count++] = start_search(gatherings, scope, searches, i);
             continue;
         }
         const oc_list_probe *probe = NULL;
         unsigned body_count = oc_count_near_bodies(near, searches[i]->cleared, &probe);
-        if (body_count == 0 || (body_count == 1 && certify(scope, searches[i], near, probe)))
+        if (body_count == 0 ||
+            (body_count == 1 && certify(scope, searches[i], are_spheres, probe, roundings[i])))
             continue;
         oc_visit_neighborhood(list, near, &start_search(gatherings, scope, searches, i)->visitor);
+    }
+    return walk_count;
+}
+
+void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,
+                              size_t count, bool are_spheres, oc_leaf_list *list) {
+    gathering gatherings[OC_STREAM_SIZE];
+    oc_stream_walk *walks[OC_STREAM_SIZE];
+    size_t walk_count = 0;
+    scope->scratch->count = 0;
+    if (!list) {
+        for (size_t i = 0; i < count; i++) {
+            forget_answer(searches[i]);
+            walks[walk_count++] = start_search(gatherings, scope, searches, i);
+        }
+    } else if (are_spheres) {
+        walk_count = rank_searches(scope, searches, count, true, list, gatherings, walks);
+    } else {
+        walk_count = rank_searches(scope, searches, count, false, list, gatherings, walks);
     }
     if (walk_count) oc_walk_near_in_group(scope->group, walks, walk_count);
     choose_nearest(scope, searches, gatherings);

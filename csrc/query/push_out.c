@@ -44,19 +44,18 @@ static bool clear_contact(push_state *e) {
     }
     if (e->plane_count == MAX_PLANES) return false;
     const oc_contact *contact = &search->nearest->contact;
-    double resolution = oc_capsule_resolution(search->shape);
     e->planes[e->plane_count++] =
         (oc_halfspace){contact->normal, oc_dot(contact->normal, search->move) + contact->depth};
     search->cleared = search->nearest->id;
-    search->max_distance = search->shape->radius * (1 - FREE_DEPTH) - resolution;
+    search->max_distance = search->shape->radius * (1 - FREE_DEPTH) - search->resolution;
     if (e->plane_count > 1)
-        return oc_shortest_within(e->planes, e->plane_count, resolution, &search->move) &&
+        return oc_shortest_within(e->planes, e->plane_count, search->resolution, &search->move) &&
                oc_length(search->move) <= 2 * oc_capsule_length(search->shape);
 
     take_first_contact(e->result, search->nearest);
     search->move = oc_scale(contact->normal, contact->depth);
-    e->result->resolved =
-        search->max_distance <= 0; /* nothing can sink into a shape with no radius */
+    /* Nothing can sink into a shape with no radius. */
+    e->result->resolved = search->is_freed_by_nearest | (search->max_distance <= 0);
     return !e->result->resolved;
 }
 
@@ -66,17 +65,16 @@ void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t
     if (!states) return;
     oc_leaf_list *list = gathers ? oc_new_leaf_list(scope->worker) : NULL;
     oc_contact_search *searches[OC_STREAM_SIZE];
+    bool are_spheres = true;
     for (size_t i = 0; i < count; i++) {
-        oc_contact_search *search = searches[i] = &states[i].search;
-        search->shape = &shapes[i];
-        search->move = oc_splat(0);
-        search->max_distance = shapes[i].radius;
-        search->cleared = OC_NO_FACE;
+        searches[i] = &states[i].search;
+        oc_start_contact_search(searches[i], &shapes[i]);
+        are_spheres &= oc_equal(shapes[i].axis.start, shapes[i].axis.end);
         states[i].result = &pushes[i];
         states[i].plane_count = 0;
     }
     while (count) {
-        oc_find_nearest_contacts(scope, searches, count, list);
+        oc_find_nearest_contacts(scope, searches, count, are_spheres, list);
         size_t unfinished = 0;
         for (size_t i = 0; i < count; i++) {
             searches[unfinished] = searches[i];

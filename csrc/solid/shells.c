@@ -171,12 +171,6 @@ const oc_shells *oc_shells_of(const oc_mesh *mesh, oc_worker *worker) {
     return (const oc_shells *)oc_mesh_derived(mesh, OC_DERIVED_SHELLS, analyse, worker);
 }
 
-const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker) {
-    if (mesh->solidity == OC_NEVER_SOLID) return NULL;
-    const oc_shells *shells = oc_shells_of(mesh, worker);
-    return shells && shells->is_solid ? shells : NULL;
-}
-
 bool oc_body_contains(const oc_body *body, oc_vec p, oc_worker *worker) {
     if (!oc_aabb_contains(body->bounds, p)) return false;
     const oc_shells *solid = oc_solid_of(body->mesh, worker);

@@ -32,7 +32,12 @@ typedef struct {
 const oc_shells *oc_shells_of(const oc_mesh *mesh, oc_worker *worker);
 
 /* The shells of a solid mesh. NULL for a mere surface, and when it fails the worker. */
-const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker);
+OC_INLINE const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker) {
+    if (mesh->solidity == OC_NEVER_SOLID) return NULL;
+    const oc_shells *shells = oc_atomic_read((void **)&mesh->derived[OC_DERIVED_SHELLS]);
+    if (!shells) shells = oc_shells_of(mesh, worker);
+    return shells && shells->is_solid ? shells : NULL;
+}
 
 /* On the surface is inside. A mere surface contains nothing. */
 bool oc_body_contains(const oc_body *body, oc_vec p, oc_worker *worker);

@@ -80,6 +80,7 @@ OC_INLINE bool start_probe(oc_list_probe *probe, const probe_pattern *pattern, b
 OC_INLINE void add_probes_for_body(oc_leaf_list *list, const oc_body *body, bool are_points,
                                    oc_neighborhood *neighborhoods, size_t count, int items) {
     probe_pattern pattern = pattern_for(body, are_points);
+    list->are_all_ranked = pattern.face_frames;
     oc_list_probe *next = list->probes;
     for (oc_neighborhood *near = neighborhoods; near < neighborhoods + count; near++) {
         near->probes = start_probe(next, &pattern, are_points, near, items) ? next++ : NULL;
@@ -105,6 +106,7 @@ static bool add_probe_if_near(oc_visitor *self, const oc_body *body, uint32_t sl
         return false;
     m->list->probe_count++;
     probe_pattern pattern = pattern_for(body, m->are_points);
+    if (!pattern.face_frames) m->list->are_all_ranked = false;
     return start_probe(next, &pattern, m->are_points, m->near, m->allowed.items);
 }
 
@@ -126,10 +128,8 @@ static void add_probes_for_group(probe_maker *m, const oc_group *group,
 }
 
 static void rank_within(budget allowed, const oc_group *group, oc_neighborhood *neighborhoods,
-                        size_t count, oc_leaf_list *list, oc_worker *worker) {
-    bool are_points = true;
-    for (size_t i = 0; i < count && are_points; i++)
-        are_points = oc_equal(neighborhoods[i].segment.start, neighborhoods[i].segment.end);
+                        size_t count, bool are_points, oc_leaf_list *list, oc_worker *worker) {
+    list->are_all_ranked = true;
     probe_maker m = {{add_probe_if_near, 0, worker}, list,   NULL, are_points,
                      oc_group_has_tree(group),       allowed};
     if (group->count != 1 || !group->bodies->mesh->face_count)
@@ -163,8 +163,9 @@ OC_INLINE bool demand_frames(const oc_neighborhood *near, size_t shape_count, oc
 }
 
 void oc_rank_neighborhoods(const oc_group *group, oc_neighborhood *neighborhoods, size_t count,
-                           oc_leaf_list *list, oc_worker *worker) {
-    rank_within(BUDGET, group, neighborhoods, count, list, worker);
+                           bool are_points, oc_leaf_list *list, oc_worker *worker) {
+    rank_within(BUDGET, group, neighborhoods, count, are_points, list, worker);
+    if (list->are_all_ranked) return;
     for (oc_neighborhood *near = neighborhoods; near < neighborhoods + count; near++)
         if (!is_within_budget(near) || demand_frames(near, 1, worker)) near->probes = NULL;
 }
@@ -178,7 +179,10 @@ static bool lacks_frames(const oc_neighborhood *near) {
 /* Frames are demanded only by shapes that would gain by them. */
 static bool passes_trial(const oc_group *group, oc_neighborhood *trials, size_t count,
                          size_t shapes_per_trial, oc_leaf_list *list, oc_worker *worker) {
-    rank_within(TRIAL_BUDGET, group, trials, count, list, worker);
+    bool are_points = true;
+    for (size_t i = 0; i < count; i++)
+        are_points &= oc_equal(trials[i].segment.start, trials[i].segment.end);
+    rank_within(TRIAL_BUDGET, group, trials, count, are_points, list, worker);
     size_t work = list->probe_count + list->leaf_count, most = 0;
     for (oc_neighborhood *near = trials; near < trials + count; near++) {
         most += oc_equal(near->segment.start, near->segment.end) ? POINT_WORK : SEGMENT_WORK;

@@ -24,9 +24,9 @@ bool oc_gathering_pays(const oc_group *group, const oc_capsule *sample, size_t c
 oc_leaf_list *oc_new_leaf_list(oc_worker *worker);
 
 /* Finds the nearest face of each body for up to OC_STREAM_SIZE segments, as well as float32 can.
- * What it finds lasts until the list is used again. */
+ * What it finds lasts until the list is used again. `are_points` may be true only if all are. */
 void oc_rank_neighborhoods(const oc_group *group, oc_neighborhood *neighborhoods, size_t count,
-                           oc_leaf_list *list, oc_worker *worker);
+                           bool are_points, oc_leaf_list *list, oc_worker *worker);
 
 /* Counts the bodies that may have a face other than `ignored` within the limit, and gives the probe
  * of one of them. */
@@ -49,8 +49,8 @@ OC_INLINE bool oc_nearest_stands_out(const oc_list_probe *probe) {
     return probe->second_key > most * most;
 }
 
-/* The proof: true only if no face of the body but the nearest is within `distance`, which is at
- * most the limit. */
+/* The proof: true only if no face of the body but the nearest is within `distance`, which may
+ * exceed the limit. */
 OC_INLINE bool oc_nearest_is_alone(const oc_list_probe *probe, double distance) {
     return probe->second_key > oc_highest_key(probe, distance);
 }

@@ -53,6 +53,7 @@ static bool cones(const oc_cone_probe *p, oc_cone_visitor *visitor) {
 /* It gives up on each probe, which then walks. */
 static void rank(oc_leaf_list *list) {
     list->leaf_count = 0;
+    list->are_all_ranked = false;
     for (size_t i = 0; i < list->probe_count; i++)
         list->probes[i].budget = -1;
 }

@@ -8,6 +8,7 @@
 #include "answers.h"
 #include "base/memory.h"
 #include "dirt.h"
+#include "geometry/plain_contact.h"
 #include "geometry/triangle_intersection.h"
 #include "mesh/stars.h"
 #include "motion_answers.h"
@@ -211,7 +212,9 @@ static void compare_plain_contacts(const oc_body *body, const oc_capsule *shape,
     for (uint32_t slot = 0; slot < body->mesh->face_count; slot++) {
         oc_triangle t = oc_body_triangle(body, slot);
         oc_contact plain, general;
-        if (!oc_find_plain_contact(&t, origin, &seen, exit, &plain)) continue;
+        if (!oc_find_plain_contact(&t, origin, &seen, oc_equal(seen.axis.start, seen.axis.end),
+                                   exit, &plain))
+            continue;
         oc_obstacle obstacle;
         oc_obstacle_from(&obstacle, &t, origin);
         require(oc_find_contact(&obstacle, &seen, seen.radius, exit, &general) &&
@@ -220,23 +223,33 @@ static void compare_plain_contacts(const oc_body *body, const oc_capsule *shape,
     }
 }
 
+static void search_by_brute_force(const oc_contact_scope *scope, oc_contact_search *search) {
+    const oc_kernels *picked = oc_kernels_in_use;
+    oc_kernels_in_use = &brute_force_kernels;
+    oc_find_nearest_contacts(scope, &search, 1, false, NULL);
+    oc_kernels_in_use = picked;
+}
+
 /* Returns the distance that brute force finds, or 0. */
 static double compare_ranked_search(const oc_contact_scope *scope, const oc_capsule *shape,
                                     oc_leaf_list *list) {
-    oc_contact_search search = {
-        .shape = shape, .max_distance = shape->radius, .cleared = OC_NO_FACE};
-    oc_contact_search *searches[] = {&search};
-    const oc_kernels *picked = oc_kernels_in_use;
-    oc_kernels_in_use = &brute_force_kernels;
-    oc_find_nearest_contacts(scope, searches, 1, NULL);
+    oc_contact_search search, *searches[] = {&search};
+    oc_start_contact_search(&search, shape);
+    search_by_brute_force(scope, &search);
     oc_face_contact expected =
         search.nearest ? *search.nearest : (oc_face_contact){.id = OC_NO_FACE};
-    oc_kernels_in_use = picked;
-    oc_find_nearest_contacts(scope, searches, 1, list);
+    bool is_sphere = oc_equal(shape->axis.start, shape->axis.end);
+    oc_find_nearest_contacts(scope, searches, 1, is_sphere, list);
     oc_face_contact found = search.nearest ? *search.nearest : (oc_face_contact){.id = OC_NO_FACE};
     require(oc_face_order(found.id, expected.id) == 0 &&
                 is_same_contact(&found.contact, &expected.contact),
-            picked->name, "ranked contacts");
+            oc_kernels_in_use->name, "ranked contacts");
+    if (search.is_freed_by_nearest) {
+        search.move = oc_scale(found.contact.normal, found.contact.depth);
+        search.cleared = found.id;
+        search_by_brute_force(scope, &search);
+        require(!search.nearest, oc_kernels_in_use->name, "shapes that one push frees");
+    }
     return expected.contact.distance;
 }
 

@@ -143,3 +143,23 @@ def test_threads_that_need_the_frames_together_get_the_same_pushes():
         for result in pool.map(lambda _: oc.collide_spheres(ball, centers, 0.01), range(4)):
             assert_identical(result, expected)
     assert ball.octree.push_out_nbytes > 0
+
+
+@pytest.mark.parametrize("simd", _core.simd_levels())
+@pytest.mark.parametrize("axis", [None, [0.01, 0, 0]], ids=["spheres", "capsules"])
+@pytest.mark.parametrize("is_one_body", [True, False])
+def test_a_push_toward_a_face_that_was_out_of_reach_is_not_the_last(is_one_body, axis, simd):
+    """The roof is past the radius of 1, and touches a pushed shape only if it is under 2 high."""
+    floor = np.array([[[-90.0, 0, -90], [0, 0, 90], [90, 0, -90]]])
+    starts = np.tile([0.1, 0.25, 0.2], (BATCH, 1))
+    ends = None if axis is None else starts + axis
+    for height in [1.5, 2 - 1e-5, 2 + 1e-5, 2.5]:
+        # Far faces beside it keep the roof out of the floor's leaf.
+        roof = np.concatenate([floor[:, ::-1] / 100 + [0, height + i, 0] for i in range(16)])
+        pieces = [np.concatenate([floor, roof])] if is_one_body else [floor, roof]
+        parts = [Part(*generators.loose_triangles(piece), np.eye(4)) for piece in pieces]
+        target = body_of(parts[0]) if is_one_body else scene_of(parts)
+        with instruction_set(simd):
+            assert_batches_answer_as_lone_shapes(target, starts, ends, np.ones(BATCH))
+            result = push(target, starts, ends, np.r_[0, np.ones(BATCH - 1)])
+        assert (result.resolved[1:] == (height > 2)).all()

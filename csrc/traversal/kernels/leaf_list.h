@@ -5,7 +5,7 @@
 #include "traversal/kernels/kernels.h"
 
 #define OC_MAX_LIST_PROBES 96
-#define OC_MAX_LISTED 1024 /* leaves, and as many nodes */
+#define OC_MAX_REACHED 1536 /* nodes and leaves together */
 
 #define OC_END_OF_CHAIN UINT16_MAX
 
@@ -23,7 +23,8 @@ struct oc_list_probe {
     /* How many more nodes and leaves it may reach. A gather that gives up makes it negative. */
     int budget;
 
-    /* What a ranking finds: the face with the least key, and the least key of any other. */
+    /* What a ranking finds: the listed face with the least key, and a lower bound on the key of
+     * every other face of the body, within the limit or not. */
     uint32_t nearest_slot;
     float nearest_key, second_key;
 
@@ -33,25 +34,22 @@ struct oc_list_probe {
     float second[OC_WIDTH], leaf_of_least[OC_WIDTH];
 };
 
-/* A node or a leaf that a probe has reached. */
+/* Nodes or leaves that probes have reached. A gather may write eight past those that it keeps. */
 typedef struct {
-    oc_list_probe *probe;
-    uint32_t index; /* of the node, or the leaf's first slot */
+    uint32_t probe[OC_MAX_REACHED + OC_WIDTH]; /* its number in the list */
+    uint32_t index[OC_MAX_REACHED + OC_WIDTH]; /* of the node, or the leaf's first slot */
 } oc_reached;
 
-/* A loop may write one item past those that it keeps, and up to eight of `children`. */
 struct oc_leaf_list {
     size_t probe_count, leaf_count;
+    bool are_all_ranked; /* no probe lacks frames or has overrun its budget */
     oc_list_probe probes[OC_MAX_LIST_PROBES];
-    oc_reached leaves[OC_MAX_LISTED + 1];
+    oc_reached leaves;
     union {
-        struct { /* of a gather */
-            oc_reached queue[OC_MAX_LISTED + 1];
-            uint16_t children[OC_MAX_LISTED + OC_WIDTH];
-        };
-        struct { /* of a ranking, for each leaf */
-            float keys[OC_MAX_LISTED][OC_WIDTH];
-            uint16_t previous_leaf[OC_MAX_LISTED];
+        oc_reached queue; /* of a gather */
+        struct {          /* of a ranking, for each leaf */
+            float keys[OC_MAX_REACHED][OC_WIDTH];
+            uint16_t previous_leaf[OC_MAX_REACHED];
         };
     };
 };

@@ -167,6 +167,7 @@ OC_INLINE void gather_cells(oc_node *node, const oc_tree *tree, const oc_child *
         }
         node->child[i] = parent->child[lane];
         node->leaf_size[i] = parent->leaf_size[lane];
+        node->leaves |= (parent->leaves >> lane & 1) << i;
     }
 }
 
