@@ -1,7 +1,9 @@
 """Mesh, Body and the octree."""
 
 import copy
+import gc
 import pickle
+import weakref
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -369,3 +371,28 @@ def test_what_is_mistaken_for_vertices_gets_a_hint(given, hint):
 
 def test_a_tuple_of_two_vertices_is_not_taken_for_vertices_and_faces():
     assert len(oc.Mesh(((0, 0, 0), (1, 0, 0)), [[0, 1, 1]]).vertices) == 2
+
+
+def test_a_mesh_that_keeps_a_body_of_itself_is_collected():
+    class Part(oc.Mesh):
+        pass
+
+    part = Part(*shapes.box([0, 0, 0], [1, 1, 1]))
+    part.bodies = [part.at(np.eye(4)), part.at([np.eye(4)])]
+    reference = weakref.ref(part)
+    del part
+    gc.collect()
+    assert reference() is None
+
+
+def test_a_mesh_or_body_that_is_initialised_again_collides_as_the_new_one():
+    vertices, faces = shapes.box([0, 0, 0], [1, 1, 1])
+    cube, other = oc.Mesh(vertices, faces), oc.Mesh(vertices + 5, faces)
+    body = cube.at(oc.transform([5, 0, 0]))
+    assert not oc.collides(body, cube)
+    assert not oc.collides(other, cube)
+    body.__init__(cube, np.eye(4))
+    other.__init__(vertices, faces)
+    assert oc.collides(body, cube)
+    assert oc.collides(other, cube)
+    assert oc.collides(other.at(np.eye(4)), cube)

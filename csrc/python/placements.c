@@ -14,6 +14,9 @@ typedef struct {
     PyObject *array, *target; /* which a body makes on first need */
     PyObject *core;           /* the _core.Mesh, or NULL if there is no single pose */
     double numbers[16];
+
+    /* __init__ has run again. The pose no longer counts, but stays for any thread that uses it. */
+    bool is_outdated;
 } placement;
 
 static PyTypeObject *placement_type;
@@ -38,7 +41,8 @@ static bool places_well(const double numbers[16], const oc_mesh *mesh) {
 
 /* Leaves alone a matrix that needs converting, mending or an error message. */
 static void set_pose(placement *self, PyObject *core, PyObject *matrix) {
-    if (self->core || !is_plain_matrix(matrix)) return;
+    self->is_outdated = self->core != NULL;
+    if (self->is_outdated || !is_plain_matrix(matrix)) return;
     memcpy(self->numbers, PyArray_DATA((PyArrayObject *)matrix), sizeof self->numbers);
     if (places_well(self->numbers, oc_mesh_from_python(core))) self->core = Py_NewRef(core);
 }
@@ -58,9 +62,17 @@ static PyObject *pose(PyObject *self, PyObject *none) {
     return array;
 }
 
+/* A subclass of Mesh may keep a body of itself. Py_VISIT needs these names. */
+static int traverse(PyObject *object, visitproc visit, void *arg) {
+    Py_VISIT((PyObject *)Py_TYPE(object));
+    Py_VISIT(((placement *)object)->owner);
+    return 0;
+}
+
 static void destroy(PyObject *object) {
     PyTypeObject *type = Py_TYPE(object);
     placement *self = (placement *)object;
+    PyObject_GC_UnTrack(object);
     Py_XDECREF(self->owner);
     Py_XDECREF(self->array);
     Py_XDECREF(self->target);
@@ -77,20 +89,23 @@ bool oc_add_placement_type(PyObject *module) {
                                     {"_array", T_OBJECT, offsetof(placement, array), 0, NULL},
                                     {"_target", T_OBJECT, offsetof(placement, target), 0, NULL},
                                     {0}};
-    PyType_Slot slots[] = {
-        {Py_tp_dealloc, (void *)destroy}, {Py_tp_methods, methods}, {Py_tp_members, members}, {0}};
-    PyObject *type =
-        PyType_FromSpec(&(PyType_Spec){"octcollide._core.Placement", sizeof(placement), 0,
-                                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
+    PyType_Slot slots[] = {{Py_tp_dealloc, (void *)destroy},
+                           {Py_tp_traverse, (void *)traverse},
+                           {Py_tp_methods, methods},
+                           {Py_tp_members, members},
+                           {0}};
+    PyObject *type = PyType_FromSpec(
+        &(PyType_Spec){"octcollide._core.Placement", sizeof(placement), 0,
+                       Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, slots});
     placement_type = (PyTypeObject *)type;
     return type && PyModule_AddObjectRef(module, "Placement", type) == 0;
 }
 
 /* NULL for anything that is not one mesh at one pose. */
 static const placement *posed(PyObject *value) {
-    return PyObject_TypeCheck(value, placement_type) && ((placement *)value)->core
-               ? (placement *)value
-               : NULL;
+    if (!PyObject_TypeCheck(value, placement_type)) return NULL;
+    const placement *self = (placement *)value;
+    return self->core && !self->is_outdated ? self : NULL;
 }
 
 /* Takes the class to make, a Mesh and a matrix. Gives None where set_pose would do nothing. */
