@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from octcollide.scene.georeferences import Georeference, disagreements
 from octcollide.scene.graph import subtrees
 from octcollide.scene.metadata import NO_METADATA, Metadata, sentences_naming
 from octcollide.scene.objects import Scene, SceneObject
@@ -22,15 +23,18 @@ def background_of(*targets: Resolved | None) -> Background:
     metadata: list[Metadata] = []
     warnings: list[str] = []
     flawed = []
+    georeferences: list[Georeference] = []
     for target in targets:
         if isinstance(target, Scene | SceneObject):
             scene = target if isinstance(target, Scene) else target._owner()
             nodes = scene._objects.values() if isinstance(target, Scene) else subtrees([target])
             metadata += [node._metadata for node in nodes if node._mesh is not None]
             warnings += scene._provenance.warnings
+            georeferences += scene._provenance.georeferences
             flawed += [node for node in nodes if node._metadata.losses or node._metadata.doubts]
         elif target is not None:
             metadata.append(NO_METADATA)
+    warnings += disagreements(dict.fromkeys(georeferences))
     warnings += sentences_naming(
         (node._name, node._metadata.losses + node._metadata.doubts) for node in flawed
     )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # The standard module for each kind of compression.
 _COMPRESSORS = {"bz2": "bz2", "gz": "gzip", "tgz": "gzip", "xz": "lzma"}
-TYPES = ("zip", "kmz", "zae", "tar", *_COMPRESSORS)
+TYPES = ("zip", "ifczip", "kmz", "zae", "tar", *_COMPRESSORS)
 _MANIFESTS = {"kmz": manifests.read_kmz, "zae": manifests.read_zae}
 
 

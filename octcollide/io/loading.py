@@ -22,6 +22,7 @@ from octcollide.io.options import Options
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
 from octcollide.scene import Scene, conversion
+from octcollide.scene.georeferences import disagreements
 from octcollide.scene.graph import Row
 from octcollide.scene.metadata import Provenance, sentences_naming
 
@@ -154,7 +155,7 @@ def load_with_units(
 def losses_of(scene: Scene) -> list[str]:
     """Give a sentence for each kind of thing that was in a scene's files and did not load."""
     named = sentences_naming((name, part._metadata.losses) for name, part in scene._objects.items())
-    return [*scene._provenance.warnings, *named]
+    return [*scene._provenance.warnings, *disagreements(scene._provenance.georeferences), *named]
 
 
 def _warn_of_losses(scene: Scene) -> None:

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from octcollide._base.names import matching, suggestion
 from octcollide._base.wording import some_of
+from octcollide.scene.georeferences import Georeference
 
 Tags: TypeAlias = Mapping[str, str | tuple[str, ...]]
 
@@ -38,6 +39,7 @@ class Provenance(NamedTuple):
     drawn_in: tuple[
         str, ...
     ] = ()  # the units that were declared, where a reader converts from them
+    georeferences: tuple[Georeference, ...] = ()  # of each building model
 
 
 NO_METADATA = Metadata()
