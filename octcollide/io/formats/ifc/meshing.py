@@ -52,7 +52,7 @@ class Meshed:
         """The surface of each item. IfcOpenShell lists them in turn, and shares no vertices."""
         if self.surface is None:
             return []
-        vertices, faces, _ = self.surface
+        vertices, faces = self.surface.vertices, self.surface.faces
         starts = self.sources[1:] != self.sources[:-1]
         if self.repeated:
             highest = np.maximum.accumulate(faces.max(axis=1))
