@@ -69,7 +69,8 @@ static double least_bounds_gap(const oc_placed_part *a, const oc_placed_part *b)
  */
 OC_INLINE double travel_along(const oc_placed_part *part, const oc_travel *travel, oc_vec axis) {
     if (travel->rest >= travel->most) return travel->most;
-    return oc_min(travel->most, fabs(oc_dot(travel->shift, axis)) + travel->rest +
+    return oc_min(travel->most, fabs(oc_dot(travel->shift, axis)) +
+                                    fabs(oc_dot(travel->curve, axis)) + travel->rest +
                                     extent_along(&part->box, oc_cross(axis, travel->turn)));
 }
 

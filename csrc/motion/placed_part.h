@@ -36,9 +36,10 @@ double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, doubl
 bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker);
 
 /* Where a part may go from here. Each of its points x moves by s (shift + turn x (x - the box's
- * centre)) for some s in [-1, 1], and by up to `rest` more; and in all by no more than `most`. */
+ * centre)) + s^2 curve for some s in [-1, 1], and by up to `rest` more; and in all by no more than
+ * `most`. */
 typedef struct {
-    oc_vec shift, turn;
+    oc_vec shift, turn, curve;
     double rest, most;
 } oc_travel;
 

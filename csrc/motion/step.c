@@ -338,15 +338,39 @@ double oc_travel_bound(oc_step *step, int32_t part, int32_t frame, double half_s
     return travel < UNBOUNDED ? travel : UNBOUNDED;
 }
 
-/* The moves of the argument at the top, as vectors. A frame's move of x is h times its present
- * velocity v there, but for two terms. The chord leaves the tangent by at most h |v| h |angle| / 2.
- * And the frames above have by then turned the move, of length at most h |v|, through at most h
- * times the sum of their angles. Over all frames those terms add up to h^2 `bend`, and the
- * velocities to that of a rigid body.
+/* The moves of the argument at the top, as vectors, for the centre of the part's box. Let a frame
+ * give it the velocity v and turn at w, and let those above turn at W in all, with A the sum of
+ * their rates. The frame's move, no longer than h |v|, is h v to within h^2 |v| |w| / 2; with the
+ * term in h^2 of its arc, to within h^3 |v| |w|^2 / 6. The frames above then rotate that move, by
+ * the identity to within h A, or by I + h W x to within (h A)^2 / 2.
+ *
+ * Over all frames the centre moves by h `velocity` to within h^2 `second`, the sum of |v| (A + |w|
+ * / 2). Or it moves by h `velocity` + h^2 `curve` to within h^3 `third`, the sum of |v| (A^2 / 2 +
+ * A |w| / 2 + |w|^2 / 6). Here |v| counts the shift and the swing apart. */
+typedef struct {
+    oc_vec velocity, curve, spin;
+    double speed, second, third, turning;
+} series;
+
+/* Frames are added from the bottom up. */
+OC_INLINE void add_frame(series *s, const oc_step_frame *f, oc_vec center) {
+    oc_vec swing = oc_cross(f->turn, oc_sub(center, f->world.translation));
+    double rate = fabs(f->motion.angle), own = oc_length(swing) + f->shift_length;
+    s->curve = oc_add(s->curve, oc_cross(f->turn, oc_along(s->velocity, swing, 0.5)));
+    s->velocity = oc_add(s->velocity, oc_add(swing, f->shift));
+    s->spin = oc_add(s->spin, f->turn);
+    s->third += rate * (s->second + rate * (s->speed / 2 + own * (1.0 / 6)));
+    s->second += rate * (s->speed + own / 2);
+    s->speed += own;
+    s->turning += rate;
+}
+
+/* The rest of the part turns about the centre, which is I + h spin x to within (h turning)^2 / 2.
  *
  * Taking the frames for rotations puts a velocity out by under 8 RIGID_TOLERANCEs for each frame,
  * times the angle and a lever of up to twice the largest number in the placing: 64 placing errors.
- * As many again cover the rounding here and in oc_parts_may_meet. */
+ * As many again cover the rounding here and in oc_parts_may_meet. Each further power of h brings a
+ * factor of the turning, which has such an error too. */
 oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half_span) {
     const oc_step_frame *own_frame = &step->frames[step->tree->parts[part].frame];
     if (!own_frame->is_rigid) {
@@ -358,28 +382,30 @@ oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half
     const oc_placed_part *placed = oc_step_part_now(step, part);
     const oc_vec *edges = placed->box.half_edges;
     double radius = step->parts[part].radius;
-    oc_vec velocity = oc_splat(0), spin = oc_splat(0);
-    double speed = 0, bend = 0;
+    series s = {0};
     for (int32_t mover = own_frame->carrier; mover != last_carrier;) {
-        const oc_step_frame *f = &step->frames[mover];
-        double angle = fabs(f->motion.angle);
-        oc_vec swing = oc_cross(f->turn, oc_sub(placed->box.center, f->world.translation));
-        double own = oc_length(swing) + angle * radius + f->shift_length;
-        velocity = oc_add(velocity, oc_add(swing, f->shift));
-        spin = oc_add(spin, f->turn);
-        bend += angle * (speed + own / 2);
-        speed += own;
+        add_frame(&s, &step->frames[mover], placed->box.center);
         mover = frame_or_world(step, step->tree->joints[mover].parent)->carrier;
     }
     oc_worker_step(step->worker, step->tree->joints[own_frame->carrier].depth);
+
+    double h = half_span, growth = 1 + 2 * h * s.turning;
     double error = 128 * oc_placing_error(step, part) + own_frame->turning * placed->error;
-    double rest = half_span *
-                  (half_span * bend * SPEED_MARGIN + error * (1 + half_span * own_frame->turning));
+    double shared = h * (h * radius * s.turning * s.turning / 2 + error * growth * growth);
+    double off_line = (shared + h * h * s.second) * SPEED_MARGIN,
+           off_curve = (shared + h * h * h * s.third) * SPEED_MARGIN;
+    double bow = h * h * oc_length(s.curve);
     double fastest = radius_of(&(oc_placed_box){
-        velocity, {oc_cross(spin, edges[0]), oc_cross(spin, edges[1]), oc_cross(spin, edges[2])}});
-    return (oc_travel){oc_scale(velocity, half_span), oc_scale(spin, half_span), rest,
-                       oc_min(half_span * fastest + rest, half_span * (speed + error)) *
-                           SPEED_MARGIN};
+        s.velocity,
+        {oc_cross(s.spin, edges[0]), oc_cross(s.spin, edges[1]), oc_cross(s.spin, edges[2])}});
+    double most = oc_min(h * fastest + oc_min(off_line, off_curve + bow),
+                         h * (s.speed + radius * s.turning + error));
+    bool is_curved = off_curve + bow / 2 < off_line; /* either is right; this is likely tighter */
+    return (oc_travel){.shift = oc_scale(s.velocity, h),
+                       .turn = oc_scale(s.spin, h),
+                       .curve = oc_scale(s.curve, is_curved ? h * h : 0),
+                       .rest = is_curved ? off_curve : off_line,
+                       .most = most * SPEED_MARGIN};
 }
 
 double oc_placing_error(const oc_step *step, int32_t number) {
