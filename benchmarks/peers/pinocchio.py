@@ -31,7 +31,12 @@ class Cell:
     """A robot among boxes, which are Coal's primitives. It loads the URDF and SRDF itself."""
 
     def __init__(
-        self, model: robots.Model, boxes: list[robots.Box], *, self_pairs: bool = True
+        self,
+        model: robots.Model,
+        boxes: list[robots.Box],
+        *,
+        self_pairs: bool = True,
+        fixed_links: bool = True,
     ) -> None:
         urdf, packages = str(robots.folder() / model.urdf), [str(robots.folder().parents[1])]
         self._model = pin.buildModelFromUrdf(urdf, mimic=True)
@@ -42,7 +47,11 @@ class Cell:
         if self_pairs:
             shapes.addAllCollisionPairs()
             pin.removeCollisionPairs(self._model, shapes, str(robots.folder() / model.srdf))
-        own = range(shapes.ngeoms)
+        own = [
+            number
+            for number, shape in enumerate(shapes.geometryObjects)
+            if fixed_links or shape.parentJoint > 0
+        ]
         for name, size, matrix in boxes:
             box = pin.GeometryObject(name, 0, 0, pin.SE3(matrix), coal.Box(*size))
             number = shapes.addGeometryObject(box)

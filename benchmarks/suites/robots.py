@@ -9,7 +9,9 @@ Pinocchio has Coal's box primitives, computes no contacts and stops at the first
 with each of three broad phases in a Python loop, and through its batch call with one thread.
 
 `distance` is to the boxes alone, at free configurations, against `computeDistances`, which has no
-broad phase. Distances must agree to 1e-6, the tolerance of Coal's GJK.
+broad phase. Distances must agree to 1e-6, the tolerance of Coal's GJK. An arm's base stands just
+over the table and is mostly the nearest link, which lets octcollide cull all the others. So the
+links that move are also timed alone.
 
 `sweep` proves steps of 2 rad free. Pinocchio only samples them, both ends included, at a Euclidean
 spacing of 0.5% of the joints' summed ranges. Its samples are made outside the timing. To glide, the
@@ -112,17 +114,19 @@ def _distance(effort: Effort) -> Table:
     comparison = Comparison("robot.distance", title, "Robot")
     for model, count in _DISTANCES.items():
         robot, scene = model.robot, scene_of(model.cell())
-        peer = pinocchio.Cell(model, model.cell(), self_pairs=False)
         drawn = model.configurations(_CONFIGURATIONS[model])
         q = drawn[~robot.collides(drawn, scene)][: effort.batch(count)]
-        result = race(
-            model.name,
-            timed(robot.distance, q, scene, self_pairs=False),
-            {"Pinocchio": timed(peer.distances, peer.prepare(q))},
-            difference=lambda a, b: distance_difference(a.distance, b, tolerance=_TOLERANCE),
-            rounds=effort.rounds,
-        )
-        comparison.add(model.name, str(len(q)), result, len(q))
+        fixed = [(link, "*") for link in model.fixed_links()]
+        for case, ignore in (model.name, ()), (f"{model.name}, moving links", fixed):
+            peer = pinocchio.Cell(model, model.cell(), self_pairs=False, fixed_links=not ignore)
+            result = race(
+                case,
+                timed(robot.distance, q, scene, self_pairs=False, ignore=ignore),
+                {"Pinocchio": timed(peer.distances, peer.prepare(q))},
+                difference=lambda a, b: distance_difference(a.distance, b, tolerance=_TOLERANCE),
+                rounds=effort.rounds,
+            )
+            comparison.add(case, str(len(q)), result, len(q))
     return comparison.table()
 
 

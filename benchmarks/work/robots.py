@@ -45,6 +45,13 @@ class Model:
             for box in _stated()["cell"]
         ]
 
+    def fixed_links(self) -> list[str]:
+        """Name the links with geometry that no joint moves."""
+        robot = self.robot
+        first, second = robot.matrices(self.configurations(2))
+        is_fixed = dict(zip(robot.links, (first == second).all(axis=(1, 2)), strict=True))
+        return [link for link in robot.names if is_fixed[link]]
+
     def free_steps(self) -> tuple[Floats, Floats]:
         """Give the starts and ends of steps of 2 rad that touch nothing in the cell."""
         steps = _stated()["robots"][self.name.lower()]["free"]
