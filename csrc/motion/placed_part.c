@@ -64,9 +64,8 @@ static double least_bounds_gap(const oc_placed_part *a, const oc_placed_part *b)
     return oc_aabb_gap(a->bounds, b->bounds) * (1 - GAP_ERROR);
 }
 
-/* The axis is of unit length. Since axis . (turn x r) = r . (axis x turn), the box bounds that
- * term.
- */
+/* The axis is of unit length. The box bounds the turn's share, since axis . (turn x r) is
+ * r . (axis x turn). */
 OC_INLINE double travel_along(const oc_placed_part *part, const oc_travel *travel, oc_vec axis) {
     if (travel->rest >= travel->most) return travel->most;
     return oc_min(travel->most, fabs(oc_dot(travel->shift, axis)) +
@@ -119,6 +118,45 @@ static int32_t vertex_near_box(const oc_placed_part *a, const oc_placed_part *b,
     return oc_find_vertex_past(a->mesh, direction, level, worker);
 }
 
+/* A vertex of the smaller of two parts, and the other part. */
+typedef struct {
+    oc_vec point;
+    oc_placed_part *other; /* NULL proves a wider gap, as in vertex_near_box */
+} witness;
+
+OC_INLINE witness find_witness(oc_placed_part *a, oc_placed_part *b, oc_vec axis, double margin,
+                               oc_worker *worker) {
+    bool is_a_smaller = oc_aabb_diagonal(a->bounds) <= oc_aabb_diagonal(b->bounds);
+    oc_placed_part *smaller = is_a_smaller ? a : b, *larger = is_a_smaller ? b : a;
+    int32_t vertex = vertex_near_box(smaller, larger, axis, margin, worker);
+    if (vertex < 0) return (witness){.other = NULL};
+    return (witness){oc_place(smaller->matrix, smaller->mesh->vertices[vertex]), larger};
+}
+
+static double witness_error(const oc_placed_part *a, const oc_placed_part *b) {
+    return WITNESS_ERRORS * (a->error + b->error);
+}
+
+static witness witness_within(oc_placed_part *a, oc_placed_part *b, double limit,
+                              oc_worker *worker) {
+    if (least_bounds_gap(a, b) > limit) return (witness){.other = NULL};
+    separation boxes = separate_boxes(a, b, no_travels, limit);
+    if (boxes.gap > limit) return (witness){.other = NULL};
+    return find_witness(a, b, boxes.axis, limit, worker);
+}
+
+bool oc_parts_may_be_within(oc_placed_part *a, oc_placed_part *b, double limit, oc_worker *worker) {
+    return witness_within(a, b, limit + witness_error(a, b), worker).other;
+}
+
+double oc_most_part_gap(oc_placed_part *a, oc_placed_part *b, double limit, oc_worker *worker) {
+    witness near = witness_within(a, b, limit, worker);
+    if (!near.other) return INFINITY;
+    oc_point_query query = {near.point, limit};
+    return oc_closest_on_body(oc_part_body(near.other), query, worker).distance +
+           witness_error(a, b);
+}
+
 static bool is_near_surface(const oc_body *body, oc_point_query near, uint32_t *slot,
                             oc_worker *worker) {
     if (*slot < body->mesh->face_count) {
@@ -141,16 +179,12 @@ OC_INLINE bool may_meet(oc_placed_part *a, oc_placed_part *b, const oc_travel tr
     if (least_bounds_gap(a, b) > needed) return false;
     separation boxes = separate_boxes(a, b, travels, margin);
     if (boxes.gap > margin) return false;
-    double surely_near = needed - WITNESS_ERRORS * (a->error + b->error);
+    double surely_near = needed - witness_error(a, b);
     if (surely_near > 0 && boxes.gap > -INFINITY) {
-        bool is_a_smaller = oc_aabb_diagonal(a->bounds) <= oc_aabb_diagonal(b->bounds);
-        oc_placed_part *smaller = is_a_smaller ? a : b, *larger = is_a_smaller ? b : a;
-        int32_t vertex =
-            vertex_near_box(smaller, larger, boxes.axis, margin + boxes.travel, worker);
-        if (vertex < 0) return false;
-        oc_point_query near = {oc_place(smaller->matrix, smaller->mesh->vertices[vertex]),
-                               surely_near};
-        if (is_near_surface(oc_part_body(larger), near, near_slot, worker)) return true;
+        witness near = find_witness(a, b, boxes.axis, margin + boxes.travel, worker);
+        if (!near.other) return false;
+        oc_point_query query = {near.point, surely_near};
+        if (is_near_surface(oc_part_body(near.other), query, near_slot, worker)) return true;
     }
     return oc_bodies_collide(oc_part_body(a), oc_part_body(b), needed, worker);
 }

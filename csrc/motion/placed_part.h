@@ -32,6 +32,13 @@ const oc_body *oc_part_body(oc_placed_part *part);
 /* A lower bound on the gap, by their boxes. Once that is over `enough` it is not improved. */
 double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, double enough);
 
+/* False proves a gap of over `limit`, by their boxes and the vertices of the smaller part. */
+bool oc_parts_may_be_within(oc_placed_part *a, oc_placed_part *b, double limit, oc_worker *worker);
+
+/* An upper bound on what oc_bodies_distance gives, from one vertex that faces the other part. It
+ * may be infinite where it would be over `limit`. */
+double oc_most_part_gap(oc_placed_part *a, oc_placed_part *b, double limit, oc_worker *worker);
+
 /* As oc_bodies_collide. */
 bool oc_parts_collide(oc_placed_part *a, oc_placed_part *b, double margin, oc_worker *worker);
 

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "motion/placed_part.h"
-#include "query/points.h"
+#include "traversal/one_tree.h"
 
 typedef struct search search;
 
@@ -143,7 +143,7 @@ bool oc_robot_collides(const oc_robot_query *query, double margin, double self_m
 
 static oc_closest_pair measure(const search *s, oc_placed_part *a, oc_placed_part *b) {
     double limit = s->base.limit;
-    if (oc_least_part_gap(a, b, limit) > limit) return oc_out_of_range;
+    if (!oc_parts_may_be_within(a, b, limit, s->base.worker)) return oc_out_of_range;
     oc_closest_pair found =
         oc_bodies_distance(oc_part_body(a), oc_part_body(b), limit, s->base.worker);
     if (found.distance < INFINITY) found.b.object = b->object;
@@ -168,13 +168,7 @@ static bool keep_nearest(search *s, oc_placed_part *a, oc_placed_part *b) {
 /* The distance from any vertex bounds the least distance, which spares the first pairs a search
  * from afar. */
 static bool lower_limit(search *s, oc_placed_part *a, oc_placed_part *b) {
-    double least = oc_least_part_gap(a, b, s->base.limit);
-    if (least > s->base.limit) return true;
-    oc_vec p = oc_body_triangle(oc_part_body(a), 0).a;
-    double distance =
-        oc_closest_on_body(oc_part_body(b), (oc_point_query){p, s->base.limit}, s->base.worker)
-            .distance;
-    s->base.limit = oc_min(s->base.limit, distance + a->error + b->error);
+    s->base.limit = oc_min(s->base.limit, oc_most_part_gap(a, b, s->base.limit, s->base.worker));
     return true;
 }
 
