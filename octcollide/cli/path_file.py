@@ -125,6 +125,7 @@ def _cells(lines: list[str], header: _Header) -> Iterator[_Cell]:
     try:
         for cells in _reader(body, header.delimiter):
             texts = [cell.strip() for cell in cells]
+            _refuse_quoted_rows(cells, row, header)
             if any(texts):
                 _require_width(texts, row, header)
                 for joint, (column,) in header.columns.items():
@@ -132,6 +133,20 @@ def _cells(lines: list[str], header: _Header) -> Iterator[_Cell]:
             row += 1 + "".join(cells).count("\n")
     except csv.Error as error:
         raise ContentError(f"row {row} is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _refuse_quoted_rows(cells: list[str], row: int, header: _Header) -> None:
+    """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
+    for cell in (cell for cell in cells if "\n" in cell):
+        for line in cell.split("\n"):
+            texts = [text.strip() for text in line.split(header.delimiter)]
+            if len(texts) > 1 and sum(map(bool, map(_NUMBER.fullmatch, texts))) >= len(
+                header.columns
+            ):
+                raise ContentError(
+                    f"row {row} opens a quote that takes in positions from the rows below it. "
+                    "Check its quotes."
+                )
 
 
 def _require_width(texts: list[str], row: int, header: _Header) -> None:

@@ -176,3 +176,15 @@ def test_a_path_is_read_as_people_save_it(text, encoding):
 def test_a_doubtful_path_is_refused_by_its_file_row_and_joint(text, cause):
     with pytest.raises(oc.LoadError, match=rf"'q\.csv'.*{cause}"):
         read(text, degrees=True)
+
+
+@pytest.mark.parametrize(
+    "text", ['a,b,note\n0,0,x\n1,1,"\n2,2,"\n3,3,y\n', 'note;a;b\n";1;1\n";2;2\n']
+)
+def test_stray_quotes_do_not_swallow_rows(text):
+    with pytest.raises(oc.LoadError, match=r"row \d opens a quote"):
+        read(text)
+
+
+def test_a_note_may_have_several_lines():
+    assert_allclose(read('a,b,note\n0,1,"lift,\n2 cm"\n2,3,\n'), [[0, 1], [2, 3]])
