@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from octcollide import shapes
-from octcollide.io import load_mesh, markup
+from octcollide.io import markup
 from octcollide.io.errors import ContentError
+from octcollide.io.loading import load_with_units, losses_of
 from octcollide.mesh import Mesh
+from octcollide.queries.points import contains
 from octcollide.robots import elements
 from octcollide.scene import Scene
 
@@ -31,6 +33,7 @@ class Geometry:
     """Makes the meshes of one robot, and reads each file once."""
 
     def __init__(self, finder: Finder, kind: str) -> None:
+        self.losses: dict[str, None] = {}  # sentences on what was lost, each once
         self._finder = finder
         self._kind = kind
         self._read = functools.cache(_read_mesh)
@@ -45,7 +48,15 @@ class Geometry:
             for shape in _shapes_in(element)
         ]
         parts = [(mesh, matrix) for mesh, matrix in placed if mesh is not None]
-        return _union(parts) if parts else None, len(parts) < len(placed)
+        if not parts:
+            return None, bool(placed)
+        whole, has_lost_inside = _union(parts)
+        if has_lost_inside:
+            self.losses[
+                f"In the link {link.get('name')!r}, an open mesh cancels some of another shape's "
+                "inside, so what lies wholly within may be missed. Close the mesh."
+            ] = None
+        return whole, len(parts) < len(placed)
 
     def _placed(
         self, shape: Element, origin: Floats, is_rounded: bool
@@ -56,7 +67,9 @@ class Geometry:
             if not scale.all():
                 raise ContentError(f'<mesh> has scale="{shape.get("scale")}"; none may be 0.')
             path = self._finder.file(elements.attribute(shape, "filename"))
-            return self._read(path.resolve(), path.suffix.lower()), origin * [*scale, 1]
+            mesh, losses = self._read(path.resolve(), path.suffix.lower())
+            self.losses |= dict.fromkeys(f"In '{path.name}': {loss}" for loss in losses)
+            return mesh, origin * [*scale, 1]
         if kind == "box":
             size = _lengths(shape, "size", 3)
             has_area = np.count_nonzero(size) >= 2
@@ -105,29 +118,67 @@ def _sphere(radius: float) -> Mesh:
     return Mesh(*shapes.sphere(radius, _SPHERE_SUBDIVISIONS, enclose=True))
 
 
-def _read_mesh(path: Path, suffix: str) -> Mesh:
+def _read_mesh(path: Path, suffix: str) -> tuple[Mesh, list[str]]:
     """As in ROS, only COLLADA's unit counts, and no up axis does."""
-    return load_mesh(path, file_type=suffix, units="m" if suffix == ".dae" else None)
+    scene, _ = load_with_units(path, file_type=suffix, units="m" if suffix == ".dae" else None)
+    return scene.merged(), losses_of(scene)
 
 
-def _union(parts: list[tuple[Mesh, Floats]]) -> Mesh:
-    if len(parts) == 1 and np.array_equal(parts[0][1], np.eye(4)):
-        return parts[0][0]  # This saves building its tree again.
+def _union(parts: list[tuple[Mesh, Floats]]) -> tuple[Mesh, bool]:
+    """Give the mesh, and whether an open part was found to cancel a solid one's inside."""
+    if len(parts) == 1:
+        # Keeping the mesh saves building its tree again.
+        return parts[0][0] if np.array_equal(parts[0][1], np.eye(4)) else _merged(parts), False
+    parts = [(_wound_outward(mesh), matrix) for mesh, matrix in parts]
+    solids = [(mesh, matrix) for mesh, matrix in parts if mesh.solid]
+    merged = _solid(parts) if solids else _merged(parts)
+    if len(solids) in (0, len(parts)):
+        return merged, False
+    # An open part that is cupped round a solid one, and faces it, lowers the winding number there.
+    inside = np.concatenate([_points_inside(*part) for part in solids])
+    lost = inside[~contains(merged, inside)]
+    if not len(lost):
+        return merged, False
+    merged = _solid([part if part[0].solid else _facing_away(*part, lost[0]) for part in parts])
+    return merged, not np.all(contains(merged, inside))
+
+
+def _merged(parts: list[tuple[Mesh, Floats]]) -> Mesh:
     scene = Scene()
     for index, (mesh, matrix) in enumerate(parts):
-        scene.add(str(index), _wound_outward(mesh) if len(parts) > 1 else mesh, matrix)
-    merged = scene.merged()
-    # The holes of an open part must not cost the other parts their insides.
-    if len(parts) > 1 and any(mesh.solid for mesh, _ in parts) and not merged.solid:
-        return Mesh(merged, solid=True)
-    return merged
+        scene.add(str(index), mesh, matrix)
+    return scene.merged()
+
+
+def _solid(parts: list[tuple[Mesh, Floats]]) -> Mesh:
+    """The holes of an open part must not cost the other parts their insides."""
+    merged = _merged(parts)
+    return merged if merged.solid else Mesh(merged, solid=True)
+
+
+def _points_inside(mesh: Mesh, matrix: Floats) -> Floats:
+    low, high = mesh.bounds
+    grid = np.stack(np.meshgrid(*np.linspace(low, high, 9)[1:-1].T), axis=-1).reshape(-1, 3)
+    inside: Floats = grid[contains(mesh, grid)] @ matrix[:3, :3].T + matrix[:3, 3]
+    return inside
+
+
+def _facing_away(mesh: Mesh, matrix: Floats, point: Floats) -> tuple[Mesh, Floats]:
+    """Wind a part so that its solid angle at the point (Van Oosterom and Strackee) is positive."""
+    corners = (mesh.vertices - np.linalg.solve(matrix, [*point, 1])[:3])[mesh.faces]
+    lengths = np.linalg.norm(corners, axis=2)
+    dots = (np.roll(corners, 1, axis=1) * np.roll(corners, 2, axis=1)).sum(axis=2)
+    angles = np.arctan2(np.linalg.det(corners), lengths.prod(axis=1) + (dots * lengths).sum(axis=1))
+    return mesh if angles.sum() >= 0 else _reversed(mesh), matrix
 
 
 def _wound_outward(mesh: Mesh) -> Mesh:
     """A part that is inside out would be taken for a cavity in a part around it."""
     corners = (mesh.vertices - mesh.bounds.mean(axis=0))[mesh.faces]
-    if np.linalg.det(corners).sum() >= 0 or not mesh.solid:
-        return mesh
+    return mesh if np.linalg.det(corners).sum() >= 0 or not mesh.solid else _reversed(mesh)
+
+
+def _reversed(mesh: Mesh) -> Mesh:
     return Mesh._of(
         mesh.vertices,
         mesh.faces[:, ::-1],

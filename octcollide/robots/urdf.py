@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from octcollide._base.wording import some_of
 from octcollide.errors import LoadWarning
 from octcollide.io import limits
 from octcollide.io.errors import ContentError, cannot_load
 from octcollide.io.file import read_file
-from octcollide.robots import elements, xacro
+from octcollide.robots import elements, spelling, xacro
 from octcollide.robots.description import Description, Link
 from octcollide.robots.geometry import Geometry
 from octcollide.robots.joints import read_tree
@@ -98,7 +99,11 @@ def _describe(root: Element, path: Path, finder: Finder, kind: str) -> Descripti
             else f"There is nothing for {option} either."
         )
         raise ContentError(f"no link has {kind} geometry. {advice}")
-    notes = tree.warnings
+    notes = [*tree.warnings, *geometry.losses]
+    if unread := spelling.unread(root, kind):
+        notes.append(
+            f"These are not URDF where they stand, and are not read: {some_of(unread, 8)}."
+        )
     if only_other:
         notes.append(
             f"Links with only {other} geometry are not tested: {elements.listed(only_other)}."

@@ -1,6 +1,7 @@
 """The shapes of a link, as one mesh."""
 
 import math
+import zipfile
 
 import mesh_files
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import generators
-from robot_files import CUBE, element, joint, link
+from robot_files import CUBE, element, joint, link, write
 
 import octcollide as oc
 from octcollide import shapes
@@ -159,3 +160,76 @@ def test_a_fault_names_its_link(mesh_of, tmp_path, shape, message):
     (tmp_path / "cut.stl").write_bytes(mesh_files.binary_stl()[:-20])
     with pytest.raises(oc.LoadError, match=rf"robot\.urdf.*in the link 'a', .*{message}"):
         mesh_of(element(shape))
+
+
+def test_what_a_mesh_file_lost_is_a_warning_of_the_report(tmp_path):
+    with zipfile.ZipFile(tmp_path / "part.zip", "w") as archive:
+        archive.writestr("part.stl", mesh_files.binary_stl())
+        archive.writestr("part.fbx", "x")
+    shape = element('<mesh filename="part.zip"/>')
+    urdf = write(tmp_path / "r.urdf", link("a", shape), link("b", shape), joint("j", "a", "b"))
+    with pytest.warns(oc.LoadWarning, match=r"In 'part\.zip': .*part\.fbx") as caught:
+        robot = oc.load_robot(urdf)
+    assert len(caught) == 1
+    assert str(caught[0].message) in robot.check([[0], [1]]).warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "around", "named"),
+    [
+        (element(CUBE, 'xzy="5 0 0"'), "", "xzy in the <origin>"),
+        (element(CUBE, 'quat="0 0 1 0"'), "", "quat in the <origin>"),
+        (element(CUBE).replace("origin", "orgin"), "", "the <orgin>"),
+        (element(CUBE).replace("origin", "pose"), "", "the <pose>"),
+        (element(CUBE, kind="colision"), "", "the <colision>"),
+        (element(CUBE, kind="Collision"), "", "the <Collision>"),
+        (element('<box size="1 1 1" scale="2 2 2"/>'), "", "scale in the <box>"),
+        ('<origin xyz="1 0 0"/>', "", "the <origin>"),
+        ("", '<axsi xyz="0 0 1"/>', "the <axsi>"),
+        ("", '<axis zyx="0 0 1"/>', "zyx in the <axis>"),
+    ],
+)
+def test_a_slip_that_is_not_read_is_a_warning(describe, content, around, named):
+    with pytest.warns(oc.LoadWarning, match=f"are not read: {named} on line"):
+        describe(link("a", element(CUBE), content), link("b"), joint("j", "a", "b", content=around))
+
+
+def write_walls(path, sides, *, is_inward, low=(-3, -3, -0.6), high=(3, 3, 0.6)):
+    """Some walls of a box round CUBE, each given as an axis and a sign."""
+    vertices, faces = shapes.box(low, high)
+    normals = trimesh.Trimesh(vertices, faces, process=False).face_normals
+    kept = faces[np.any([normals[:, axis] * sign > 0.5 for axis, sign in sides], axis=0)]
+    trimesh.Trimesh(vertices, kept[:, ::-1] if is_inward else kept).export(path)
+
+
+@pytest.mark.parametrize("scale", ["1 1 1", "-1 1 2"])
+@pytest.mark.parametrize("is_inward", [False, True])
+@pytest.mark.parametrize(
+    "files",
+    [[[(0, 1), (0, -1), (1, 1), (1, -1), (2, -1)]], [[(2, 1), (2, -1)]], [[(2, 1)], [(2, -1)]]],
+    ids=["tray", "sheets", "a sheet each"],
+)
+def test_an_open_element_round_a_solid_one_leaves_it_solid(
+    mesh_of, tmp_path, files, is_inward, scale
+):
+    for number, sides in enumerate(files):
+        write_walls(tmp_path / f"{number}.stl", sides, is_inward=is_inward)
+    walls = [element(f'<mesh filename="{n}.stl" scale="{scale}"/>') for n in range(len(files))]
+    points = np.random.default_rng(0).uniform(-0.5, 0.5, (200, 3))
+    assert oc.contains(mesh_of(element(CUBE), *walls), points).all()
+
+
+def test_an_inside_that_no_winding_keeps_is_a_warning(mesh_of, tmp_path):
+    sides = [(2, 1), (2, -1)]
+    write_walls(tmp_path / "in.stl", sides, is_inward=True)
+    write_walls(tmp_path / "out.stl", sides, is_inward=False, low=(17, -3, -0.6), high=(23, 3, 0.6))
+    both = trimesh.util.concatenate([trimesh.load(tmp_path / f"{n}.stl") for n in ("in", "out")])
+    both.export(tmp_path / "both.stl")
+    with pytest.warns(oc.LoadWarning, match="link 'a', an open mesh cancels"):
+        mesh_of(
+            element(CUBE), element(CUBE, 'xyz="20 0 0"'), element('<mesh filename="both.stl"/>')
+        )
+
+
+def test_a_stray_origin_that_moves_nothing_is_no_warning(mesh_of):
+    assert mesh_of('<origin xyz="0 0 0" rpy="0 -0 0"/>', element(CUBE)).bounds.max() == 0.5
