@@ -185,6 +185,11 @@ class TestRefusals:
         with pytest.raises(oc.LoadError, match=r"Run: pip install lxml$"):
             oc.load_scene(io.BytesIO(b"<COLLADA/>"), file_type="dae")
 
+    def test_iges_names_the_bindings(self, monkeypatch):
+        monkeypatch.setitem(sys.modules, "OCP", None)
+        with pytest.raises(oc.LoadError, match=r"un: pip install cadquery-ocp-novtk$"):
+            oc.load_scene(io.BytesIO(b"S      1"), file_type="igs")
+
     def test_a_missing_package_comes_with_the_command_to_install_it(self, monkeypatch):
         monkeypatch.setitem(sys.modules, "cascadio", None)
         monkeypatch.setitem(sys.modules, "OCP", None)

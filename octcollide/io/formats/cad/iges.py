@@ -12,8 +12,16 @@ from octcollide._base.wording import some_of
 from octcollide.io import text
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.cad import assembly
-from octcollide.io.formats.cad.assembly import Builder, Settings, Tell
-from octcollide.io.formats.cad.kernel import Shape, all_of, children_of, has_faces, occ, outcomes_of
+from octcollide.io.formats.cad.assembly import Builder, Occurrence, Product, Settings, Tell
+from octcollide.io.formats.cad.kernel import (
+    Shape,
+    all_of,
+    children_of,
+    compound_of,
+    has_faces,
+    occ,
+    outcomes_of,
+)
 from octcollide.scene.metadata import Provenance
 
 if TYPE_CHECKING:
@@ -26,28 +34,29 @@ _BREP_SOLID = 186
 _CSG_SOLIDS = (150, 152, 154, 156, 158, 160, 162, 164, 168, 180, 184, 430)
 _FACES = (143, 144, 510)
 _SURFACES = (114, 118, 120, 122, 128, 140)
-_GEOMETRY_HUNDREDS = (1, 5)
+_GEOMETRY_HUNDREDS = (1, 5, 6)  # curves and surfaces, B-rep topology, and macros
 # Faces whose edges are nearer than this, in millimetres, are sewn together.
 _SEWING_TOLERANCE = 1e-3
 
 
 def read(data: bytes, settings: Settings, tell: Tell) -> Model:
+    data = _checked(data)
     reader = occ.IGESCAFControl_Reader()
     with tempfile.TemporaryDirectory() as folder:  # This reader takes no stream.
-        (path := Path(folder, "model.igs")).write_bytes(_checked(data))
+        (path := Path(folder, "model.igs")).write_bytes(data)
         status = reader.ReadFile(str(path))
     if status != occ.IFSelect_RetDone:
         raise ContentError("OpenCASCADE could not read it. Export it again.")
     document = assembly.new_document()
     reader.Transfer(document)
 
-    lost = _lost_faces(reader)
-    start = "Some faces could not be read, so a clash there may be missed. They are the entities"
-    warnings = (f"{start} {some_of(lost, 8)}.",) if lost else ()
+    lost = _lost_faces(reader, _types_in(data))
+    warnings = (f"{assembly.UNREAD}. See the entities {some_of(lost, 8)}.",) if lost else ()
     drawn_in = canonical(f"{reader.IGESModel().GlobalSection().UnitValue()!r} * mm")
-    builder = Builder(settings._replace(split_bodies=True), tell, _body_names(document))
-    builder.gather = _sewn
-    roots = assembly.occurrences_in(document, settings.stem)
+    builder = Builder(
+        settings._replace(split_bodies=True), tell, _body_names(document), gather=_sewn
+    )
+    roots = _with_faces_together(assembly.occurrences_in(document, settings.stem), settings.stem)
     return builder.model(roots, Provenance(warnings, drawn_in=(drawn_in,)))
 
 
@@ -70,13 +79,25 @@ def _checked(data: bytes) -> bytes:
     return data
 
 
-def _lost_faces(reader: Any) -> list[str]:
+def _types_in(data: bytes) -> list[int]:
+    """Give each entity's type. OpenCASCADE forgets those that it does not know."""
+    directory = [line for line in data.splitlines() if line[72:73] == b"D"]
+    try:
+        return [int(line[:8].strip() or 0) for line in directory[::2]]
+    except ValueError:
+        raise ContentError("its directory section is damaged. Export it again.") from None
+
+
+def _lost_faces(reader: Any, types: list[int]) -> list[str]:
     """List the faces that were not read, by their lines. A solid that was not is an error."""
     model, lost = reader.IGESModel(), []
-    outcomes = outcomes_of(reader.WS())
-    for number in range(1, model.NbEntities() + 1):
+    outcomes, results = outcomes_of(reader.WS()), occ.IGESToBRep_CurveAndSurface()
+    results.SetTransferProcess(reader.WS().TransferReader().TransientProcess())
+    if len(types) != model.NbEntities():
+        raise ContentError("some of its entities cannot be parsed. Export it again.")
+    for number, kind in enumerate(types, 1):
         entity, label = model.Entity(number), f"D{2 * number - 1}"
-        kind, is_made = entity.TypeNumber(), outcomes.get(entity, False)
+        is_made = entity in outcomes and has_faces(results.GetShapeResult(entity))
         if kind == _EXTERNAL_REFERENCE:
             raise ContentError("some of its parts are in other files. Export it as one file.")
         is_wanted = entity in outcomes or entity.SubordinateStatus() == 0
@@ -84,7 +105,8 @@ def _lost_faces(reader: Any) -> list[str]:
             raise ContentError(f"its solid {label} is CSG, which is not read. Export it as STEP.")
         if kind == _BREP_SOLID and not is_made:
             raise ContentError(f"its solid {label} cannot be read. Export it again.")
-        is_damaged = model.IsErrorEntity(number) and kind // 100 in _GEOMETRY_HUNDREDS
+        is_unread = model.IsErrorEntity(number) or isinstance(entity, occ.IGESData_UndefinedEntity)
+        is_damaged = is_unread and kind // 100 in _GEOMETRY_HUNDREDS
         if is_damaged or (not is_made and (kind in _FACES or (kind in _SURFACES and is_wanted))):
             lost.append(label)
     return lost
@@ -105,8 +127,24 @@ def _body_names(document: Any) -> dict[Any, str]:
     return names
 
 
+def _with_faces_together(roots: list[Occurrence], stem: str) -> list[Occurrence]:
+    """Faces that are in no group each come as a root. They become one, so that they are sewn."""
+    kept, faces = [], []
+    for root in roots:
+        shape = root.product.shape
+        if shape is not None and has_faces(shape) and shape.ShapeType() == occ.TopAbs_FACE:
+            faces.append(shape.Moved(root.location))
+        else:
+            kept.append(root)
+    loose = Occurrence(stem, Product(stem, compound_of(faces)), occ.TopLoc_Location())
+    return [*kept, loose]
+
+
 def _sewn(sheets: list[Shape]) -> list[Shape]:
-    """Most IGES files hold loose faces. Unless they share edges, their triangles leave cracks."""
+    """Most IGES files hold loose faces. Unless they share edges, their triangles leave cracks.
+
+    Each connected shell is a body, open or not, since nothing says which belong together.
+    """
     sewing = occ.BRepBuilderAPI_Sewing(_SEWING_TOLERANCE)
     for sheet in sheets:
         sewing.Add(sheet)
@@ -114,6 +152,6 @@ def _sewn(sheets: list[Shape]) -> list[Shape]:
     sewn = sewing.SewedShape()
     before = sum(1 for sheet in sheets for _ in all_of("Face", sheet))
     if sewn.IsNull() or sum(1 for _ in all_of("Face", sewn)) + sewing.NbDeletedFaces() < before:
-        return assembly.closed_apart(sheets)
+        return sheets
     is_compound = sewn.ShapeType() == occ.TopAbs_COMPOUND
-    return assembly.closed_apart(list(children_of(sewn)) if is_compound else [sewn])
+    return list(children_of(sewn)) if is_compound else [sewn]

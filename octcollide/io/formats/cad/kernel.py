@@ -74,11 +74,11 @@ def matrix_of(location: Any) -> Floats:
     return matrix
 
 
-def outcomes_of(session: Any) -> dict[Any, bool]:
-    """Tell, for each record that a reader tried to make something of, whether it did.
+def outcomes_of(session: Any) -> dict[Any, Any]:
+    """Give the records that a reader tried, each with the `Transfer_Binder` of what it made.
 
     The bindings' own `Find` and `IsBound` miss such records.
     """
     process = session.TransferReader().TransientProcess()
     binders = ((i, process.MapItem(i)) for i in range(1, process.NbMapped() + 1))
-    return {process.Mapped(i): made.HasResult() for i, made in binders if made is not None}
+    return {process.Mapped(i): binder for i, binder in binders if binder is not None}

@@ -77,6 +77,9 @@ class Records:
         if any(each in self._outcomes for each in (body, *users)):
             raise self._unreadable("a part's shape", body)
         if users and isinstance(body, occ.StepShape_ManifoldSolidBrep):
+            owners = (owner for each in users for owner in self._users(each))
+            if any(isinstance(o, occ.StepShape_ShapeDefinitionRepresentation) for o in owners):
+                raise self._unreadable("the placement of a part", body)
             self.stray_solids.append(f"{self._label(body)} {_text(body.Name())}".strip())
 
     def _check_face(self, face: Any) -> None:
@@ -86,7 +89,8 @@ class Records:
 
     def _check_component(self, usage: Any) -> None:
         definition = usage.RelatedProductDefinition()
-        if definition is not None and not self._outcomes.get(usage):
+        made = self._outcomes.get(usage)
+        if definition is not None and (made is None or not made.HasResult()):
             formation = definition.Formation()
             product = formation and formation.OfProduct()
             name = product and (_text(product.Name()) or _text(product.Id()))

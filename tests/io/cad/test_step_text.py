@@ -1,10 +1,23 @@
+"""STEP that is written by hand, read with the bindings and with cascadio."""
+
+import sys
+
 import pytest
 from numpy.testing import assert_allclose
 from oracles.scene_files import load, triangles
 
 import octcollide as oc
 
-pytest.importorskip("cascadio")
+pytestmark = pytest.mark.filterwarnings("ignore:STEP was read with cascadio")
+
+
+@pytest.fixture(autouse=True, params=["OCP", "cascadio"])
+def reader(request, monkeypatch):
+    if request.param == "cascadio":
+        monkeypatch.setitem(sys.modules, "OCP", None)
+    pytest.importorskip(request.param)
+    return request.param
+
 
 # A right triangle with legs of 30 mm and 40 mm.
 SAIL = """ISO-10303-21;
@@ -100,3 +113,10 @@ def test_an_assembly_with_parts_in_other_files_is_refused(tmp_path):
     path.write_text(f"ISO-10303-21;\nDATA;\n{entity}\nENDSEC;\nEND-ISO-10303-21;\n")
     with pytest.raises(oc.LoadError, match=r"other files, such as 'bolt\.stp'"):
         oc.load_scene(path)
+
+
+def test_only_cascadio_comes_with_a_warning_and_float32(reader, recwarn):
+    scene = load(SAIL, "step")
+    doubts = [each for each in oc.check(scene).warnings if "cannot notice a lost part" in each]
+    assert doubts == [str(each.message) for each in recwarn if each.category is oc.LoadWarning]
+    assert bool(doubts) == (reader == "cascadio") == (scene.bounds[1, 0] != 0.03)
