@@ -59,6 +59,7 @@ ROWS = (
     Row("`distance`, batches of near poses", _FCL, ("distance, near",)),
     Row("`distance`, batches of far poses", _FCL, ("distance, far",)),
     Row("`check` of an assembly, with set-up", "trimesh with FCL", ("check",)),
+    Row("`check` of a building, with trees", "IfcClash", ("check of a building",)),
     Row("`robot.collides`, batches", "Pinocchio", ("robot.collides, batches",)),
     Row("`robot.collides`, one configuration a call", "Pinocchio", ("robot.collides, one a call",)),
     Row("`robot.distance` to a cell", "Pinocchio", ("robot.distance",)),

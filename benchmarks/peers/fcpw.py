@@ -1,15 +1,13 @@
 """FCPW's vectorised BVH, held to one processor."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib import metadata
 from typing import Any
 
 import fcpw
 import numpy as np
-import psutil
 
+from ..affinity import one_processor
 from ..timing import Side, timed
 from ..work.meshes import Floats, Geometry
 
@@ -88,22 +86,8 @@ def _side(query: Any, batch: Any, read: Callable[[Any], Any]) -> Side:
     def side() -> tuple[float, Floats]:
         # A call shrinks each query's search radius to what it found, which would help the next.
         fresh = type(batch)(batch)
-        with _one_processor():
+        with one_processor():
             seconds, _ = timed(query, fresh, results)()
         return seconds, np.array([read(each) for each in results]) / _SCALE
 
     return side
-
-
-@contextmanager
-def _one_processor() -> Iterator[None]:
-    """A batch call starts threads of its own, which inherit the caller's affinity on Linux."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {psutil.Process().cpu_num()})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)

@@ -24,6 +24,7 @@ NAMES = (
     "check_parts",
     "check_poses",
     "robots",
+    "buildings",
     "self_intersections",
     "closest_points",
     "vertex_rays",
