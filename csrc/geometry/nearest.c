@@ -137,8 +137,24 @@ static oc_gap gap_in_order(const oc_triangle *s, const oc_triangle *t) {
     return gap;
 }
 
-/* The gap along any axis is a lower bound, and the line between the nearest corners is a good one.
- * Either gap is made of differences of corners, with under 32 roundings of the longest of those. */
+/* Whether all offsets lie over `distance` along the axis, or all that far against it. */
+OC_INLINE bool are_beyond(const oc_vec offsets[9], oc_vec axis, double distance) {
+    double low = INFINITY, high = -INFINITY, square = oc_dot(axis, axis);
+    for (int i = 0; i < 9; i++) {
+        double height = oc_dot(offsets[i], axis);
+        low = oc_min(low, height);
+        high = oc_max(high, height);
+    }
+    return square > 0x1p-900 && oc_max(low, -high) > distance * sqrt(square);
+}
+
+OC_INLINE oc_vec area_vector(const oc_triangle *t) {
+    return oc_cross(oc_sub(t->b, t->a), oc_sub(t->c, t->a));
+}
+
+/* The gap along any axis is a lower bound. The line between the nearest corners is a good one, and
+ * where a small face lies over a large one, so is the large one's normal. Either gap is made of
+ * differences of corners, with under 32 roundings of the longest of those. */
 bool oc_are_surely_farther(const oc_triangle *s, const oc_triangle *t, double distance) {
     oc_vec offsets[9];
     int nearest = 0;
@@ -150,10 +166,12 @@ bool oc_are_surely_farther(const oc_triangle *s, const oc_triangle *t, double di
         least = oc_min(least, square);
         most = oc_max(most, square);
     }
-    double gap = least;
-    for (int i = 0; i < 9; i++)
-        gap = oc_min(gap, oc_dot(offsets[i], offsets[nearest]));
-    return least > 0x1p-900 && gap > (distance + 256 * OC_ROUNDING * sqrt(most)) * sqrt(least);
+    double needed = distance + 256 * OC_ROUNDING * sqrt(most);
+    if (!(least > 0x1p-900 && least > needed * needed)) return false;
+    if (are_beyond(offsets, offsets[nearest], needed)) return true;
+    oc_vec first = area_vector(s), second = area_vector(t);
+    return are_beyond(offsets, oc_dot(first, first) > oc_dot(second, second) ? first : second,
+                      needed);
 }
 
 oc_gap oc_gap_between_triangles(const oc_triangle *s, const oc_triangle *t) {
