@@ -54,6 +54,9 @@ struct oc_step_part {
     oc_placed_part placed;
     double world_speed, relative_speed; /* negative until they are worked out */
     int32_t relative_to;
+    oc_travel travel;   /* the last that was asked for */
+    double travel_span; /* its half span; negative if there is none */
+    int32_t travel_carrier;
 };
 
 static oc_linear transposed(const oc_linear *m) {
@@ -252,6 +255,7 @@ oc_placed_part *oc_step_part_now(oc_step *step, int32_t number) {
     oc_place_part(&state->placed, part->mesh, &step->frames[part->frame].world, part->object);
     state->world_speed = -1;
     state->relative_speed = -1;
+    state->travel_span = -1;
     state->moment = step->moment;
     return &state->placed;
 }
@@ -371,15 +375,9 @@ OC_INLINE void add_frame(series *s, const oc_step_frame *f, oc_vec center) {
  * times the angle and a lever of up to twice the largest number in the placing: 64 placing errors.
  * As many again cover the rounding here and in oc_parts_may_meet. Each further power of h brings a
  * factor of the turning, which has such an error too. */
-oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half_span) {
+static oc_travel rigid_travel(const oc_step *step, int32_t part, int32_t last_carrier, double h) {
     const oc_step_frame *own_frame = &step->frames[step->tree->parts[part].frame];
-    if (!own_frame->is_rigid) {
-        double most = oc_travel_bound(step, part, frame, half_span);
-        return (oc_travel){.rest = most, .most = most};
-    }
-    int32_t last_carrier = frame_or_world(step, frame)->carrier;
-    if (own_frame->carrier == last_carrier) return (oc_travel){0};
-    const oc_placed_part *placed = oc_step_part_now(step, part);
+    const oc_placed_part *placed = &step->parts[part].placed;
     const oc_vec *edges = placed->box.half_edges;
     double radius = step->parts[part].radius;
     series s = {0};
@@ -389,7 +387,7 @@ oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half
     }
     oc_worker_step(step->worker, step->tree->joints[own_frame->carrier].depth);
 
-    double h = half_span, growth = 1 + 2 * h * s.turning;
+    double growth = 1 + 2 * h * s.turning;
     double error = 128 * oc_placing_error(step, part) + own_frame->turning * placed->error;
     double shared = h * (h * radius * s.turning * s.turning / 2 + error * growth * growth);
     double off_line = (shared + h * h * s.second) * SPEED_MARGIN,
@@ -406,6 +404,24 @@ oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half
                        .curve = oc_scale(s.curve, is_curved ? h * h : 0),
                        .rest = is_curved ? off_curve : off_line,
                        .most = most * SPEED_MARGIN};
+}
+
+oc_travel oc_part_travel(oc_step *step, int32_t part, int32_t frame, double half_span) {
+    const oc_step_frame *own_frame = &step->frames[step->tree->parts[part].frame];
+    if (!own_frame->is_rigid) {
+        double most = oc_travel_bound(step, part, frame, half_span);
+        return (oc_travel){.rest = most, .most = most};
+    }
+    int32_t last_carrier = frame_or_world(step, frame)->carrier;
+    if (own_frame->carrier == last_carrier) return (oc_travel){0};
+    oc_step_part_now(step, part);
+    oc_step_part *state = &step->parts[part];
+    if (state->travel_span != half_span || state->travel_carrier != last_carrier) {
+        state->travel = rigid_travel(step, part, last_carrier, half_span);
+        state->travel_span = half_span;
+        state->travel_carrier = last_carrier;
+    }
+    return state->travel;
 }
 
 double oc_placing_error(const oc_step *step, int32_t number) {
