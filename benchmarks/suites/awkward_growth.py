@@ -8,6 +8,7 @@ octcollide alone, with each input at three sizes:
 - One sphere of radius 0.3 dropped on a flat unit terrain, which must stop at that height.
 - `penetration` of an open fan against its copy, which must give no positive depth.
 - `self_intersections` of a cylinder whose caps are fans, which must find none.
+- `self_intersections` of a flat sheet, whose faces all share a plane. It must find none.
 - Moving one cube of a scene and casting a ray at it, which must hit it. The time is the mean over
   as many moves as an eighth of the cubes, each of another cube, so it includes the rebuilds.
 - Filling a `CollisionManager` with cubes, each tried at random places until it is free. No two may
@@ -42,6 +43,7 @@ def run(effort: Effort) -> Iterator[Table]:
         "sweep_spheres, faces of a terrain": (_terrain, (100_000, 1_000_000, 10_000_000)),
         "penetration, faces of an open fan": (_fan, (128, 256, 510)),
         "self_intersections, faces of a cylinder": (_cylinder, (2_000, 8_000, 32_000)),
+        "self_intersections, faces of a flat sheet": (_sheet, (2_000, 20_000, 200_000)),
         "move one and raycast, objects of a scene": (_moves, (1_000, 10_000, 100_000)),
         "CollisionManager, objects placed where free": (_placing, (300, 3_000, 30_000)),
     }
@@ -98,13 +100,16 @@ def _bundle(count: int) -> Job:
     return timed(oc.check, scene, progress=False), _unless_empty
 
 
-def _terrain(faces: int) -> Job:
+def _unit_square(faces: int) -> oc.Mesh:
     side = isqrt(faces // 2) + 1
     vertices = np.indices((side, side, 1)).reshape(3, -1).T / (side - 1)
     corners = np.arange(side * side, dtype=np.int32).reshape(side, side)[:-1, :-1].reshape(-1, 1)
     steps = np.array([0, side, side + 1, 0, side + 1, 1], np.int32)
-    mesh = oc.Mesh(vertices, (corners + steps).reshape(-1, 3))
-    drop = timed(oc.sweep_spheres, mesh, [0.5, 0.5, 1], 0.3, [0, 0, -1])
+    return oc.Mesh(vertices, (corners + steps).reshape(-1, 3))
+
+
+def _terrain(faces: int) -> Job:
+    drop = timed(oc.sweep_spheres, _unit_square(faces), [0.5, 0.5, 1], 0.3, [0, 0, -1])
     return drop, lambda hit: None if isclose(hit.time, 0.7) else f"it stops at time {hit.time}"
 
 
@@ -120,6 +125,10 @@ def _fan(faces: int) -> Job:
 def _cylinder(faces: int) -> Job:
     mesh = oc.Mesh(*oc.shapes.cylinder(segments=faces // 4))
     return timed(oc.self_intersections, mesh), _unless_empty
+
+
+def _sheet(faces: int) -> Job:
+    return timed(oc.self_intersections, _unit_square(faces)), _unless_empty
 
 
 def _moves(count: int) -> Job:
