@@ -341,11 +341,7 @@ class Robot:
         (True, 0.48, 'forearm')
         """
         question = self._question(start, obstacles, ignore, base, "start")
-        last = (
-            end
-            if type(end) is np.ndarray and end.dtype.names is None
-            else self._columns(end, "end")
-        )
+        last = self._columns(end, "end")
         return Sweep._of(_core.robot_sweep(*question, margin, self_margin, last, resolution))
 
     def check(
@@ -406,10 +402,7 @@ class Robot:
         _core.Kinematics, ArrayLike, Floats | None, _core.Target | None, _core.PairFilter | None
     ]:
         """Give the arguments that every native query of a robot starts with."""
-        columns = (
-            q if type(q) is np.ndarray and q.dtype.names is None else self._columns(q, argument)
-        )
-        matrix = None if base is None else _checked(base)
+        columns, matrix = self._columns(q, argument), _checked(base)
         target = None if obstacles is None else _in_metres(obstacles)
         if ignore is _NO_RULES:
             return self._native, columns, matrix, None if target is None else target._native, None
@@ -421,6 +414,8 @@ class Robot:
         return self._native, columns, matrix, native, ignored
 
     def _columns(self, q: Positions, argument: str = "q") -> ArrayLike:
+        if type(q) is np.ndarray and q.dtype.names is None:
+            return q
         return as_columns(q, self._linkage.joints, argument)
 
     @cached_property
