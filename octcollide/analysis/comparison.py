@@ -10,6 +10,7 @@ import numpy as np
 from octcollide.analysis.findings import Findings
 from octcollide.analysis.formats import summary, text_format
 from octcollide.analysis.records import (
+    ACCURACY,
     NEAR,
     OVERLAP,
     TOUCH,
@@ -23,9 +24,6 @@ from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
     from octcollide.matrices import Floats
-
-# Depths are found to this share of their size, so a smaller change may be no change.
-_ACCURACY = 0.01
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
@@ -172,10 +170,10 @@ def _greatest_of_its_pair(depths: Floats, keys: Integers) -> Floats:
 
 def _is_worse(now: Records, then: Records, scale: float, by_facets: bool) -> Mask:
     depth, gap = then["depth"] * scale, then["distance"] * scale
-    is_deeper = now["depth"] - depth > _ACCURACY * now["depth"] + now["tolerance"]
+    is_deeper = now["depth"] - depth > ACCURACY * now["depth"] + now["tolerance"]
     is_deeper |= np.isnan(now["depth"]) & ~np.isnan(depth)
     is_deeper |= then["converged"] & ~now["converged"]  # It may be, by any amount.
-    is_closer = gap - now["distance"] > _ACCURACY * gap + now["tolerance"]
+    is_closer = gap - now["distance"] > ACCURACY * gap + now["tolerance"]
     is_graver = now["kind"] < then["kind"]
     if by_facets:
         # The same surfaces in other triangles have facets that forgive more or less.

@@ -21,6 +21,9 @@ Mask: TypeAlias = NDArray[np.bool_]
 KINDS = ("duplicate", "contained", "overlap", "touch", "near")
 DUPLICATE, CONTAINED, OVERLAP, TOUCH, NEAR = range(len(KINDS))
 
+# Depths, and gaps between poses, are found to this share of their size.
+ACCURACY = 0.01
+
 # By a record's `inner`. The last is also the one at -1.
 SIDES = ("a", "b", None)
 

@@ -84,6 +84,27 @@ def test_a_step_is_not_listed_as_near_if_an_end_is():
     assert [(f.pose, f.kind, f.distance) for f in report] == [(1, "near", 0.5)]
 
 
+def test_a_step_that_comes_closer_than_its_ends_is_listed_and_is_worse():
+    start = [50, 9.4, 0]
+    leaving = oc.check(moving(start, [40, 20, 0]), WALL, continuous=True, clearance=0.5)
+    assert [(f.time, round(f.distance, 9)) for f in leaving] == [(0, 0.4)]
+    grazing = oc.check(moving(start, [60, 4, 0]), WALL, continuous=True, clearance=0.5)
+    assert [f.kind for f in grazing] == ["near", "near"]
+    assert grazing[0].distance < 0.2
+    assert 0 < grazing[0].time < 1
+    assert not grazing.compare(leaving).ok
+    assert grazing.compare(grazing).ok
+
+
+def test_a_comparison_says_that_the_steps_beside_an_accepted_clash_have_no_depth():
+    report = oc.check(moving(0, 49.5), WALL, continuous=True)
+    assert "1 pair with an unchanged clash may go deeper" in " ".join(
+        str(report.compare(report)).split()
+    )
+    plain = oc.check(moving(0, 49.5), WALL)
+    assert "may go deeper" not in str(plain.compare(plain))
+
+
 def test_it_is_stored_in_format_2_and_comes_back_whole(tunnelling, tmp_path):
     tunnelling.save(tmp_path / "report.json")
     assert json.loads((tmp_path / "report.json").read_bytes())["format_version"] == 2

@@ -63,6 +63,7 @@ def of_changes(ok: bool, *, new: Group, worse: Group, unchanged: Group, resolved
         _changed_rules(later, earlier),
         _missing_parts(later, earlier),
         _unconverged(present, later),
+        _unmeasured_steps(*failing["unchanged"]),
         _older_release(later, earlier),
     ]
     blocks += filter(None, notes)
@@ -79,6 +80,16 @@ def _strictly(setup: Setup, parts_gone: int = 0) -> str:
     causes = [counted(len(setup.warnings), "warning")] if setup.warnings else []
     causes += [counted(parts_gone, "part that is gone", "parts that are gone")] * bool(parts_gone)
     return f" A strict check fails on {joined(causes)}." if setup.strict and causes else ""
+
+
+def _unmeasured_steps(unchanged: Records, setup: Setup) -> str:
+    moving = unchanged[unchanged["must_stay_apart"] & (unchanged["kind"] <= OVERLAP)]
+    if not (pairs := len(worst_of_each_pair(moving, setup))):
+        return ""
+    return (
+        f"Depths are compared at the poses alone: {counted(pairs, 'pair')} with an unchanged clash "
+        "may go deeper in the step before or after it."
+    )
 
 
 def _older_release(later: Setup, earlier: Setup) -> str:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from octcollide._base.progress import Meter, Progress
-from octcollide.analysis.records import NEAR, OVERLAP, RECORD, Records
+from octcollide.analysis.records import ACCURACY, NEAR, OVERLAP, RECORD, Records, look_up
 from octcollide.analysis.running.executors import runner_for
 from octcollide.analysis.running.job import Job, interleaved
 
 if TYPE_CHECKING:
-    from octcollide.matrices import Integers
+    from octcollide.matrices import Floats, Integers
 
 
 class Outcome(NamedTuple):
@@ -77,10 +77,17 @@ def _merged(records: Records, job: Job, part_count: int) -> Records:
     of_step = records["must_stay_apart"].copy()
     _, pairs = np.unique(records["a"] * part_count + records["b"], return_inverse=True)
     moments = pairs * (len(job.motion.path) + 2) + records["pose"]
-    is_shown = np.zeros(len(records), bool)
-    for kind in OVERLAP, NEAR:
-        ends = moments[~of_step & (records["kind"] <= kind)]
-        has_end = np.isin(moments, ends) | np.isin(moments + 1, ends)
-        is_shown |= of_step & (records["kind"] == kind) & has_end
+    clashes = moments[~of_step & (records["kind"] <= OVERLAP)]
+    is_shown = np.isin(moments, clashes) | np.isin(moments + 1, clashes)
+    at_ends = _least_gap_at_ends(moments, moments[~of_step], records["distance"][~of_step])
+    is_shown |= (records["kind"] == NEAR) & (records["distance"] >= (1 - ACCURACY) * at_ends)
+    is_shown &= of_step
     records["must_stay_apart"] |= job.motion.move_relatively(records["a"], records["b"], part_count)
     return records[~is_shown]
+
+
+def _least_gap_at_ends(steps: Integers, poses: Integers, gaps: Floats) -> Floats:
+    """Give each step the lesser of the gaps at its two poses, or infinity if neither is listed."""
+    order = np.argsort(poses)
+    listed, gaps = poses[order], np.append(gaps[order], np.inf)
+    return np.minimum(gaps[look_up(listed, steps)], gaps[look_up(listed, steps + 1)])
