@@ -15,11 +15,11 @@ def missing(reason):
     """End the running test for want of a peer."""
     if os.environ.get("OCTCOLLIDE_REQUIRE_PEERS") == "1":
         pytest.fail(f"{reason} (OCTCOLLIDE_REQUIRE_PEERS is set)", pytrace=False)
-    pytest.skip(reason)
+    pytest.skip(reason, allow_module_level=True)
 
 
 def require_module(name):
-    """Import a peer, from inside a test or a fixture."""
+    """Import a peer, for a test, a fixture or a whole module."""
     try:
         return importlib.import_module(name)
     except ImportError as error:

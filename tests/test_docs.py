@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 import trimesh
-from oracles import pairs
+from ifc_files import Building
+from oracles import cad_files, pairs
 from oracles.placement import Part
 from peers import require_module
 
@@ -49,6 +50,32 @@ def example_files(tmp_path, monkeypatch):
     trimesh.Trimesh(*shapes.box(1, 2)).export("arm.stl")
 
 
+def write_pump():
+    require_module("OCP")
+    hub = cad_files.cut(cad_files.cylinder(20), cad_files.cylinder(10))
+    parts = {
+        "base": (cad_files.box(size=50), cad_files.at(-25, -25, -50)),
+        "hub": (hub, cad_files.at()),
+        "shaft": (cad_files.cylinder(10.05, 30), cad_files.at(z=2)),
+    }
+    text = cad_files.step([(name, name, *part) for name, part in parts.items()])
+    Path("pump.step").write_text(text, encoding="utf-8")
+
+
+def write_building():
+    require_module("ifcopenshell")
+    structure, services = Building(), Building()
+    structure.element("slab", [structure.box((5, 5, 0.2))], kind="Slab")
+    structure.element("wall", [structure.box((5, 0.2, 3))], at=(0, 2, 0.1))
+    services.element("duct", [services.box((0.3, 5, 0.3))], at=(1, 0, 2), kind="DuctSegment")
+    structure.save(Path("structure.ifc"))
+    services.save(Path("services.ifc"))
+
+
+# The files that only one page names, and that need an extra.
+WRITERS = {"cad.md": write_pump, "buildings.md": write_building}
+
+
 def run_session(code, names, page, line):
     # A blank line within output is shown as such, where doctest wants a marker.
     marked = re.sub(r"(?m)^\n(?!\n*>>>)", "<BLANKLINE>\n", code)
@@ -75,6 +102,8 @@ def run_command(command, capsys):
 @pytest.mark.usefixtures("example_files")
 def test_examples_run_and_print_what_the_page_shows(page, capsys):
     names = {"__name__": "__main__"}
+    if page.name in WRITERS:
+        WRITERS[page.name]()
     if page.name == "api.md":
         exec("import octcollide as oc", names)  # which the page says that its examples assume
     for language, line, code in blocks_of(page):

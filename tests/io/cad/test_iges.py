@@ -5,11 +5,12 @@ import pytest
 from numpy.testing import assert_allclose
 from oracles.cad_files import box, cylinder, iges
 from oracles.scene_files import load
+from peers import require_module
 
 import octcollide as oc
 from octcollide.io.formats.cad.kernel import all_of
 
-pytest.importorskip("OCP")
+require_module("OCP")
 pytestmark = pytest.mark.filterwarnings("error::octcollide.LoadWarning")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from oracles.cad_files import at, box, cut, cylinder, sphere, step, step_of, torus
 from oracles.scene_files import load, triangles
+from peers import require_module
 
 import octcollide as oc
 from octcollide.io.errors import ContentError
@@ -13,7 +14,7 @@ from octcollide.io.formats.cad import assembly, meshing
 from octcollide.io.formats.cad.kernel import occ
 from octcollide.scene.metadata import Provenance
 
-pytest.importorskip("OCP")
+require_module("OCP")
 
 
 def samples(scene):

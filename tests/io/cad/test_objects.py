@@ -3,11 +3,12 @@
 import pytest
 from numpy.testing import assert_allclose
 from oracles.cad_files import bodies, box, cylinder
+from peers import require_module
 
 import octcollide as oc
 from octcollide.io.formats.cad.kernel import all_of, occ
 
-pytest.importorskip("OCP")
+require_module("OCP")
 
 
 def test_a_shape_is_in_millimetres():

@@ -3,11 +3,12 @@
 import csv
 
 import pytest
+from peers import require_module
 
 import octcollide as oc
 from octcollide import cli
 
-pytest.importorskip("OCP")
+require_module("OCP")
 
 
 @pytest.mark.parametrize(
@@ -35,3 +36,14 @@ def test_a_revision_with_the_same_placeholders_has_a_new_clash(data, tmp_path):
     (report := oc.check(oc.load_scene(old))).save(baseline := tmp_path / "old.json")
     assert len(oc.check(oc.load_scene(new)).compare(report).new) == 1
     assert cli.main(["check", str(new), "--baseline", str(baseline)]) == 1
+
+
+@pytest.mark.parametrize(("deflection", "least_found"), [(None, 0.05), ("0.002 mm", 0.02)])
+def test_auto_finds_press_fits_and_no_other_fit(data, deflection, least_found):
+    """A shaft's name has its diameter, its diametral interference and its clocking."""
+    scene = oc.load_scene(data / "cad" / "fits.step.gz", deflection=deflection)
+    fits = {name: float(name.split("_")[2]) for name in scene.names if name.startswith("shaft")}
+    found = set(oc.check(scene, tolerance="auto").clashes.b)
+    pressed = {name for name, interference in fits.items() if interference > 0}
+    assert (len(fits), len(pressed)) == (100, 60)
+    assert {name for name in pressed if fits[name] >= least_found} <= found <= pressed

@@ -9,11 +9,12 @@ import pytest
 from numpy.testing import assert_allclose
 from oracles.cad_files import at, bodies, box, cut, edited, step, step_of
 from oracles.scene_files import load, zipped
+from peers import require_module
 
 import octcollide as oc
 from octcollide import cli
 
-pytest.importorskip("OCP")
+require_module("OCP")
 pytestmark = pytest.mark.filterwarnings("error::octcollide.LoadWarning")
 
 

@@ -8,12 +8,13 @@ import threading
 import pytest
 from oracles.cad_files import at, box, edited, sphere, step, step_of
 from oracles.scene_files import load
+from peers import require_module
 
 import octcollide as oc
 from octcollide._base import progress
 from octcollide.io.formats.cad import worker
 
-pytest.importorskip("OCP")
+require_module("OCP")
 
 
 @pytest.fixture
