@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import octcollide as oc
-from octcollide.analysis.running import progress
+from octcollide._base import progress
 
 
 @pytest.fixture
