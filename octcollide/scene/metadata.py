@@ -26,7 +26,7 @@ class Metadata(NamedTuple):
 
     id: str | None = None
     tags: Tags = _NO_TAGS
-    former_name: str | None = None  # that 0.1.0 gave it, which look-ups still find
+    former_name: str | None = None  # the name that 0.1.0 gave it, which look-ups still find
     losses: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
 
@@ -36,9 +36,7 @@ class Provenance(NamedTuple):
 
     warnings: tuple[str, ...] = ()  # sentences, each a `LoadWarning` and a warning of a report
     left_out: tuple[str, ...] = ()  # sentences on what is never loaded, such as a building's spaces
-    drawn_in: tuple[
-        str, ...
-    ] = ()  # the units that were declared, where a reader converts from them
+    drawn_in: tuple[str, ...] = ()  # the declared units, where a reader converts from them
     georeferences: tuple[Georeference, ...] = ()  # of each building model
 
 

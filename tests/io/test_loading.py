@@ -193,6 +193,7 @@ class TestRefusals:
     def test_a_missing_package_comes_with_the_command_to_install_it(self, monkeypatch):
         monkeypatch.setitem(sys.modules, "cascadio", None)
         monkeypatch.setitem(sys.modules, "OCP", None)
+        monkeypatch.setattr("sysconfig.get_platform", lambda: "linux-x86_64")
         package = "cadquery-ocp-novtk" if sys.version_info < (3, 15) else "cascadio"
         with pytest.raises(oc.LoadError, match=rf"Run: pip install {package}$"):
             oc.load_scene(io.BytesIO(b"ISO-10303-21;"), file_type="step")

@@ -1,5 +1,7 @@
 """Shapes and assemblies that are handed over in memory."""
 
+from types import SimpleNamespace
+
 import pytest
 from numpy.testing import assert_allclose
 from oracles.cad_files import bodies, box, cylinder
@@ -27,6 +29,17 @@ def test_a_shape_does_not_gain_triangles():
 def test_a_shape_without_faces_is_refused():
     with pytest.raises(oc.LoadError, match="no triangles"):
         oc.load_scene(bodies())
+
+
+def test_a_component_without_faces_is_named():
+    def compound(label, shape, *children):
+        """What is read of a Compound of build123d."""
+        return SimpleNamespace(label=label, wrapped=shape, children=children)
+
+    top = compound("top", bodies(box()), compound("frame", box()), compound("cover", bodies()))
+    with pytest.warns(oc.LoadWarning, match=r"without any faces.*: cover\.$"):
+        scene = oc.load_scene(top)
+    assert scene.names == ["frame"]
 
 
 def test_cadquery():

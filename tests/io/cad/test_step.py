@@ -3,6 +3,7 @@
 import gzip
 import math
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -127,6 +128,10 @@ class TestCompressed:
         with pytest.raises(oc.LoadError, match="several STEP files"):
             load(zipped({"a.stp": pair(), "b.stp": pair()}), "stpz")
 
+    def test_a_file_that_is_passed_over_is_named(self):
+        with pytest.warns(oc.LoadWarning, match=r"Not read .*'a\.jt'"):
+            load(zipped({"a.stp": pair(), "a.jt": b"\0JT"}), "stpz")
+
     def test_one_that_is_cut_short_is_refused(self):
         with pytest.raises(oc.LoadError, match="cut short"):
             load(gzip.compress(pair().encode())[:-40], "stpz")
@@ -189,3 +194,30 @@ class TestLosses:
         text = edited(step_of(box(), unit="M"), r"SI_UNIT\(\$,\.METRE\.\)", "SI_UNIT($,.ELL.)")
         with pytest.warns(oc.LoadWarning, match="wrong size"):
             load(text, "step")
+
+    def test_a_missing_unit_is_warned_of(self):
+        text = re.sub(r"(UNIT_ASSIGNED_CONTEXT\s*\(\()#\d+,", r"\1", step_of(box(), unit="M"))
+        with pytest.warns(oc.LoadWarning, match="no unit of length"):
+            assert_allclose(load(text, "step", units="mm").bounds[1], [0.01, 0.01, 0.01])
+
+
+@pytest.mark.parametrize("kind", ["TESSELLATED_SOLID", "TESSELLATED_SHELL"])
+class TestBodiesGivenAsTriangles:
+    def with_fin(self, body):
+        """A box whose part also has one triangle, which reaches to z = 50."""
+        text = edited(step_of(box()), r"ADVANCED_BREP_(SHAPE_REPRESENTATION\('',\()", r"\1#9001,")
+        records = f"""
+#9001={body};
+#9002=TRIANGULATED_FACE('',#9003,3,((0.,1.,0.)),$,(1,2,3),((1,2,3)));
+#9003=COORDINATES_LIST('',3,((0.,0.,20.),(0.,0.,50.),(10.,0.,20.)));
+ENDSEC;"""
+        return edited(text, r"\nENDSEC;", records)
+
+    def test_one_is_loaded(self, kind):
+        scene = load(self.with_fin(f"{kind}('',(#9002),$)"), "step", units="mm")
+        assert_allclose(scene.bounds, [[0, 0, 0], [10, 10, 50]])
+
+    @pytest.mark.parametrize("fields", ["1,'',(#9002),$", "'',(),$"])
+    def test_one_that_cannot_be_read_is_refused(self, kind, fields):
+        with pytest.raises(oc.LoadError, match="cannot be read, at its record #9001"):
+            load(self.with_fin(f"{kind}({fields})"), "step")

@@ -1,6 +1,7 @@
 """STEP that is written by hand, read with the bindings and with cascadio."""
 
 import sys
+import sysconfig
 
 import pytest
 from numpy.testing import assert_allclose
@@ -120,3 +121,14 @@ def test_only_cascadio_comes_with_a_warning_and_float32(reader, recwarn):
     doubts = [each for each in oc.check(scene).warnings if "cannot notice a lost part" in each]
     assert doubts == [str(each.message) for each in recwarn if each.category is oc.LoadWarning]
     assert bool(doubts) == (reader == "cascadio") == (scene.bounds[1, 0] != 0.03)
+
+
+@pytest.mark.parametrize(
+    ("kind", "remedy"), [("step", "Run: pip install cascadio"), ("iges", "for x86-64, run: pip")]
+)
+def test_the_remedy_suits_a_platform_without_the_bindings(monkeypatch, kind, remedy):
+    for module in ("OCP", "cascadio"):
+        monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: "win-arm64")
+    with pytest.raises(oc.LoadError, match=remedy):
+        load(SAIL, kind)

@@ -48,6 +48,18 @@ def test_a_crash_is_an_error_and_the_next_file_loads(monkeypatch, process):
     assert load(step_of(box()), "step").names == ["part"]
 
 
+def test_bindings_that_cannot_be_imported_are_not_the_fault_of_the_file(monkeypatch, tmp_path):
+    text = step_of(box())
+    (tmp_path / "OCP.py").write_text("raise ImportError('libGL.so.1 is missing')")
+    monkeypatch.syspath_prepend(tmp_path)
+    worker.stop_idle()
+    try:
+        with pytest.raises(oc.LoadError, match=r"cannot be imported \(libGL\.so\.1 is missing"):
+            load(text, "step")
+    finally:
+        worker.stop_idle()
+
+
 def test_nothing_is_printed(capfd):
     damaged = edited(step_of(box()), r"= PLANE\(", "= PLANE((")
     capfd.readouterr()

@@ -38,6 +38,8 @@ Tell: TypeAlias = "Callable[[int, int], object]"  # bodies done, and bodies in a
 
 UNMESHED = "Some faces could not be meshed, so a clash there may be missed"
 UNREAD = "Some faces could not be read, so a clash there may be missed"
+EMPTY = "Some components were saved without any faces, and are left out"
+CURVES = "Points and curves, such as sketches, are left out."
 
 _PLACEHOLDER = re.compile(
     r"\s*(|\d+|NAUO\s*\d*|=>\s*\[[\d:]*\]|none|next assembly (relationship|usage occurrence))\s*",
@@ -148,6 +150,18 @@ def products_in(roots: list[Occurrence]) -> dict[Product, Occurrence]:
             found[occurrence.product] = occurrence
             pending += occurrence.product.components[::-1]
     return found
+
+
+def without_faces(roots: list[Occurrence]) -> tuple[list[str], bool]:
+    """Name the products that have no faces, and tell whether any shape is only curves."""
+    empty, has_curves = [], False
+    for product, first in products_in(roots).items():
+        if product.components or (product.shape is not None and has_faces(product.shape)):
+            continue
+        has_curves |= product.shape is not None and any(True for _ in all_of("Edge", product.shape))
+        if not isinstance(first.name, Index):
+            empty.append(product.name.strip() or first.name)
+    return empty, has_curves
 
 
 def face_keys(shape: Shape) -> Iterator[Any]:

@@ -7,10 +7,10 @@ import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from octcollide.io.errors import ContentError, cannot_load
-from octcollide.io.formats.cad import worker
+from octcollide.io.formats.cad import assembly, worker
 from octcollide.io.formats.cad.assembly import Builder, Index, Occurrence, Product, Settings, Tell
 from octcollide.io.formats.cad.kernel import Shape, children_of, compound_of, occ
-from octcollide.scene.metadata import Provenance
+from octcollide.scene.metadata import Provenance, sentences_naming
 
 if TYPE_CHECKING:
     from octcollide.io.model import Model
@@ -102,4 +102,7 @@ def _read(tree: tuple[list[_Entry], bytes], settings: Settings, tell: Tell) -> M
         products.append(Product(name, shape.Located(occ.TopLoc_Location())))
         siblings = roots if parent is None else products[parent].components
         siblings.append(Occurrence(name, products[-1], shape.Location()))
-    return Builder(settings, tell).model(roots, Provenance())
+    empty, curves = assembly.without_faces(roots)
+    warnings = sentences_naming((name, (assembly.EMPTY,)) for name in empty)
+    provenance = Provenance(tuple(warnings), (assembly.CURVES,) if curves else ())
+    return Builder(settings, tell).model(roots, provenance)

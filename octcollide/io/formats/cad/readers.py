@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import importlib.util
 import sys
+import sysconfig
 from typing import TYPE_CHECKING
 
 from octcollide.io import archives
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from octcollide.io.file import File
     from octcollide.io.model import Model
 
+# As in the extra `step` of pyproject.toml.
 _LAST_PYTHON_WITH_BINDINGS = (3, 14)
+_PLATFORMS_WITHOUT_BINDINGS = ("win-arm64", "win32")
 
 
 def read_step(file: File) -> Model:
@@ -27,7 +30,7 @@ def read_step(file: File) -> Model:
         return worker.run(step.read, file.data, _settings(file))
     if _is_installed("cascadio"):
         return _read_with_cascadio(file)
-    if sys.version_info[:2] > _LAST_PYTHON_WITH_BINDINGS:
+    if _needed_python():
         raise ContentError("it needs cascadio. Run: pip install cascadio")
     raise ContentError(f"it needs OpenCASCADE's bindings. {_remedy()}")
 
@@ -36,10 +39,11 @@ def read_compressed_step(file: File) -> Model:
     """The standard says ZIP, and many programs write gzip."""
     kind = {b"PK": "zip", b"\x1f\x8b": "step.gz"}.get(file.data[:2], "step")
     packed = dataclasses.replace(file, type=kind)
-    first, *others = archives.Unpacker(("step", "stp", "p21")).files(packed)
+    unpacker = archives.Unpacker(("step", "stp", "p21"))
+    first, *others = unpacker.files(packed)
     if others:
         raise ContentError("it holds several STEP files. Export the assembly as one file.")
-    return read_step(dataclasses.replace(file, data=first.data))
+    return unpacker.noted(read_step(dataclasses.replace(file, data=first.data)))
 
 
 def read_iges(file: File) -> Model:
@@ -60,10 +64,16 @@ def _is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
+def _needed_python() -> str:
+    """Name a Python for which the bindings have a wheel, or give "" if they have one for this."""
+    if sysconfig.get_platform() in _PLATFORMS_WITHOUT_BINDINGS:
+        return "Python 3.14 or older for x86-64"
+    return "Python 3.14 or older" if sys.version_info[:2] > _LAST_PYTHON_WITH_BINDINGS else ""
+
+
 def _remedy() -> str:
-    if sys.version_info[:2] > _LAST_PYTHON_WITH_BINDINGS:
-        return "With Python 3.14 or older, run: pip install cadquery-ocp-novtk"
-    return "Run: pip install cadquery-ocp-novtk"
+    start = f"With {python}, run" if (python := _needed_python()) else "Run"
+    return f"{start}: pip install cadquery-ocp-novtk"
 
 
 def _read_with_cascadio(file: File) -> Model:

@@ -10,8 +10,8 @@ from octcollide._base.units import canonical
 from octcollide._base.wording import some_of
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.cad import assembly, step_text
-from octcollide.io.formats.cad.assembly import Builder, Index, Occurrence, Settings, Tell
-from octcollide.io.formats.cad.kernel import all_of, has_faces, occ
+from octcollide.io.formats.cad.assembly import Builder, Settings, Tell
+from octcollide.io.formats.cad.kernel import occ
 from octcollide.io.formats.cad.step_records import Records
 from octcollide.scene.metadata import Provenance
 
@@ -34,7 +34,7 @@ def read(data: bytes, settings: Settings, tell: Tell) -> Model:
 
     records = Records(reader.Reader().WS(), text)
     roots = assembly.occurrences_in(document, settings.stem)
-    empty, curves = _without_faces(roots)
+    empty, curves = assembly.without_faces(roots)
     empty = list(dict.fromkeys(empty + records.absent_products))
     if empty and (others := step_text.other_models(text)):
         raise step_text.in_other_files(others[0])
@@ -46,29 +46,20 @@ def read(data: bytes, settings: Settings, tell: Tell) -> Model:
     warnings = [
         f"{start}: {some_of(names, _MOST_NAMED)}."
         for start, names in {
-            "Some components were saved without any faces, and are left out": empty,
+            assembly.EMPTY: empty,
             "Some solids belong to no part, and are left out": records.stray_solids,
             "Some records are damaged, so shapes may be missing or of the wrong size": (
                 records.doubtful
             ),
+            "Some shapes state no unit of length, so they may be of the wrong size": (
+                records.unitless
+            ),
         }.items()
         if names
     ]
-    left_out = ("Points and curves, such as sketches, are left out.",) if curves else ()
-    provenance = Provenance(tuple(warnings), left_out, _declared_units(reader.ChangeReader()))
+    units = _declared_units(reader.ChangeReader())
+    provenance = Provenance(tuple(warnings), (assembly.CURVES,) if curves else (), units)
     return Builder(settings, tell, records.body_names, records.damaged).model(roots, provenance)
-
-
-def _without_faces(roots: list[Occurrence]) -> tuple[list[str], bool]:
-    """Name the products that have no faces, and tell whether any shape is only curves."""
-    empty, has_curves = [], False
-    for product, first in assembly.products_in(roots).items():
-        if product.components or (product.shape is not None and has_faces(product.shape)):
-            continue
-        has_curves |= product.shape is not None and any(True for _ in all_of("Edge", product.shape))
-        if not isinstance(first.name, Index):
-            empty.append(product.name.strip() or first.name)
-    return empty, has_curves
 
 
 def _declared_units(reader: Any) -> tuple[str, ...]:

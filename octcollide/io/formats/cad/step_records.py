@@ -30,6 +30,7 @@ class Records:
         self.absent_products: list[str] = []  # components of which nothing at all was made
         self.stray_solids: list[str] = []
         self.doubtful: list[str] = []  # damaged records that bear on a shape
+        self.unitless: list[str] = []  # shapes, which OpenCASCADE then takes for millimetres
         self.suspects: list[str] = []  # damaged records that could be why a product has no shape
 
         self._text, self._model = text, session.Model()
@@ -50,6 +51,8 @@ class Records:
         )
         checks = {
             self._bodies: self._check_body,
+            (occ.StepVisual_TessellatedSolid, occ.StepVisual_TessellatedShell): self._check_mesh,
+            (occ.StepShape_ShapeRepresentation,): self._check_unit,
             (occ.StepShape_Face,): self._check_face,
             (occ.StepRepr_NextAssemblyUsageOccurrence,): self._check_component,
         }
@@ -82,6 +85,18 @@ class Records:
                 raise self._unreadable("the placement of a part", body)
             self.stray_solids.append(f"{self._label(body)} {_text(body.Name())}".strip())
 
+    def _check_mesh(self, body: Any) -> None:
+        """AP242 may give a body as triangles. If they are linked to an exact body, that counts."""
+        is_solid = isinstance(body, occ.StepVisual_TessellatedSolid)
+        if (body.GeometricLink() if is_solid else body.TopologicalLink()) is None:
+            self._check_body(body)
+
+    def _check_unit(self, representation: Any) -> None:
+        if representation in self._outcomes and not _has_length_unit(representation):
+            items = (representation.ItemsValue(i + 1) for i in range(representation.NbItems()))
+            if any(item is not None and has_faces(self._shape(item)) for item in items):
+                self.unitless.append(self._label(representation))
+
     def _check_face(self, face: Any) -> None:
         if not has_faces(self._shape(face)):
             for record in self._with_users(face):
@@ -107,7 +122,8 @@ class Records:
                 raise self._unreadable("a part's placement", damaged)
             if _is_shape_representation(record):
                 self.suspects.append(label)
-                is_its_own = record is damaged or _is_unit(damaged)
+                is_mesh = isinstance(damaged, occ.StepVisual_TessellatedItem)
+                is_its_own = record is damaged or is_mesh or _is_unit(damaged)
                 if is_its_own and record in self._outcomes and label not in self.doubtful:
                     self.doubtful.append(label)
 
@@ -176,6 +192,17 @@ def _product_records() -> tuple[type, ...]:
 
 def _is_shape_representation(record: Any) -> bool:
     return isinstance(record, occ.StepShape_ShapeRepresentation)
+
+
+def _has_length_unit(representation: Any) -> bool:
+    context = representation.ContextOfItems()
+    if hasattr(context, "GlobalUnitAssignedContext"):  # It is one of several kinds at once.
+        context = context.GlobalUnitAssignedContext()
+    if not isinstance(context, occ.StepRepr_GlobalUnitAssignedContext):
+        return False
+    units = (context.UnitsValue(i + 1) for i in range(context.NbUnits()))
+    # Classes such as StepBasic_SiUnitAndLengthUnit have no common base that says so.
+    return any(type(unit).__name__.endswith("LengthUnit") for unit in units)
 
 
 def _is_unit(record: Any) -> bool:

@@ -182,6 +182,9 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             reply: tuple[str, object] = ("model", read(data, settings, tell))
         except (ContentError, MemoryError) as error:
             reply = ("error", error)
+        except ImportError as error:  # As when a system library that they link to is missing.
+            cause = f"OpenCASCADE's bindings are installed, but cannot be imported ({error})."
+            reply = ("error", ContentError(cause))
         except Exception as error:  # OpenCASCADE's own errors do not pickle.
             cause = f"OpenCASCADE failed on it ({type(error).__name__}: {error})."
             reply = ("error", ContentError(cause))
