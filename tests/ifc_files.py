@@ -119,6 +119,12 @@ class Building:
         kind = "CartesianTransformationOperator3D"
         return self.add("MappedItem", source, self.add(kind, x, y, self.point(at), float(scale), z))
 
+    def stretched(self, items, scales):
+        x, y, z = _floats(scales)
+        kind = "CartesianTransformationOperator3DnonUniform"
+        operator = self.add(kind, None, None, self.point((0, 0, 0)), x, None, y, z)
+        return self.add("MappedItem", self.map(items), operator)
+
     def product(self, kind, name, placement, shapes, *rest):
         shape = self.add("ProductDefinitionShape", None, None, shapes) if shapes else None
         return self.rooted(kind, name, None, None, placement, shape, *rest)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import pickle
+import sys
 import zipfile
 
 import numpy as np
@@ -13,6 +14,7 @@ from peers import require_module
 
 import octcollide as oc
 from octcollide import cli
+from octcollide._base import progress
 
 pytestmark = pytest.mark.filterwarnings("error::octcollide.LoadWarning")
 each_schema = pytest.mark.parametrize("schema", SCHEMAS)
@@ -309,3 +311,39 @@ def test_different_map_conversions_are_warned_of(tmp_path, schema, second):
 def test_one_map_conversion_in_two_units_is_no_warning(tmp_path, second):
     paths = two_models(tmp_path, "IFC4", {"x": (1, 0)}, second, "MILLI")
     assert not oc.check(oc.load_scene(paths)).warnings
+
+
+@pytest.mark.parametrize("is_repeated", [False, True])
+def test_a_mirrored_item_is_no_cavity_in_another(is_repeated):
+    building = Building()
+    source = building.map([building.box()])
+    around = building.mapped(source, (-1, -1, -1), scale=3)
+    mirrored = building.mapped(source, (1, 0, 0), x=(-1, 0, 0))
+    building.element(
+        "pump", [around if is_repeated else building.box((3, 3, 3), (-1, -1, -1)), mirrored]
+    )
+    building.element("bolt", [building.box((0.1, 0.1, 0.1))], (0.5, 0.5, 0.5))
+    scene = load(building)
+    assert volume(scene["pump"]) == pytest.approx(27 + 1)
+    assert clashes(oc.check(scene)) == {frozenset(("pump", "bolt"))}
+
+
+def test_whole_numbers_are_read_as_coordinates():
+    building = Building()
+    at = building.add("CartesianPoint", [5, -2, 0])
+    z, x = building.add("Direction", [0, 0, 1]), building.add("Direction", [0, 1, 0])
+    placement = building.add("LocalPlacement", None, building.add("Axis2Placement3D", at, z, x))
+    building.element("wall", [building.box((3, 1, 1))], placement=placement)
+    assert_allclose(bounds(load(building)["wall"]), [[4, -2, 0], [5, 1, 1]], atol=1e-12)
+
+
+def test_a_long_load_shows_a_bar_in_a_terminal(monkeypatch, capsys):
+    building = Building()
+    for name in "abc":
+        building.element(name, [building.box()])
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    load(building)
+    shown = capsys.readouterr().err
+    assert "Loading" in shown
+    assert "/3" in shown

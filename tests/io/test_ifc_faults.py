@@ -160,3 +160,40 @@ def test_a_chain_of_cuts_past_the_limit_is_refused(building):
     building.element("deep", [solid])
     with pytest.raises(oc.LoadError, match="nested deeper"):
         load(building)
+
+
+@pytest.mark.parametrize("coordinates", ["(5,5,0,5,2,5)", "(5.,$,2.)"])
+def test_a_point_with_decimal_commas_or_a_gap_is_refused(building, coordinates):
+    building.add("CartesianPoint", Raw(coordinates))
+    with pytest.raises(oc.LoadError, match="must have two or three numbers"):
+        load(building)
+
+
+def test_nothing_within_a_placement_without_a_location_is_put_at_the_origin(building):
+    axes = building.add("Axis2Placement3D", None, None, None)
+    level, box = building.add("LocalPlacement", None, axes), building.box()
+    for name in "ab":
+        building.element(name, [box], placement=building.placement(within=level))
+    with pytest.warns(oc.LoadWarning, match="valid placement: a and b"):
+        assert load(building).names == ["wall"]
+
+
+@pytest.mark.parametrize("is_the_opening", [False, True])
+def test_unequal_scales_leave_an_element_uncut_and_not_misshapen(building, is_the_opening):
+    if is_the_opening:
+        body, cutter = building.box((2, 3, 4)), building.stretched([building.box()], (1, 9, 9))
+    else:
+        body, cutter = building.stretched([building.box()], (2, 3, 4)), building.box((1, 9, 9))
+    building.opening(building.element("slab", [body]), [cutter], (0, -1, -1))
+    with pytest.warns(oc.LoadWarning, match="could not cut an opening: slab"):
+        assert_allclose(load(building).select("slab").bounds, [[0, 0, 0], [2, 3, 4]])
+
+
+def test_degrees_in_a_file_of_radians_are_warned_of(building):
+    centre = building.add("Axis2Placement2D", building.point((1, 0)), None)
+    profile = building.add("RectangleProfileDef", Raw(".AREA."), None, centre, 0.1, 0.1)
+    axis = building.add("Axis1Placement", building.point((0, 0, 0)), building.direction((0, 1, 0)))
+    bend = building.add("RevolvedAreaSolid", profile, building.axes(), axis, 90.0)
+    building.element("bend", [bend])
+    with pytest.warns(oc.LoadWarning, match="turns by 90"):
+        load(building)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,7 @@ class Body:
     items: list[Entity]
     openings: list[tuple[Entity, list[Entity]]]  # each with the items that it takes away
     solids: list[Entity]  # the items that have faces, with mapped items resolved
+    is_uncut: bool = False  # It has openings, which must not be cut.
 
 
 def _leaves(items: list[Entity]) -> Iterator[Entity]:
@@ -49,6 +51,19 @@ def _leaves(items: list[Entity]) -> Iterator[Entity]:
             pending += reversed(_mapped_items(item))
         else:
             yield item
+
+
+def _is_stretched(items: list[Entity]) -> bool:
+    """Tell whether any item is scaled more along one axis than along another."""
+    for item in items:
+        if item.is_a("IfcMappedItem"):
+            scale = getattr(item.MappingTarget, "Scale", None) or 1.0
+            others = (getattr(item.MappingTarget, name, None) for name in ("Scale2", "Scale3"))
+            if not all(each is None or math.isclose(each, scale, rel_tol=1e-6) for each in others):
+                return True
+            if _is_stretched(_mapped_items(item)):
+                return True
+    return False
 
 
 def _mapped_items(item: Entity) -> list[Entity]:
@@ -85,7 +100,11 @@ class Finder:
             openings += self._openings.get(number, ())
             number = self._structure.aggregate_of.get(number)
         if any(cutters for _, cutters in openings):
-            return self._body(product, self._unwrapped(items), openings), None
+            body = self._body(product, self._unwrapped(items), openings)
+            # To cut, IfcOpenShell replaces unequal scales by their mean, without a word.
+            if _is_stretched([*items, *(item for _, cutters in openings for item in cutters)]):
+                body.openings, body.is_uncut = [], True
+            return body, None
 
         matrix = None
         while len(items) == 1 and items[0].is_a("IfcMappedItem"):

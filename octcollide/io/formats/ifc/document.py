@@ -23,6 +23,11 @@ _STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|/\*.*?\*/", re.DOTALL)
 _ESCAPED_OR_NOT = re.compile(
     r"\\(?:\\|S\\.|P[A-I]\\|X\\[0-9A-Fa-f]{2}|X[24]\\[0-9A-Fa-f\s]*\\X0\\)|(\\|[^\0-\x7f])"
 )
+_VECTOR = r"IFC(?:CARTESIANPOINT|DIRECTION)\s*\(\s*\("
+# IfcOpenShell puts a point of whole numbers at the origin. One real among them is enough.
+_FIRST_WHOLE = re.compile(_VECTOR + r"\s*[-+]?\d+(?=\s*[,)])", re.IGNORECASE)
+# It skips a coordinate that is missing, and takes the first three of those with decimal commas.
+_BAD_VECTOR = re.compile(_VECTOR + r"(?:[^()$]*\$|(?:[^,()]*,){3})[^;]*", re.IGNORECASE)
 _SCHEMA = re.compile(r"(FILE_SCHEMA\s*\(\s*\(\s*')([^']*)", re.IGNORECASE)
 # IfcOpenShell has the last edition of each schema, and knows it by no other name.
 _LAST_EDITIONS = {
@@ -37,6 +42,8 @@ _GEOMETRY = (
     *("IfcProfileDef", "IfcObjectPlacement", "IfcProduct", "IfcRelVoidsElement"),
     "IfcUnitAssignment",
 )
+# The code of the mere warning with which IfcOpenShell puts a placement at the origin.
+NO_LOCATION = "GEO234"
 _DANGLING = re.compile(r"reference #(\d+) used by instance #(\d+)")
 _MISCOUNTED = re.compile(r"Expected (\d+) attribute values, found (\d+) for instance #(\d+)")
 
@@ -81,6 +88,7 @@ def parse(file: File) -> Document:
     document = Document(model, log, file.label)
     _judge_faults(document, [each.message for each in log.log_messages()], count)
     _read_unit(document)
+    _judge_angles(document)
     return document
 
 
@@ -96,6 +104,8 @@ def _count_entities(text: str) -> int:
         if "END-ISO-10303-21" in text:
             raise _damaged("a string or a comment is not closed")
         raise ContentError("it is cut short: END-ISO-10303-21 is missing. Copy or export it again.")
+    if found := _BAD_VECTOR.search(code):
+        raise _damaged(f"{found[0][:100]} must have two or three numbers")
     return code.count("=")
 
 
@@ -110,7 +120,7 @@ def _standard(text: str) -> bytes:
     text = _SCHEMA.sub(lambda m: m[1] + _LAST_EDITIONS.get(m[2].upper(), m[2]), text, count=1)
     if "\\" in text or not text.isascii():
         text = _ESCAPED_OR_NOT.sub(escaped, text)
-    return text.encode()
+    return _FIRST_WHOLE.sub(r"\g<0>.", text).encode()
 
 
 def _judge_faults(document: Document, faults: list[str], count: int) -> None:
@@ -154,6 +164,29 @@ def _read_unit(document: Document) -> None:
         document.warnings.append(
             f"{document.label} states no unit of length, so metres were taken."
         )
+
+
+def _judge_angles(document: Document) -> None:
+    """Without a unit, angles are radians. Those past a full turn were meant as degrees."""
+    assigned = document.all_of("IfcProject")[0].UnitsInContext
+    if any(
+        getattr(unit, "UnitType", "") == "PLANEANGLEUNIT" and unit.is_a("IfcConversionBasedUnit")
+        for unit in (assigned.Units if assigned else ())
+    ):
+        return
+    for solid in document.all_of("IfcRevolvedAreaSolid"):
+        if isinstance(solid.Angle, float) and abs(solid.Angle) > 7:  # 2 pi, however it is rounded
+            document.warnings.append(
+                f"{document.label} has angles in radians, yet #{solid.id()} turns by "
+                f"{solid.Angle:g}. If degrees were meant, its curved shapes are wrong."
+            )
+            return
+
+
+def number_in(text: str) -> int | None:
+    """Give the number of an entity as the log shows it."""
+    found = re.match(r"#(\d+)=", text)
+    return int(found[1]) if found else None
 
 
 def metres_in(unit: Entity) -> float:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.io.formats.ifc.document import metres_in
+from octcollide.io.formats.ifc.document import NO_LOCATION, metres_in, number_in
 from octcollide.matrices import IDENTITY
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ class Placer:
 
         self._map_shape, self._settings = geom.map_shape, geom.settings()
         self._kernel = geom.kernel(self._settings, document.model, logger=document.log)
+        self._document = document
+        self._without_location: set[int | None] = set()
         self._motions: dict[tuple[int, int], Floats | None] = {}
 
     def of_product(self, product: Entity) -> Floats | None:
@@ -34,10 +36,19 @@ class Placer:
         return IDENTITY if placement is None else self._of_placement(placement)
 
     def _of_placement(self, placement: Entity) -> Floats | None:
+        log = self._document.log
+        log.clear()
         try:
             matrix = np.array(self._kernel.create_shape(placement).matrix).reshape(4, 4).T
         except RuntimeError:
             return None
+        finally:  # A fault in a placement that others share may be logged only once.
+            faults = (each for each in log.log_messages() if each.code == NO_LOCATION)
+            self._without_location.update(number_in(each.instance) for each in faults)
+        if self._without_location:
+            chain = self._document.model.traverse(placement)
+            if any(each.id() in self._without_location for each in chain):
+                return None
         return matrix if np.isfinite(matrix).all() else None
 
     def motion_of(self, item: Entity) -> Floats | None:

@@ -7,7 +7,7 @@ the file, and the iterator is kept to that.
 
 from __future__ import annotations
 
-import re
+import contextlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +16,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import runtime
+from octcollide._base.progress import Meter
+from octcollide.io.formats.ifc.document import NO_LOCATION, number_in
 from octcollide.io.model import Surface
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
     from numpy.typing import NDArray
 
     from octcollide.io.formats.ifc.bodies import Body
@@ -49,18 +53,25 @@ class Meshed:
 
     @cached_property
     def items(self) -> list[Surface]:
-        """The surface of each item. IfcOpenShell lists them in turn, and shares no vertices."""
+        """The surface of each item."""
         if self.surface is None:
             return []
         vertices, faces = self.surface.vertices, self.surface.faces
-        starts = self.sources[1:] != self.sources[:-1]
-        if self.repeated:
-            highest = np.maximum.accumulate(faces.max(axis=1))
-            lowest = np.minimum.accumulate(faces.min(axis=1)[::-1])[::-1]
-            starts |= (highest[:-1] < lowest[1:]) & np.isin(self.sources[1:], list(self.repeated))
-        pieces = np.split(faces, np.flatnonzero(starts) + 1)
+        pieces = np.split(faces, _starts(faces, self.sources, self.repeated))
         numbered = (np.unique(piece, return_inverse=True) for piece in pieces)
         return [Surface(vertices[used], corners.reshape(-1, 3)) for used, corners in numbered]
+
+
+def _starts(
+    faces: NDArray[np.integer[Any]], sources: NDArray[np.int32], repeated: frozenset[int]
+) -> NDArray[np.intp]:
+    """Find where each later item begins. IfcOpenShell lists them in turn and shares no vertices."""
+    starts = sources[1:] != sources[:-1]
+    if repeated:
+        highest = np.maximum.accumulate(faces.max(axis=1))
+        lowest = np.minimum.accumulate(faces.min(axis=1)[::-1])[::-1]
+        starts |= (highest[:-1] < lowest[1:]) & np.isin(sources[1:], list(repeated))
+    return np.flatnonzero(starts) + 1
 
 
 def mesh(document: Document, bodies: list[Body], deflection: float) -> dict[Body, Meshed]:
@@ -71,16 +82,27 @@ def mesh(document: Document, bodies: list[Body], deflection: float) -> dict[Body
     settings.set("no-normals", True)
     contexts = document.model.by_type("IfcGeometricRepresentationContext", include_subtypes=False)
     precision = min((each.Precision for each in contexts if each.Precision), default=None)
-    meshes = {}
-    for start in range(0, len(bodies), _BATCH):
-        batch = bodies[start : start + _BATCH]
-        settings.set("context-ids", [_stage(document.model, batch, precision).id()])
-        document.log.clear()
-        buffers = _triangulate(document, settings)
-        losses = _losses(document, batch)
-        for body in batch:
-            meshes[body] = _meshed(body, buffers.get(body.product.id()), losses.get(body, set()))
+    meshes: dict[Body, Meshed] = {}
+    with contextlib.closing(Meter(None, "Loading", " bodies")) as meter:
+        for batch in _batches(bodies):
+            settings.set("context-ids", [_stage(document.model, batch, precision).id()])
+            settings.set("disable-opening-subtractions", batch[0].is_uncut)
+            document.log.clear()
+            buffers = _triangulate(
+                document, settings, lambda done: meter.show(len(meshes) + done, len(bodies))
+            )
+            losses = _losses(document, batch)
+            for body in batch:
+                found = losses.get(body, set()) | ({_UNCUT} if body.is_uncut else set())
+                meshes[body] = _meshed(body, buffers.get(body.product.id()), found)
     return meshes
+
+
+def _batches(bodies: list[Body]) -> Iterator[list[Body]]:
+    """Those that stay uncut need other settings, so they come apart from the rest."""
+    for is_uncut in False, True:
+        alike = [body for body in bodies if body.is_uncut == is_uncut]
+        yield from (alike[start : start + _BATCH] for start in range(0, len(alike), _BATCH))
 
 
 def _stage(model: Any, batch: list[Body], precision: float | None) -> Entity:
@@ -95,7 +117,9 @@ def _stage(model: Any, batch: list[Body], precision: float | None) -> Entity:
     return context
 
 
-def _triangulate(document: Document, settings: Any) -> dict[int, tuple[bytes, bytes, bytes]]:
+def _triangulate(
+    document: Document, settings: Any, tell: Callable[[int], None]
+) -> dict[int, tuple[bytes, bytes, bytes]]:
     """Give the vertices, the faces and the faces' items of each product that was meshed."""
     from ifcopenshell import geom
 
@@ -113,16 +137,12 @@ def _triangulate(document: Document, settings: Any) -> dict[int, tuple[bytes, by
             element = iterator.get()
             shape = element.geometry
             buffers[element.id] = shape.verts_buffer, shape.faces_buffer, shape.item_ids_buffer
+            tell(len(buffers))
             has_more = iterator.next()
     finally:
         # This stops its threads. After Ctrl-C, the traceback would keep them running.
         iterator.__swig_destroy__(iterator)
     return buffers
-
-
-def _number(text: str) -> int | None:
-    found = re.match(r"#(\d+)=", text)
-    return int(found[1]) if found else None
 
 
 def _losses(document: Document, batch: list[Body]) -> dict[Body, set[str]]:
@@ -133,11 +153,13 @@ def _losses(document: Document, batch: list[Body]) -> dict[Body, set[str]]:
     """
     model, log = document.model, document.log
     messages = log.log_messages()
-    degenerate = {_number(each.instance) for each in messages if each.code == _DEGENERATE_LOOP}
+    degenerate = {number_in(each.instance) for each in messages if each.code == _DEGENERATE_LOOP}
     errors = [
-        (_number(each.instance), _number(each.product), each.message)
+        (number_in(each.instance), number_in(each.product), each.message)
         for each in messages
-        if each.severity >= log.LOG_ERROR or each.message.startswith(_GRAVE_WARNINGS)
+        if each.severity >= log.LOG_ERROR
+        or each.code == NO_LOCATION
+        or each.message.startswith(_GRAVE_WARNINGS)
     ]
     errors = [error for error in errors if not _encloses_nothing(model, error[0], degenerate)]
     if not errors:
@@ -190,6 +212,11 @@ def _meshed(body: Body, buffers: tuple[bytes, bytes, bytes] | None, losses: set[
             losses.add(_INCOMPLETE)
         counts = Counter(number for each in names for number in each)
         repeated = frozenset(number for number, count in counts.items() if count > 1)
+        owners = sources.copy()  # The shells of one item turn together, as one may be a cavity.
+        for each in names:
+            if len(each) > 1:
+                owners[np.isin(sources, list(each))] = min(each)
+        faces = _turned_outward(vertices, faces, _starts(faces, owners, repeated))
 
     offset = None
     if np.abs(vertices[0]).max() > _FAR:  # The check forgives rounding by a mesh's coordinates.
@@ -197,6 +224,26 @@ def _meshed(body: Body, buffers: tuple[bytes, bytes, bytes] | None, losses: set[
         offset[:3, 3] = np.round(vertices[0])
         vertices = vertices - offset[:3, 3]
     return Meshed(Surface(vertices, faces), offset, sources, repeated, tuple(sorted(losses)))
+
+
+def _turned_outward(
+    vertices: Floats, faces: NDArray[np.int32], starts: NDArray[np.intp]
+) -> NDArray[np.int32]:
+    """Turn each closed item that is inside out, as IfcOpenShell leaves a mirrored one.
+
+    A body is the union of its items, but such an item would be a cavity in any that it overlaps.
+    """
+    a, b, c = (vertices - vertices[0])[faces.T]
+    edges = [0, *starts, len(faces)]
+    volumes = np.add.reduceat(np.einsum("ij,ij->i", a, np.cross(b, c)), edges[:-1])
+    faces = faces.copy()
+    for index in np.flatnonzero(volumes < 0):
+        item = faces[edges[index] : edges[index + 1]]
+        tails, heads = item.ravel().astype(np.int64), np.roll(item, 1, axis=1).ravel()
+        forth, back = tails << 32 | heads, heads.astype(np.int64) << 32 | tails
+        if np.array_equal(np.sort(forth), np.sort(back)):
+            item[:] = item[:, ::-1].copy()
+    return faces
 
 
 def _names_of(solid: Entity) -> set[int]:
