@@ -85,6 +85,35 @@ class TestPlacements:
         assert_allclose(scene.bounds, [[0.03, 0, 0], [0.04, 0.01, 0.01]], atol=1e-12)
 
 
+class TestOtherKindsOfPlacement:
+    def placed_by(self, record):
+        """The cover, a cube of 8 mm, is placed by `record`, which may use #9001 to #9004."""
+        records = f"""{record};
+#9001=CARTESIAN_POINT('',(30.,0.,0.));
+#9002=DIRECTION('',(0.,1.,0.));
+#9003=DIRECTION('',(-1.,0.,0.));
+#9004=DIRECTION('',(0.,-1.,0.));"""
+        return edited(pair(), r"ITEM_DEFINED_TRANSFORMATION\([^;]*;", records)
+
+    def test_an_operator_turns_and_moves(self):
+        record = "CARTESIAN_TRANSFORMATION_OPERATOR_3D('','','',#9002,#9003,#9001,1.,$)"
+        scene = load(self.placed_by(record), "step", units="mm")
+        assert_allclose(scene["cover"].world_matrix @ [8, 8, 8, 1], [22, 8, 8, 1], atol=1e-12)
+
+    @pytest.mark.parametrize(
+        "record",
+        [
+            "CARTESIAN_TRANSFORMATION_OPERATOR_3D('','','',$,$,#9001,2.,$)",
+            "CARTESIAN_TRANSFORMATION_OPERATOR_3D('','','',$,#9004,#9001,$,$)",
+            "FUNCTIONALLY_DEFINED_TRANSFORMATION('','')",
+            "ITEM_DEFINED_TRANSFORMATION('','',#9001,#9001)",
+        ],
+    )
+    def test_one_that_would_be_misread_is_refused(self, record):
+        with pytest.raises(oc.LoadError, match="not a mere turn and move"):
+            load(self.placed_by(record), "step")
+
+
 class TestBodies:
     @pytest.fixture
     def weldments(self):

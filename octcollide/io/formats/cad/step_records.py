@@ -5,9 +5,12 @@ OpenCASCADE leaves out whatever it cannot read, and reports success all the same
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from octcollide.io.errors import ContentError
 from octcollide.io.formats.cad import step_text
@@ -53,6 +56,11 @@ class Records:
             self._bodies: self._check_body,
             (occ.StepVisual_TessellatedSolid, occ.StepVisual_TessellatedShell): self._check_mesh,
             (occ.StepShape_ShapeRepresentation,): self._check_unit,
+            (
+                occ.StepRepr_ItemDefinedTransformation,
+                occ.StepRepr_FunctionallyDefinedTransformation,
+                occ.StepGeom_CartesianTransformationOperator,
+            ): self._check_transformation,
             (occ.StepShape_Face,): self._check_face,
             (occ.StepRepr_NextAssemblyUsageOccurrence,): self._check_component,
         }
@@ -110,6 +118,13 @@ class Records:
             product = formation and formation.OfProduct()
             name = product and (_text(product.Name()) or _text(product.Id()))
             self.absent_products.append(name or self._label(definition))
+
+    def _check_transformation(self, record: Any) -> None:
+        if not _is_rigid(record) and self._places_a_part(record):
+            raise ContentError(
+                f"a part's placement, at its record {self._label(record)}, is not a mere turn and "
+                "move. Export it again, with scaled or mirrored copies as parts of their own."
+            )
 
     def _trace(self, damaged: Any) -> None:
         """Find what a damaged record is a piece of. Colours and notes are a piece of nothing."""
@@ -192,6 +207,23 @@ def _product_records() -> tuple[type, ...]:
 
 def _is_shape_representation(record: Any) -> bool:
     return isinstance(record, occ.StepShape_ShapeRepresentation)
+
+
+def _is_rigid(transformation: Any) -> bool:
+    """OpenCASCADE inverts a scale, takes a mirroring for a turn, and ignores any other kind."""
+    if isinstance(transformation, occ.StepRepr_ItemDefinedTransformation):
+        frames = transformation.TransformItem1(), transformation.TransformItem2()
+        return all(isinstance(frame, occ.StepGeom_Axis2Placement3d) for frame in frames)
+    if not isinstance(transformation, occ.StepGeom_CartesianTransformationOperator3d):
+        return False
+    if transformation.HasScale() and not math.isclose(transformation.Scale(), 1):
+        return False
+    given = transformation.Axis1(), transformation.Axis2(), transformation.Axis3()
+    axes = np.eye(3)
+    for row, axis in zip(axes, given, strict=True):
+        for i in range(0 if axis is None else axis.NbDirectionRatios()):
+            row[i] = axis.DirectionRatiosValue(i + 1)
+    return bool(np.linalg.det(axes) >= 0)
 
 
 def _has_length_unit(representation: Any) -> bool:
