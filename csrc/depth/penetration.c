@@ -43,9 +43,11 @@ oc_penetration oc_bodies_penetration(const oc_body *a, const oc_body *b, double 
     double noise = oc_arithmetic_noise(a, b);
     double floor = oc_min(FINEST * oc_negligible_length(a, b, worker), tolerance);
     oc_penetration found = {0, oc_splat(NAN), true, a->object, b->object};
-    if (oc_min(overlap_of_bounds(a, b), overlap_of_bounds(b, a)) > 8 * noise) {
+    double ceiling = oc_min(overlap_of_bounds(a, b), overlap_of_bounds(b, a));
+    if (ceiling > 8 * noise) {
         const oc_body *first = is_in_order(a, b) ? a : b, *second = first == a ? b : a;
-        oc_deepest deepest = oc_find_deepest_point(first, second, floor, tolerance, worker);
+        oc_deepest deepest =
+            oc_find_deepest_point(first, second, floor, ceiling, tolerance, worker);
         found.depth = deepest.depth;
         found.point = deepest.point;
         found.converged = deepest.converged;

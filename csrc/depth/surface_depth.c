@@ -64,6 +64,7 @@ typedef struct {
     oc_region region;
     double floor, tolerance, noise;
     double negligible; /* a depth that may be overlooked where it is costly to resolve */
+    double ceiling;    /* no depth is greater */
     bool stops_at_floor, looks_behind;
     int64_t budget;
     oc_list candidates, chords;
@@ -90,12 +91,16 @@ static double goal_behind(const search *s) {
     return next_goal(s, oc_max(s->farthest, s->ascent.best.depth));
 }
 
+static bool may_gain_behind(const search *s) {
+    return s->looks_behind && goal_behind(s) < s->ceiling;
+}
+
 static bool has_budget(const search *s) {
     return s->budget > s->ascent.queries;
 }
 
 static bool goes_on(const search *s) {
-    return has_budget(s) && s->worker->status == OC_OK &&
+    return has_budget(s) && s->worker->status == OC_OK && s->farthest < s->ceiling - s->noise &&
            !(s->stops_at_floor && s->farthest > s->floor);
 }
 
@@ -146,7 +151,7 @@ static void look_behind_cell(search *s, const candidate *c) {
 
 /* For a candidate that has no farther point on it. */
 static void prune(search *s, const candidate *c) {
-    if (!s->looks_behind) return;
+    if (!may_gain_behind(s)) return;
     const direction *d = c->direction;
     const oc_polygon *polygon = &c->piece.polygon;
     if (polygon->count == 0) {
@@ -374,7 +379,7 @@ static void run(search *s) {
     while (goes_on(s) && oc_heap_pop(&s->candidates, &c, sizeof c)) {
         if (c.bound > threshold(s))
             (c.piece.polygon.count ? refine_piece : open_cell)(s, &c);
-        else if (s->looks_behind)
+        else if (may_gain_behind(s))
             prune(s, &c);
         else
             break;
@@ -389,18 +394,20 @@ static void start_search(search *s, const oc_body *a, const oc_body *b, oc_regio
     *s = (search){.region = region,
                   .floor = oc_max(floor, 4 * noise),
                   .noise = noise,
+                  .ceiling = INFINITY,
                   .budget = BUDGET +
                             BUDGET_PER_FACE * (int64_t)(a->mesh->face_count + b->mesh->face_count),
                   .worker = worker};
     oc_ascent_start(&s->ascent, a, b, worker);
 }
 
-oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floor, double tolerance,
-                                 oc_worker *worker) {
+oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floor, double ceiling,
+                                 double tolerance, oc_worker *worker) {
     search s;
     start_search(&s, a, b, OC_INSIDE, floor, worker);
     bool is_a_solid = oc_solid_of(a->mesh, worker), is_b_solid = oc_solid_of(b->mesh, worker);
     s.tolerance = tolerance;
+    s.ceiling = ceiling;
     s.negligible = 0.75 * oc_negligible_length(a, b, worker);
     s.looks_behind = is_a_solid && is_b_solid;
     direction directions[2];
@@ -408,7 +415,8 @@ oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floo
     if (is_a_solid) start_direction(&s, &directions[1], b, a);
     run(&s);
 
-    if (s.seeds.count < FEW_SEEDS && s.ascent.best.depth > SURFACE_PREFERENCE * s.farthest)
+    if (may_gain_behind(&s) && s.seeds.count < FEW_SEEDS &&
+        s.ascent.best.depth > SURFACE_PREFERENCE * s.farthest)
         oc_ascend_around_best(&s.ascent);
 
     oc_deepest found = {s.farthest, s.farthest_at.point, has_budget(&s)};

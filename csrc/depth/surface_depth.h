@@ -14,9 +14,9 @@ typedef struct {
 /* The deepest point of either surface inside the other, where that is solid, or a deeper one inside
  * both. It is within half a percent, less the rounding tolerance among crowded faces, unless the
  * true depth is under `floor`. If it is within `tolerance`, then so is every point of both
- * surfaces. */
-oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floor, double tolerance,
-                                 oc_worker *worker);
+ * surfaces. No depth may be greater than `ceiling`, so the search ends once it has found that. */
+oc_deepest oc_find_deepest_point(const oc_body *a, const oc_body *b, double floor, double ceiling,
+                                 double tolerance, oc_worker *worker);
 
 /* Whether any point of the body's surface is in that region of the other, and farther than
  * `distance` from the other's surface. All of space is outside a mere surface. Faces that are
