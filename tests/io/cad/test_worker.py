@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import sys
 import threading
 
@@ -37,8 +38,13 @@ def once_meshing(monkeypatch, action):
 
 
 def test_ctrl_c_ends_the_meshing(monkeypatch, process):
-    with pytest.raises(KeyboardInterrupt):
-        once_meshing(monkeypatch, _thread.interrupt_main)
+    # A shell starts a background job with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            once_meshing(monkeypatch, _thread.interrupt_main)
+    finally:
+        signal.signal(signal.SIGINT, before)
     assert process.returncode is not None
 
 
