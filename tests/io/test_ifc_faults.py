@@ -120,6 +120,26 @@ def test_a_lost_body_is_named_on_loading_and_beside_the_verdict(building, items,
     assert not oc.check(scene, strict=True).ok
 
 
+def test_a_proxy_without_a_body_is_named(building):
+    shapes = [building.shape([line(building)])]
+    building.product("Proxy", "pump", building.placement(), shapes, Raw(".PRODUCT."), None)
+    with pytest.warns(oc.LoadWarning, match="for want of a body.*: pump"):
+        load(building)
+
+
+def test_an_element_without_a_placement_is_named(building):
+    building.product("Wall", "stray", None, [building.shape([building.box()])], None, None)
+    with pytest.warns(oc.LoadWarning, match="Put at the origin.*: stray"):
+        assert "stray" in load(building).names
+
+
+def test_a_solid_beside_the_body_is_named(building):
+    lagging = building.shape([building.box((2, 2, 2))], "Insulation")
+    building.element("pipe", at=(5, 0, 0), shapes=[building.shape([building.box()]), lagging])
+    with pytest.warns(oc.LoadWarning, match="beside the body: pipe"):
+        load(building)
+
+
 def test_an_opening_that_cannot_be_cut_is_warned_of(building):
     slab = building.element("slab", [building.box()], (5, 0, 0))
     building.opening(slab, [flat(building)], (5, 0, 0))

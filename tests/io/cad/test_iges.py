@@ -38,7 +38,7 @@ def test_loose_curved_faces_are_sewn_shut():
     assert abs(mesh.to_trimesh().volume) == pytest.approx(250 * math.pi, rel=3e-3)
 
 
-@pytest.mark.parametrize("line_end", ["\r\n", "\r", ""])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "", " \n"])
 def test_any_line_ends_will_do(line_end):
     scene = load(iges(box()).replace("\n", line_end), "igs", units="mm")
     assert_allclose(scene.bounds, [[0, 0, 0], [10, 10, 10]], atol=1e-9)

@@ -76,6 +76,12 @@ def test_a_missing_entity_is_refused():
         load(SAIL.replace("#18=PLANE('',#19);", ""), "step")
 
 
+@pytest.mark.parametrize("record", ["CARTESIAN_POINT", "DIRECTION"])
+def test_decimal_commas_are_refused(record):
+    with pytest.raises(oc.LoadError, match="decimal commas"):
+        load(SAIL.replace("#18=", f"#99={record}('',(4,0,4,0,4,0));\n#18="), "step")
+
+
 BOAT = """#50=PRODUCT('boat','boat','',(#2));
 #51=PRODUCT_DEFINITION_FORMATION('','',#50);
 #52=PRODUCT_DEFINITION('','',#51,#5);

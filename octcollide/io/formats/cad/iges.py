@@ -67,7 +67,7 @@ def _checked(data: bytes) -> bytes:
     lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
     if len(lines) == 1:  # Records of a fixed length need no line ends.
         lines = [lines[0][start : start + 80] for start in range(0, len(lines[0]), 80)]
-    data = b"\n".join(lines) + b"\n"
+    data = b"\n".join(line[:80] + line[80:].rstrip() for line in lines) + b"\n"
     if not any(line[72:73] == b"G" for line in lines):
         raise ContentError("it has no global section, as IGES in its usual text form does.")
     if (last := _LAST_LINE.search(data.decode("latin-1"))) is None:

@@ -15,6 +15,9 @@ _OTHER_FILE = re.compile(
     r"=\s*(?:DOCUMENT_FILE|APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT)\s*\(\s*'([^']+)'",
     re.IGNORECASE,
 )
+_LONG_VECTOR = re.compile(
+    r"#(\d+)\s*=\s*(?:CARTESIAN_POINT|DIRECTION)\s*\([^();]*\((?:[^,()]*,){3}", re.IGNORECASE
+)
 _STEP_SUFFIXES = (".step", ".stp", ".stpz")
 _PAPER_SUFFIXES = (".doc", ".docx", ".jpg", ".pdf", ".png", ".tif", ".txt", ".xls", ".xlsx")
 
@@ -30,7 +33,12 @@ def checked(data: bytes) -> str:
     for name in other_models(text):
         if name.lower().endswith(_STEP_SUFFIXES):
             raise in_other_files(name)
-    _check_references(text)
+    _check_references(code := _code(text))
+    if found := _LONG_VECTOR.search(code):  # OpenCASCADE would take the first three numbers.
+        raise ContentError(
+            f"its record #{found[1]} has more than three coordinates, as with decimal commas. "
+            "Export it again."
+        )
     return text
 
 
@@ -60,9 +68,8 @@ def _code(text: str) -> str:
     return _STRINGS_AND_COMMENTS.sub("", text).replace("\n", "")
 
 
-def _check_references(text: str) -> None:
+def _check_references(code: str) -> None:
     """OpenCASCADE would leave out whatever refers to a missing entity, and carry on."""
-    code = _code(text)
     defined = Counter(map(int, _DEFINITION.findall(code)))
     used = set(map(int, _REFERENCE.findall(code))) - {0}  # Some exporters write #0 for "none".
     if missing := used - defined.keys():

@@ -123,8 +123,8 @@ class _Worker:
         if self._is_new:
             return ContentError(f"{sys.executable} could not be started to read it ({status}).")
         return ContentError(
-            f"OpenCASCADE crashed on it, or ran out of memory ({status}). Try a greater "
-            "deflection, or export it again."
+            f"OpenCASCADE crashed on it, or ran out of memory ({status}). Export it again or, "
+            "if it is large, try a greater deflection."
         )
 
     def rest(self) -> None:

@@ -33,6 +33,8 @@ _DEFLECTION = 1e-4
 
 _NO_BODY = "Not loaded, for want of a body, since only lines or a bounding box are given"
 _NO_PLACE = "Not loaded, for want of a valid placement"
+_AT_ORIGIN = "Put at the origin, for want of a placement"
+_BODY_ALONE = "Loaded without the solid shapes that are given beside the body"
 
 
 def read(file: File) -> Model:
@@ -44,7 +46,7 @@ def read(file: File) -> Model:
     finder = bodies.Finder(document, structure, placer)
 
     placed: dict[int, tuple[bodies.Body, Floats]] = {}
-    lost: dict[int, str] = {}
+    losses: dict[int, tuple[str, ...]] = {}  # for every element, loaded or not
     left_out: Counter[str] = Counter()
     for product in structure.products.values():
         number = product.id()
@@ -52,12 +54,14 @@ def read(file: File) -> Model:
             left_out[kind] += bool(product.Representation)
         elif found := finder.body_of(product):
             if (placement := placer.of_product(product)) is None:
-                lost[number] = _NO_PLACE
+                losses[number] = (_NO_PLACE,)
             else:
                 placed[number] = found[0], placement if found[1] is None else placement @ found[1]
-        elif product.is_a("IfcElement") and not structure.has_parts(number):
+                losses[number] = (_AT_ORIGIN,) * (product.ObjectPlacement is None)
+                losses[number] += (_BODY_ALONE,) * finder.has_other_solids(product)
+        elif _is_element(product) and not structure.has_parts(number):
             if product.Representation:
-                lost[number] = _NO_BODY
+                losses[number] = (_NO_BODY,)
             else:
                 left_out["shapeless element"] += 1
 
@@ -72,12 +76,12 @@ def read(file: File) -> Model:
         )
 
     rows = _Rows(structure, file.options.split_bodies)
-    for number in structure.with_ancestors(sorted([*placed, *lost]), having_shapes=placed):
+    for number in structure.with_ancestors(sorted(losses), having_shapes=placed):
         if number in placed:
             body, matrix = placed[number]
-            rows.add_meshed(number, meshes[body], matrix)
+            rows.add_meshed(number, meshes[body], matrix, losses[number])
         else:
-            rows.add(number, None, None, (lost[number],) if number in lost else ())
+            rows.add(number, None, None, losses.get(number, ()))
     provenance = Provenance(
         warnings=tuple(document.warnings),
         left_out=_left_out(left_out, file.label),
@@ -85,6 +89,10 @@ def read(file: File) -> Model:
         georeferences=(frames.georeference(document, file.label),),
     )
     return Model(rows.rows, frozenset({"m"}), provenance, knows_bodies=True)
+
+
+def _is_element(product: Entity) -> bool:
+    return bool(product.is_a("IfcElement") or product.is_a("IfcProxy"))
 
 
 def _require_ifcopenshell() -> None:
@@ -126,11 +134,13 @@ class _Rows:
         name = self._structure.name_of(product)
         self.rows.append(Row(name, self._row_of.get(parent), mesh, matrix, metadata))
 
-    def add_meshed(self, number: int, meshed: meshing.Meshed, world: Floats) -> None:
+    def add_meshed(
+        self, number: int, meshed: meshing.Meshed, world: Floats, losses: tuple[str, ...]
+    ) -> None:
         if meshed.offset is not None:
             world = world @ meshed.offset
         items = meshed.items if self._split_bodies else []
-        self.add(number, None if len(items) > 1 else meshed.surface, world, meshed.losses)
+        self.add(number, None if len(items) > 1 else meshed.surface, world, losses + meshed.losses)
         if len(items) > 1:
             parent, whole = len(self.rows) - 1, self.rows[-1]
             for index, item in enumerate(items):

@@ -24,6 +24,7 @@ _RANKS = {"body": 0, "body-fallback": 1, "facetation": 1}
 _NOT_BODIES = frozenset(
     {"annotation", "axis", "box", "clearance", "cog", "footprint", "lighting", "plan", "profile"}
 )
+_STANDARD = _NOT_BODIES | {*_RANKS, "reference", "surface"}
 # Items that have no faces to give.
 _DRAWINGS = (
     *("IfcCurve", "IfcPoint", "IfcGeometricCurveSet", "IfcBoundingBox", "IfcTextLiteral"),
@@ -116,6 +117,18 @@ class Finder:
         if key not in self._shared:
             self._shared[key] = self._body(product, items, [])
         return self._shared[key], matrix
+
+    def has_other_solids(self, product: Entity) -> bool:
+        """Tell whether a shape that IFC does not define, such as lagging, is beside its body."""
+        shapes = product.Representation.Representations
+        if len(shapes) < 2:
+            return False
+        identifiers = {
+            (each.RepresentationIdentifier or "body").lower()
+            for each in shapes
+            if self._with_faces(each.Items or ())
+        }
+        return not identifiers.isdisjoint(_RANKS) and not identifiers <= _STANDARD
 
     def _unwrapped(self, items: list[Entity]) -> list[Entity]:
         """The iterator would pass over a lone mapped item that is not moved, as a mere copy."""
