@@ -7,7 +7,9 @@
 BUILD ?= build/checks
 PYTHON ?= python
 FUZZ_OPTIONS ?= -seed=1 -runs=1000
-PYTEST_OPTIONS ?= --ignore=tests/browser
+# These spend their time in other programs: a browser, Jupyter, OpenCASCADE and IfcOpenShell.
+PYTEST_OPTIONS ?= --ignore=tests/browser --ignore=tests/test_notebooks.py --ignore=tests/io/cad \
+    --ignore-glob='tests/io/test_ifc*' --ignore=tests/io/test_buildings.py
 
 # How each build is compiled, into the folder of its name, and how it is run.
 cc.asan = gcc -O1 -g1 -fPIC -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
