@@ -158,8 +158,9 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
     }
     EACH_ROW(oc_face_contact, row, rows)
     mix_place(&a->of[CONTACTS], row->contact.point, row->id);
-    for (size_t i = 0; i < group->count; i++)
-        if (group->bodies[i].mesh->face_count) oc_face_frames_of(group->bodies[i].mesh, worker);
+    oc_body_cursor cursor = {{0}};
+    for (const oc_body *body; (body = oc_next_body(group, &cursor));)
+        if (body->mesh->face_count) oc_face_frames_of(body->mesh, worker);
     oc_push_out(&(oc_contact_scope){group, true, &scratch, worker}, capsules, q->probe_count, true,
                 pushes);
     for (size_t i = 0; i < q->probe_count && worker->status == OC_OK; i++) {
