@@ -114,5 +114,6 @@ def test_scales_that_multiply_out_of_range_are_a_load_error(tmp_path):
 
 def test_an_entity_does_not_vanish_from_an_attribute():
     model = model_3mf().replace("<model", '<!DOCTYPE model SYSTEM "none.dtd"><model')
-    with pytest.raises(oc.LoadError, match="entities"):
+    # The libxml2 in lxml 5.0 reports the entity itself, and later ones only warn.
+    with pytest.raises(oc.LoadError, match=r"uses entities|Entity 'minus' not defined"):
         load(package_3mf(model.replace('x="', 'x="&minus;', 1)), "3mf")
