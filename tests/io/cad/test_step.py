@@ -250,3 +250,30 @@ ENDSEC;"""
     def test_one_that_cannot_be_read_is_refused(self, kind, fields):
         with pytest.raises(oc.LoadError, match="cannot be read, at its record #9001"):
             load(self.with_fin(f"{kind}({fields})"), "step")
+
+
+@pytest.mark.parametrize(
+    "primitive",
+    [
+        "BLOCK('',#11,1.,1.,50.)",
+        "RIGHT_ANGULAR_WEDGE('',#11,2.,2.,50.,1.)",
+        "RIGHT_CIRCULAR_CONE('',#9002,50.,1.,0.1)",
+        "RIGHT_CIRCULAR_CYLINDER('',#9002,50.,1.)",
+        "SPHERE('',50.,#12)",
+        "TORUS('',#9002,50.,1.)",
+        "BOOLEAN_RESULT('',.UNION.,#9003,#9004)",
+        "HALF_SPACE_SOLID('',#9005,.T.)",
+        "CSG_SOLID('',#9003)",
+    ],
+)
+def test_a_csg_item_beside_a_body_is_refused(primitive):
+    text = edited(step_of(box()), r"ADVANCED_BREP_(SHAPE_REPRESENTATION\('',\()", r"\1#9001,")
+    records = f"""
+#9001={primitive};
+#9002=AXIS1_PLACEMENT('',#12,#13);
+#9003=SPHERE('',50.,#12);
+#9004=SPHERE('',60.,#12);
+#9005=PLANE('',#11);
+ENDSEC;"""
+    with pytest.raises(oc.LoadError, match="cannot be read, at its record #9001"):
+        load(edited(text, r"\nENDSEC;", records), "step")

@@ -53,7 +53,7 @@ class Records:
             occ.StepShape_ContextDependentShapeRepresentation,
         )
         checks = {
-            self._bodies: self._check_body,
+            (*self._bodies, *_csg_records()): self._check_body,
             (occ.StepVisual_TessellatedSolid, occ.StepVisual_TessellatedShell): self._check_mesh,
             (occ.StepShape_ShapeRepresentation,): self._check_unit,
             (
@@ -194,6 +194,20 @@ class Records:
         return ContentError(
             f"{what} cannot be read, at its record {self._label(record)}. Export it again."
         )
+
+
+def _csg_records() -> tuple[type, ...]:
+    """OpenCASCADE makes no shape of these, and a part may list one without a CSG_SOLID."""
+    return (
+        occ.StepShape_Block,
+        occ.StepShape_BooleanResult,
+        occ.StepShape_HalfSpaceSolid,
+        occ.StepShape_RightAngularWedge,
+        occ.StepShape_RightCircularCone,
+        occ.StepShape_RightCircularCylinder,
+        occ.StepShape_Sphere,
+        occ.StepShape_Torus,
+    )
 
 
 def _product_records() -> tuple[type, ...]:
