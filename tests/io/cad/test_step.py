@@ -230,17 +230,20 @@ class TestLosses:
             assert_allclose(load(text, "step", units="mm").bounds[1], [0.01, 0.01, 0.01])
 
 
+def box_with_item(records):
+    """A box whose part also lists the item #9001, which `records` defines."""
+    text = edited(step_of(box()), r"ADVANCED_BREP_(SHAPE_REPRESENTATION\('',\()", r"\1#9001,")
+    return edited(text, r"\nENDSEC;", records + "\nENDSEC;")
+
+
 @pytest.mark.parametrize("kind", ["TESSELLATED_SOLID", "TESSELLATED_SHELL"])
 class TestBodiesGivenAsTriangles:
     def with_fin(self, body):
         """A box whose part also has one triangle, which reaches to z = 50."""
-        text = edited(step_of(box()), r"ADVANCED_BREP_(SHAPE_REPRESENTATION\('',\()", r"\1#9001,")
-        records = f"""
+        return box_with_item(f"""
 #9001={body};
 #9002=TRIANGULATED_FACE('',#9003,3,((0.,1.,0.)),$,(1,2,3),((1,2,3)));
-#9003=COORDINATES_LIST('',3,((0.,0.,20.),(0.,0.,50.),(10.,0.,20.)));
-ENDSEC;"""
-        return edited(text, r"\nENDSEC;", records)
+#9003=COORDINATES_LIST('',3,((0.,0.,20.),(0.,0.,50.),(10.,0.,20.)));""")
 
     def test_one_is_loaded(self, kind):
         scene = load(self.with_fin(f"{kind}('',(#9002),$)"), "step", units="mm")
@@ -267,13 +270,11 @@ ENDSEC;"""
     ],
 )
 def test_a_csg_item_beside_a_body_is_refused(primitive):
-    text = edited(step_of(box()), r"ADVANCED_BREP_(SHAPE_REPRESENTATION\('',\()", r"\1#9001,")
-    records = f"""
+    text = box_with_item(f"""
 #9001={primitive};
 #9002=AXIS1_PLACEMENT('',#12,#13);
 #9003=SPHERE('',50.,#12);
 #9004=SPHERE('',60.,#12);
-#9005=PLANE('',#11);
-ENDSEC;"""
+#9005=PLANE('',#11);""")
     with pytest.raises(oc.LoadError, match="cannot be read, at its record #9001"):
-        load(edited(text, r"\nENDSEC;", records), "step")
+        load(text, "step")
