@@ -1,6 +1,7 @@
 """A scene or manager that is updated between queries answers as a new one does, bit for bit."""
 
 import dataclasses
+import gc
 import itertools
 import linecache
 import pickle
@@ -240,6 +241,7 @@ def is_interrupted_at(line, call):
         return trace
 
     previous = sys.gettrace()
+    gc.disable()  # A collection runs other code's callbacks, which would swallow the interrupt.
     sys.settrace(trace)
     try:
         call()
@@ -247,6 +249,7 @@ def is_interrupted_at(line, call):
         return True
     finally:
         sys.settrace(previous)
+        gc.enable()
     return False
 
 
