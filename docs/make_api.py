@@ -22,11 +22,12 @@ SUBMODULES = {"shapes": shapes, "samples": samples, "collision": collision}
 TOPICS = {
     "Meshes and scenes": ["mesh", "matrices", "scene.objects", "scene.patterns", "scene.targets"],
     "Loading": ["io.loading", "errors"],
-    "Pairs": ["queries.pairs", "queries.depth", "queries.vertex_rays"],
+    "Pairs": ["queries.pairs", "queries.depth", "queries.overlap", "queries.vertex_rays"],
     "Motion and robots": ["queries.motion", "robots.robot", "robots.results"],
     "Probes": ["queries.rays", "queries.points", "queries.capsules", "queries.sweeps"],
     "Clash reports": [
         "analysis.checking",
+        "analysis.rules.rule",
         "analysis.report",
         "analysis.findings",
         "analysis.comparison",

@@ -20,6 +20,7 @@ from octcollide.analysis import (
     Findings,
     Interval,
     Report,
+    Rule,
     check,
     load_report,
 )
@@ -37,6 +38,7 @@ from octcollide.queries.capsules import (
 )
 from octcollide.queries.depth import Penetration, penetration
 from octcollide.queries.motion import Sweep, sweep
+from octcollide.queries.overlap import overlap
 from octcollide.queries.pairs import (
     Distance,
     Intersections,
@@ -80,6 +82,7 @@ __all__ = [
     "Report",
     "Robot",
     "RobotDistance",
+    "Rule",
     "Scene",
     "SceneObject",
     "Sweep",
@@ -103,6 +106,7 @@ __all__ = [
     "load_robot",
     "load_scene",
     "only",
+    "overlap",
     "penetration",
     "raycast",
     "raycast_all",

@@ -29,6 +29,7 @@ class Mesh:
     def sizes(self) -> dict[str, int]: ...
     def closed_and_solid(self) -> tuple[bool, bool, bool]: ...
     def bodies(self) -> tuple[NDArray[np.int64], NDArray[np.bool_]]: ...
+    def welded_faces(self) -> tuple[NDArray[np.int64], NDArray[np.int8]]: ...
     def placed_bounds(self, matrix: _Floats, /) -> _Floats: ...
     def boxes(self, level: int, /) -> _Floats: ...
     def validate(self) -> None: ...
@@ -65,9 +66,9 @@ class Target:
 @final
 class PairFilter:
     def __new__(
-        cls, starts: ArrayLike, anchors: ArrayLike, partners: ArrayLike, /
+        cls, starts: ArrayLike, anchors: ArrayLike, partners: ArrayLike, ranks: ArrayLike, /
     ) -> PairFilter: ...
-    def covers(self, a: ArrayLike, b: ArrayLike, /) -> NDArray[np.bool_]: ...
+    def ranks_of(self, a: ArrayLike, b: ArrayLike, /) -> _Columns: ...
 
 @final
 class Kinematics:
@@ -160,9 +161,9 @@ def findings(
     pose: ArrayLike,
     index_a: ArrayLike,
     index_b: ArrayLike,
-    tolerance: float | None,
+    tolerances: ArrayLike | None,
     auto: bool,
-    clearance: float,
+    clearances: ArrayLike,
     /,
 ) -> _Columns: ...
 def sweep_targets(
@@ -181,7 +182,8 @@ def approaches(
     a: Target,
     b: Target | None,
     ignored: PairFilter | None,
-    clearance: float,
+    clearance_rules: PairFilter | None,
+    clearances: ArrayLike,
     steps: ArrayLike,
     /,
 ) -> _Columns: ...

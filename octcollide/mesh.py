@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import trimesh
     from numpy.typing import ArrayLike, NDArray
 
+    from octcollide._base.manifolds import Solid
     from octcollide.view import View
     from octcollide.view.drawing import Axis
 
@@ -130,6 +131,7 @@ class Mesh(_core.Placement):
         "_deflection",
         "_faces",
         "_is_float32",
+        "_manifold",
         "_native",
         "_split",
     )
@@ -190,6 +192,7 @@ class Mesh(_core.Placement):
         self._try_pose(self._core, IDENTITY)
         self._split: Split = split
         self._faces: NDArray[np.int64] | None = None
+        self._manifold: Solid | None = None
 
     @property
     def vertices(self) -> NDArray[np.float64]:
@@ -219,6 +222,22 @@ class Mesh(_core.Placement):
     def solid(self) -> bool:
         """Whether it has an inside: as declared, or else if it is closed or nearly so."""
         return self._declared_solid is not False and self._core.closed_and_solid()[1]
+
+    @property
+    def volume(self) -> float:
+        """The volume inside: 0 if it is empty, and NaN unless it is `closed` and `solid`.
+
+        Winding does not matter, and space that two of its bodies share counts once.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> round(oc.Mesh(*oc.shapes.combine(oc.shapes.box(0, 2), oc.shapes.box(1, 3))).volume, 9)
+        15.0
+        """
+        if self._has_volume:
+            return self._solid().volume
+        return np.nan if self._face_count else 0.0
 
     @property
     def split(self) -> Split:
@@ -269,6 +288,18 @@ class Mesh(_core.Placement):
         import trimesh
 
         return trimesh.Trimesh(self.vertices.copy(), self._core.faces(), process=False)
+
+    @property
+    def _has_volume(self) -> bool:
+        return self.closed and self.solid
+
+    def _solid(self) -> Solid:
+        """Of a mesh that has a volume. It is kept, since a part is often in many overlaps."""
+        if self._manifold is None:
+            from octcollide._base.manifolds import solid_of
+
+            self._manifold = solid_of(self._core, self.bounds)
+        return self._manifold
 
     @property
     def _has_holes(self) -> bool:

@@ -7,6 +7,10 @@ typedef struct {
     oc_pair_set pairs;
     double margin, self_margin; /* against the obstacles, and between the tree's own parts */
     double resolution;          /* 0 for 1e-4 of the smaller part's diagonal */
+
+    /* If not NULL, a pair's margin is that of its rank. The two above are then at least those. */
+    const double *margin_by_rank;
+    const oc_pair_filter *margin_rules;
 } oc_sweep_query;
 
 /* Before `time` the gap is proved to be over the margin, and at `time` it is at most the margin

@@ -50,6 +50,9 @@ static bool list_pair(listing *l, int32_t part, int32_t other_part, const oc_bod
                       int64_t other) {
     int64_t own = l->step->tree->parts[part].object;
     if (!oc_is_pair_tested(&l->query->pairs, own, other)) return true;
+    double margin = obstacle ? l->query->margin : l->query->self_margin;
+    if (l->query->margin_by_rank)
+        margin = l->query->margin_by_rank[oc_pair_rank(l->query->margin_rules, own, other)];
     oc_swept_pair *pair = OC_APPEND(l->base.worker, l->pairs, oc_swept_pair);
     if (pair)
         *pair = (oc_swept_pair){own < other ? own : other,
@@ -57,7 +60,7 @@ static bool list_pair(listing *l, int32_t part, int32_t other_part, const oc_bod
                                 part,
                                 other_part,
                                 obstacle,
-                                obstacle ? l->query->margin : l->query->self_margin,
+                                margin,
                                 SIZE_MAX,
                                 false,
                                 0};

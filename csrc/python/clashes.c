@@ -31,12 +31,12 @@ static PyObject *penetration(PyObject *module, PyObject *const *arguments, Py_ss
 typedef struct {
     oc_near_pair_query query;
     int64_t pose_count, first_pose;
-    PyArrayObject *columns[3]; /* pose, a, b */
+    PyArrayObject *columns[3];       /* pose, a, b */
+    oc_input tolerances, clearances; /* by row; without tolerances, rounding is forgiven */
 } check;
 
 /* (a, b or None) */
-static bool read_check(check *c, PyObject *const *targets, PyObject *tolerance,
-                       PyObject *clearance) {
+static bool read_check(check *c, PyObject *const *targets) {
     oc_near_pair_query *q = &c->query;
     q->is_one_set = targets[1] == Py_None;
     q->rules.tolerance = -1;
@@ -44,9 +44,7 @@ static bool read_check(check *c, PyObject *const *targets, PyObject *tolerance,
     oc_batch_size poses;
     if (!oc_read_target_pair(&q->a, &q->b, both, &poses)) return false;
     c->pose_count = poses.set_by ? (int64_t)poses.count : 0;
-    return (tolerance == Py_None ||
-            oc_read_length(&q->rules.tolerance, tolerance, "tolerance", OC_LENGTHS)) &&
-           oc_read_length(&q->rules.clearance, clearance, "clearance", OC_LENGTHS);
+    return true;
 }
 
 static void answer_near_pairs(const void *context, const oc_job *job) {
@@ -64,7 +62,11 @@ static PyObject *near_pairs(PyObject *module, PyObject *const *arguments, Py_ssi
                                    .if_too_many_rows =
                                        "pass a smaller clearance, or fewer parts or poses"};
     check c = {0};
-    if (!oc_expect_arguments(count, 6) || !read_check(&c, arguments, arguments[4], arguments[5]))
+    oc_check_rules *rules = &c.query.rules;
+    if (!oc_expect_arguments(count, 6) || !read_check(&c, arguments) ||
+        (arguments[4] != Py_None &&
+         !oc_read_length(&rules->tolerance, arguments[4], "tolerance", OC_LENGTHS)) ||
+        !oc_read_length(&rules->clearance, arguments[5], "clearance", OC_LENGTHS))
         return NULL;
     c.first_pose = PyLong_AsLongLong(arguments[2]);
     int64_t end_pose = PyErr_Occurred() ? 0 : PyLong_AsLongLong(arguments[3]);
@@ -112,9 +114,13 @@ static void answer_finding(const void *context, const oc_job *job) {
     oc_body a, b;
     oc_target_place(&a, c->query.a, first, pose);
     oc_target_place(&b, c->query.b, second, pose);
-    *(oc_finding *)job->record = oc_judge_pair(&c->query.rules, &a, &b, job->worker);
+    oc_check_rules rules = c->query.rules;
+    if (c->tolerances.array) rules.tolerance = oc_length_at(&c->tolerances, job->index);
+    rules.clearance = oc_length_at(&c->clearances, job->index);
+    *(oc_finding *)job->record = oc_judge_pair(&rules, &a, &b, job->worker);
 }
 
+/* (a, b or None, poses, objects of a, objects of b, tolerances or None, auto, clearances) */
 static PyObject *findings(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_layout records = {sizeof(oc_finding),
@@ -130,12 +136,17 @@ static PyObject *findings(PyObject *module, PyObject *const *arguments, Py_ssize
     static const oc_query query = {answer_finding, &records, .grain = 1};
     check c = {0};
     PyObject *result = NULL;
-    if (oc_expect_arguments(count, 8) && read_check(&c, arguments, arguments[5], arguments[7]) &&
+    if (oc_expect_arguments(count, 8) && read_check(&c, arguments) &&
         read_rows(&c, arguments + 2)) {
         c.query.rules.forgives_faceting = arguments[6] == Py_True;
-        result =
-            oc_run_batch(&query, &c, (oc_batch_size){"rows", (size_t)PyArray_SIZE(c.columns[0])});
+        oc_batch_size rows = {"rows", (size_t)PyArray_SIZE(c.columns[0])};
+        if ((arguments[5] == Py_None ||
+             oc_read_input(&c.tolerances, arguments[5], "tolerances", OC_LENGTHS, &rows)) &&
+            oc_read_input(&c.clearances, arguments[7], "clearances", OC_LENGTHS, &rows))
+            result = oc_run_batch(&query, &c, rows);
     }
+    Py_XDECREF((PyObject *)c.tolerances.array);
+    Py_XDECREF((PyObject *)c.clearances.array);
     for (int i = 0; i < 3; i++)
         Py_XDECREF((PyObject *)c.columns[i]);
     return result;

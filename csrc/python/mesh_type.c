@@ -9,6 +9,7 @@
 #include "python/mesh_arrays.h"
 #include "solid/bodies.h"
 #include "solid/shells.h"
+#include "solid/welded_faces.h"
 
 typedef struct {
     PyObject ob_base;
@@ -137,6 +138,24 @@ static PyObject *bodies(PyObject *self, PyObject *none) {
     return result;
 }
 
+static PyObject *welded_faces(PyObject *self, PyObject *none) {
+    (void)none;
+    npy_intp shape[] = {(npy_intp)mesh_of(self)->face_count, 3};
+    PyObject *corners = PyArray_SimpleNew(2, shape, NPY_INT64);
+    PyObject *weights = corners ? PyArray_SimpleNew(1, shape, NPY_INT8) : NULL;
+    PyObject *result = NULL;
+    if (weights) {
+        void *corner_rows = PyArray_DATA((PyArrayObject *)corners);
+        int8_t *weight_of = PyArray_DATA((PyArrayObject *)weights);
+        oc_call call;
+        oc_welded_faces(mesh_of(self), corner_rows, weight_of, oc_call_begin(&call));
+        if (oc_call_end(&call)) result = PyTuple_Pack(2, corners, weights);
+    }
+    Py_XDECREF(corners);
+    Py_XDECREF(weights);
+    return result;
+}
+
 static PyObject *placed_bounds(PyObject *self, PyObject *matrix) {
     const oc_mesh *mesh = mesh_of(self);
     oc_matrices m = {0};
@@ -200,6 +219,7 @@ bool oc_add_mesh_type(PyObject *module) {
         {"sizes", sizes, METH_NOARGS, NULL},
         {"closed_and_solid", closed_and_solid, METH_NOARGS, NULL},
         {"bodies", bodies, METH_NOARGS, NULL},
+        {"welded_faces", welded_faces, METH_NOARGS, NULL},
         {"placed_bounds", placed_bounds, METH_O, NULL},
         {"boxes", boxes, METH_O, NULL},
         {"validate", validate, METH_NOARGS, NULL},

@@ -5,7 +5,7 @@
 
 typedef struct {
     PyObject ob_base;
-    PyArrayObject *starts, *anchors, *partners;
+    PyArrayObject *starts, *anchors, *partners, *ranks;
     oc_pair_filter filter;
 } filter_object;
 
@@ -20,23 +20,29 @@ static bool is_within(const int64_t *numbers, npy_intp count, int64_t end) {
 static bool set_filter(filter_object *self) {
     npy_intp count = PyArray_SIZE(self->starts) - 1, anchor_count = PyArray_SIZE(self->anchors);
     oc_pair_filter *f = &self->filter;
-    *f = (oc_pair_filter){count, PyArray_DATA(self->starts), PyArray_DATA(self->anchors),
-                          PyArray_DATA(self->partners), (size_t)PyArray_SIZE(self->partners)};
-    return (count >= 0 && is_within(f->starts, count + 1, anchor_count + 1) &&
+    *f = (oc_pair_filter){count,
+                          PyArray_DATA(self->starts),
+                          PyArray_DATA(self->anchors),
+                          PyArray_DATA(self->partners),
+                          PyArray_DATA(self->ranks),
+                          (size_t)PyArray_SIZE(self->partners)};
+    return (count >= 0 && PyArray_SIZE(self->ranks) == PyArray_SIZE(self->partners) &&
+            is_within(f->starts, count + 1, anchor_count + 1) &&
             is_within(f->anchors, anchor_count, INT64_MAX / (count + 1))) ||
-           oc_raise(PyExc_ValueError, "the starts or the anchors are out of range");
+           oc_raise(PyExc_ValueError, "the starts, the anchors or the ranks are out of range");
 }
 
-/* (starts, anchors, partners) */
+/* (starts, anchors, partners, ranks) */
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     (void)keywords;
-    PyObject *starts, *anchors, *partners;
-    if (!PyArg_UnpackTuple(arguments, "PairFilter", 3, 3, &starts, &anchors, &partners))
+    PyObject *starts, *anchors, *partners, *ranks;
+    if (!PyArg_UnpackTuple(arguments, "PairFilter", 4, 4, &starts, &anchors, &partners, &ranks))
         return NULL;
     filter_object *self = (filter_object *)PyType_GenericAlloc(type, 0);
     if (self && !((self->starts = oc_integer_array(starts)) &&
                   (self->anchors = oc_integer_array(anchors)) &&
-                  (self->partners = oc_integer_array(partners)) && set_filter(self)))
+                  (self->partners = oc_integer_array(partners)) &&
+                  (self->ranks = oc_integer_array(ranks)) && set_filter(self)))
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -47,6 +53,7 @@ static void destroy(PyObject *object) {
     Py_XDECREF((PyObject *)self->starts);
     Py_XDECREF((PyObject *)self->anchors);
     Py_XDECREF((PyObject *)self->partners);
+    Py_XDECREF((PyObject *)self->ranks);
     PyObject_Free(self);
     Py_DECREF(type);
 }
@@ -56,17 +63,17 @@ typedef struct {
     const int64_t *a, *b;
 } listed_pairs;
 
-static void answer_covers(const void *context, const oc_job *job) {
+static void answer_ranks(const void *context, const oc_job *job) {
     const listed_pairs *p = context;
     for (size_t i = 0; i < job->count; i++)
-        ((bool *)job->record)[i] =
-            oc_is_ignored(p->filter, p->a[job->index + i], p->b[job->index + i]);
+        ((int64_t *)job->record)[i] =
+            oc_pair_rank(p->filter, p->a[job->index + i], p->b[job->index + i]);
 }
 
 /* (a, b) */
-static PyObject *covers(PyObject *object, PyObject *const *arguments, Py_ssize_t count) {
-    static const oc_query query = {answer_covers, &oc_flag_layout, .grain = 1024,
-                                   .takes_grains = true};
+static PyObject *ranks_of(PyObject *object, PyObject *const *arguments, Py_ssize_t count) {
+    static const oc_layout records = {sizeof(int64_t), {{"rank", OC_INDEX, 0}}};
+    static const oc_query query = {answer_ranks, &records, .grain = 1024, .takes_grains = true};
     PyArrayObject *a = oc_expect_arguments(count, 2) ? oc_integer_array(arguments[0]) : NULL;
     PyArrayObject *b = a ? oc_integer_array(arguments[1]) : NULL;
     PyObject *result = NULL;
@@ -81,7 +88,7 @@ static PyObject *covers(PyObject *object, PyObject *const *arguments, Py_ssize_t
 }
 
 bool oc_add_pair_filter_type(PyObject *module) {
-    static PyMethodDef methods[] = {OC_FAST_FUNCTION("covers", covers), {0}};
+    static PyMethodDef methods[] = {OC_FAST_FUNCTION("ranks_of", ranks_of), {0}};
     PyType_Slot slots[] = {{Py_tp_new, (void *)create},
                            {Py_tp_dealloc, (void *)destroy},
                            {Py_tp_methods, methods},

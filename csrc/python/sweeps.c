@@ -32,7 +32,7 @@ typedef struct {
     oc_input path;
     size_t step_count;
     oc_first_contact still_contact;
-    PyArrayObject *steps;
+    PyArrayObject *steps, *clearances;
 } motion;
 
 /* A tree without stacks has as many poses as its path. The caller releases `m->path.array`. */
@@ -95,6 +95,24 @@ static bool read_steps(motion *m, PyObject *steps) {
     return true;
 }
 
+/* There is one clearance for each rank of the rules, from 0. */
+static bool read_clearances(motion *m, PyObject *rules, PyObject *clearances) {
+    oc_sweep_query *q = &m->query;
+    if (!oc_read_pair_filter(&q->margin_rules, rules) ||
+        !(m->clearances = oc_float_array(clearances, "clearances", true)))
+        return false;
+    npy_intp count = PyArray_SIZE(m->clearances);
+    q->margin_by_rank = PyArray_DATA(m->clearances);
+    bool is_valid = count > 0;
+    for (npy_intp i = 0; i < count; i++) {
+        is_valid &= q->margin_by_rank[i] >= 0 && q->margin_by_rank[i] <= OC_COORDINATE_LIMIT;
+        q->margin = q->self_margin = oc_max(q->margin, q->margin_by_rank[i]);
+    }
+    for (size_t i = 0; q->margin_rules && i < q->margin_rules->partner_count; i++)
+        is_valid &= q->margin_rules->ranks[i] < count;
+    return is_valid || oc_raise(PyExc_ValueError, "each rank must have a length as its clearance");
+}
+
 static void answer_approaches(const void *context, const oc_job *job) {
     const motion *m = context;
     int64_t step = ((const int64_t *)PyArray_DATA(m->steps))[job->index];
@@ -103,7 +121,7 @@ static void answer_approaches(const void *context, const oc_job *job) {
     oc_list_approaches(&m->query, &start, &end, step, job->rows, job->scratch, job->worker);
 }
 
-/* (tree, path, a, b or None, filter or None, clearance, steps) */
+/* (tree, path, a, b or None, filter or None, rules or None, clearances, steps) */
 static PyObject *approaches(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
     static const oc_layout rows = {sizeof(oc_first_contact),
@@ -116,16 +134,15 @@ static PyObject *approaches(PyObject *module, PyObject *const *arguments, Py_ssi
     motion m = {0};
     oc_target_pairs pairs;
     PyObject *result = NULL;
-    if (oc_expect_arguments(count, 7) && read_motion(&m, arguments[0], arguments[1]) &&
+    if (oc_expect_arguments(count, 8) && read_motion(&m, arguments[0], arguments[1]) &&
         oc_read_target_pairs(&pairs, arguments + 2, &(oc_batch_size){0}) &&
-        oc_read_length(&m.query.margin, arguments[5], "clearance", OC_LENGTHS) &&
-        read_steps(&m, arguments[6])) {
+        read_clearances(&m, arguments[5], arguments[6]) && read_steps(&m, arguments[7])) {
         m.query.pairs = oc_pairs_in_motion(m.query.pairs.tree, &pairs);
-        m.query.self_margin = m.query.margin;
         result = oc_run_batch(&query, &m, (oc_batch_size){"steps", (size_t)PyArray_SIZE(m.steps)});
     }
     Py_XDECREF((PyObject *)m.path.array);
     Py_XDECREF((PyObject *)m.steps);
+    Py_XDECREF((PyObject *)m.clearances);
     return result;
 }
 

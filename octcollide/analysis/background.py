@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Background(NamedTuple):
     metadata: list[Metadata]  # of each part, through all the targets
     warnings: tuple[str, ...]  # of what loading lost or left in doubt
+    parents: frozenset[int]  # the parts that have descendants
 
 
 def background_of(*targets: Resolved | None) -> Background:
@@ -23,12 +24,15 @@ def background_of(*targets: Resolved | None) -> Background:
     metadata: list[Metadata] = []
     warnings: list[str] = []
     flawed = []
+    parents: list[int] = []
     georeferences: list[Georeference] = []
     for target in targets:
         if isinstance(target, Scene | SceneObject):
             scene = target if isinstance(target, Scene) else target._owner()
             nodes = scene._objects.values() if isinstance(target, Scene) else subtrees([target])
-            metadata += [node._metadata for node in nodes if node._mesh is not None]
+            parts = [node for node in nodes if node._mesh is not None]
+            parents += [i for i, node in enumerate(parts, len(metadata)) if node._children]
+            metadata += [node._metadata for node in parts]
             warnings += scene._provenance.warnings
             georeferences += scene._provenance.georeferences
             flawed += [node for node in nodes if node._metadata.losses or node._metadata.doubts]
@@ -38,4 +42,4 @@ def background_of(*targets: Resolved | None) -> Background:
     warnings += sentences_naming(
         (node._name, node._metadata.losses + node._metadata.doubts) for node in flawed
     )
-    return Background(metadata, tuple(dict.fromkeys(warnings)))
+    return Background(metadata, tuple(dict.fromkeys(warnings)), frozenset(parents))

@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from octcollide._base.flags import read_flag
 from octcollide._base.lengths import read_length, read_tolerance
 from octcollide.analysis.background import Background, background_of
 from octcollide.analysis.doubts import Evidence, warnings_of
 from octcollide.analysis.records import Setup, ids_and_tags, worst_first
 from octcollide.analysis.report import Report
+from octcollide.analysis.rules.files import read_rules
+from octcollide.analysis.rules.matched import MatchedRules
 from octcollide.analysis.running.job import Job
+from octcollide.analysis.volumes import measure_volumes
 from octcollide.mesh import Body, Mesh
 from octcollide.scene.graph import lock
-from octcollide.scene.ignoring import IgnoredPairs, read_rules
+from octcollide.scene.ignoring import read_ignore
 from octcollide.scene.motion import motion_of
 from octcollide.scene.pair_scope import index_of, snapshots_of
 from octcollide.scene.snapshot import common_pose_count
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from octcollide._base.progress import Progress
+    from octcollide.analysis.rules.files import Rules
     from octcollide.analysis.running.runner import Outcome
     from octcollide.scene.ignoring import Ignore
     from octcollide.scene.motion import Motion
@@ -42,6 +47,8 @@ def check(
     tolerance: float | str | None = None,
     clearance: float | str = 0.0,
     ignore: Ignore = (),
+    rules: Rules = (),
+    volumes: bool = False,
     strict: bool = False,
     continuous: bool = False,
     executor: Executor | Client | None = None,
@@ -64,6 +71,11 @@ def check(
     ignore : list of pairs
         Pairs of names, patterns or groups to leave out, in either order. A name may be shortened as
         in the summary. Each stands for its descendants too, unless it is wrapped in `only`.
+    rules : list of Rule, or a path
+        Other settings for some pairs, or a TOML file of ``[[rule]]`` tables with the keys of
+        `Rule`. `ignore` overrides them.
+    volumes : bool
+        Whether to measure the volume that each two closed parts share where they clash.
     strict : bool
         Whether any of the report's `warnings` fails it.
     continuous : bool
@@ -90,7 +102,8 @@ def check(
     from octcollide.analysis.running.runner import Runner  # Its imports are slow to load.
 
     strict, continuous = read_flag(strict, "strict"), read_flag(continuous, "continuous")
-    runner, rules = Runner(executor, progress), read_rules(ignore)
+    volumes, runner = read_flag(volumes, "volumes"), Runner(executor, progress)
+    ignore, rules = read_ignore(ignore), read_rules(rules)
     scene = resolve(scene, "scene")
     if other is None and isinstance(scene, Mesh | Body):
         warnings.warn(
@@ -102,7 +115,7 @@ def check(
     with lock:  # so that the snapshots, the index and the motion are of one moment
         first, second = snapshots_of(scene, other)
         units = _common_units(scene, other)
-        index = index_of(scene, other) if rules else None
+        index = index_of(scene, other) if ignore or rules else None
         background = background_of(scene, other)
         pose_count = common_pose_count(
             ("scene", first.pose_count), ("other", None if second is None else second.pose_count)
@@ -114,17 +127,20 @@ def check(
         read_tolerance(tolerance, units),
         read_length(clearance, "clearance", units),
     )
-    ignored = None if index is None else IgnoredPairs(rules, index)
-    pair_filter = None if ignored is None else ignored.filter
-    job = Job(first, second, pose_count, tolerance, clearance, pair_filter, motion)
+    other_start = None if second is None else first.size
+    matched = MatchedRules(rules, ignore, index, units, other_start)
+    job = Job(
+        first, second, pose_count, tolerance, clearance, matched.filter, motion, matched.limits
+    )
     parts = first if second is None else first.followed_by(second)
     return report_of(
         runner.run([job], parts.size),
         parts,
-        ignored,
+        matched,
         motion,
         background,
-        other_start=job.other_start,
+        volumes,
+        other_start=other_start,
         units=units,
         tolerance=tolerance,
         clearance=clearance,
@@ -136,9 +152,10 @@ def check(
 def report_of(
     outcome: Outcome,
     parts: Snapshot[str],
-    ignored: IgnoredPairs | None,
+    matched: MatchedRules,
     motion: Motion | None,
     background: Background,
+    volumes: bool,
     **settings: Any,
 ) -> Report:
     """`settings` are the fields of a `Setup` that do not follow from the rest."""
@@ -151,20 +168,29 @@ def report_of(
         surfaces=tuple(part for part in judged if not parts.meshes[part].solid),
         ignored=len(outcome.left_out),
         continuous=motion is not None,
+        parents=background.parents,
+        rules=tuple(rule._by_name() for rule in matched.rules),
         **ids_and_tags(background.metadata),
         **settings,
     )
     evidence = Evidence(
-        setup=setup, parts=parts, judged=outcome.judged, left_out=outcome.left_out, ignored=ignored
+        setup=setup,
+        parts=parts,
+        judged=outcome.judged,
+        left_out=outcome.left_out,
+        ignored=matched.ignored,
     )
-    setup = dataclasses.replace(setup, warnings=background.warnings + warnings_of(evidence))
-    return Report._of(worst_first(outcome.records), setup, parts, motion)
-
-
-def read_flag(value: object, argument: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{argument} is {value!r}; it must be True or False.")
-    return bool(value)
+    records, forgiven = worst_first(outcome.records), outcome.forgiven
+    still_failing = setup.pair_keys(records[setup.fails(records)])
+    forgiven = forgiven[~np.isin(setup.pair_keys(forgiven), still_failing)]
+    setup = dataclasses.replace(
+        setup,
+        warnings=(*background.warnings, *warnings_of(evidence), *matched.warnings()),
+        effects=matched.effects(outcome.left_out, forgiven),
+    )
+    if volumes:
+        measure_volumes(records, parts)
+    return Report._of(records, setup, parts, motion)
 
 
 def _common_units(scene: Resolved, other: Resolved | None) -> str | None:

@@ -15,11 +15,12 @@ from octcollide.analysis.formats import summary, text_format
 from octcollide.analysis.records import (
     FIELDS,
     KINDS,
-    RECORD,
     SIDES,
     Mask,
     Records,
+    RuleEffect,
     Setup,
+    records_of,
     runs,
     worst_first,
 )
@@ -38,7 +39,18 @@ if TYPE_CHECKING:
 _PICKLE_VERSION = 2
 
 # These are pickled beside the rest of the setup, where 0.1.0 passes over them.
-_LATER_FIELDS = ("strict", "warnings", "continuous", "robot_parts", "self_clearance", "ids", "tags")
+_LATER_FIELDS = (
+    "strict",
+    "warnings",
+    "continuous",
+    "robot_parts",
+    "self_clearance",
+    "ids",
+    "tags",
+    "parents",
+    "rules",
+    "effects",
+)
 
 _Array = TypeVar("_Array", bound="NDArray[Any]")
 
@@ -75,6 +87,9 @@ class Finding:
         neither part moves.
     id_a, id_b : str or None
         The parts' ids.
+    volume : float
+        What the two share. NaN unless it is a clash of closed parts, and `check` had
+        ``volumes=True``.
 
     Examples
     --------
@@ -98,6 +113,7 @@ class Finding:
     time: float = math.nan
     id_a: str | None = None
     id_b: str | None = None
+    volume: float = math.nan
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Finding) else NotImplemented
@@ -109,7 +125,7 @@ class Finding:
         vars(self).update(state, point=_read_only(state["point"]))
 
     def _key(self) -> tuple[object, ...]:
-        lengths = self.depth, self.distance, self.faceting, *self.point.tolist()
+        lengths = self.depth, self.distance, self.faceting, self.volume, *self.point.tolist()
         numbers = (None if np.isnan(length) else length for length in lengths)
         fraction = 0 if math.isnan(self.time) else self.time - self.pose  # 0.1.0 stored no time
         return self.a, self.b, self.pose, fraction, self.kind, self.converged, self.inner, *numbers
@@ -158,8 +174,8 @@ class Findings(Sequence[Finding]):
     >>> clashes = oc.check(path, cube).clashes
     >>> clashes.a.tolist(), clashes.b.tolist(), clashes.kind.tolist(), clashes.units
     (['a', 'a'], ['b', 'b'], ['overlap', 'overlap'], None)
-    >>> clashes.inner.tolist(), clashes.time, clashes.id_a[0], clashes.id_b[0]
-    ([None, None], array([2., 1.]), None, None)
+    >>> clashes.inner.tolist(), clashes.time, clashes.id_a[0], clashes.id_b[0], clashes.volume
+    ([None, None], array([2., 1.]), None, None, array([nan, nan]))
     >>> clashes.pose, clashes.depth, clashes.distance, clashes.point.shape
     (array([2, 1]), array([0.5 , 0.25]), array([0., 0.]), (2, 3))
     >>> list(clashes[clashes.converged & (clashes.depth > clashes.faceting + 0.3)]) == [clashes[0]]
@@ -232,6 +248,11 @@ class Findings(Sequence[Finding]):
     def faceting(self) -> Floats:
         """How much of each depth the facets of curved surfaces could explain."""
         return self._records["faceting"]
+
+    @property
+    def volume(self) -> Floats:
+        """The shared volumes: NaN where they were not measured."""
+        return self._records["volume"]
 
     @property
     def converged(self) -> Mask:
@@ -337,6 +358,7 @@ class Findings(Sequence[Finding]):
             time=float(record["time"]),
             id_a=self._setup.id_array[record["a"]],
             id_b=self._setup.id_array[record["b"]],
+            volume=float(record["volume"]),
         )
 
     def __eq__(self, other: object) -> bool:
@@ -360,16 +382,17 @@ class Findings(Sequence[Finding]):
         setup = {f.name: getattr(self._setup, f.name) for f in dataclasses.fields(Setup)}
         columns = {field: self._records[field] for field in FIELDS}
         later = {field: setup.pop(field) for field in _LATER_FIELDS}
+        later["effects"] = tuple(map(tuple, later["effects"]))
         version = self._setup.format_version
         return {"version": version, "setup": setup, "columns": columns, **later}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         refuse_newer_pickle(self, state["version"], _PICKLE_VERSION)
-        records = np.zeros(len(state["columns"]["pose"]), RECORD)
-        columns = {"time": np.nan, "must_stay_apart": False} | state["columns"]  # 0.1.0 lacks these
-        for field in FIELDS:
-            records[field] = columns[field]
+        records = records_of(
+            {key: state["columns"][key] for key in FIELDS if key in state["columns"]}
+        )
         later = {field: state[field] for field in _LATER_FIELDS if field in state}
+        later["effects"] = tuple(map(RuleEffect._make, later.get("effects", ())))
         self._records, self._setup = _read_only(records), Setup(**state["setup"], **later)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from octcollide._base.lengths import Tolerance
 from octcollide._base.units import factor
 from octcollide.matrices import Floats, Integers
 from octcollide.scene.metadata import Metadata, Tags
+
+if TYPE_CHECKING:
+    from octcollide.analysis.rules.rule import Rule
 
 Records: TypeAlias = NDArray[np.void]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -37,10 +40,9 @@ RECORD = np.dtype(
         ("point", np.float64, 3),
         ("faceting", np.float64),
         ("tolerance", np.float64),  # the length in force for this pair, faceting aside
-        (
-            "time",
-            np.float64,
-        ),  # the pose plus a fraction of the next step; NaN if neither part moves
+        ("clearance", np.float64),  # in force for this pair; NaN if no rule of the check has one
+        ("time", np.float64),  # the pose plus a fraction of a step; NaN if neither part moves
+        ("volume", np.float64),
         ("kind", np.int8),
         ("inner", np.int8),  # of a contained pair, 0 for a or 1 for b; otherwise -1
         ("converged", np.bool_),
@@ -50,6 +52,17 @@ RECORD = np.dtype(
     align=True,
 )
 FIELDS: tuple[str, ...] = RECORD.names or ()
+
+# What the fields hold that were not measured, or that an earlier release did not store.
+UNMEASURED = {"clearance": np.nan, "time": np.nan, "volume": np.nan, "must_stay_apart": False}
+
+
+class RuleEffect(NamedTuple):
+    """What one rule did. Reports pickle it as a tuple."""
+
+    ignored: int  # pairs of neighbours that it left out
+    forgiven: int  # pairs that pass, and would not by the check's own tolerance and clearance
+    deepest: float  # the greatest depth among those
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +85,9 @@ class Setup:
     self_clearance: float = 0.0  # in place of `clearance`, between two of those
     ids: tuple[str | None, ...] = ()  # one for each part, unless none has any
     tags: tuple[Tags, ...] = ()  # the same
+    parents: frozenset[int] = frozenset()  # the parts that have descendants
+    rules: tuple[Rule, ...] = ()
+    effects: tuple[RuleEffect, ...] = ()  # of each rule
 
     @cached_property
     def name_array(self) -> NDArray[np.object_]:
@@ -96,7 +112,8 @@ class Setup:
 
     def clearances(self, records: Records) -> Floats:
         """Give the clearance in force for each finding."""
-        return np.where(records["b"] < self.robot_parts, self.self_clearance, self.clearance)
+        own = np.where(records["b"] < self.robot_parts, self.self_clearance, self.clearance)
+        return np.where(np.isnan(records["clearance"]), own, records["clearance"])
 
     @property
     def fails_on_warnings(self) -> bool:
@@ -105,7 +122,7 @@ class Setup:
     @property
     def format_version(self) -> int:
         """The first stored format whose readers come to the right verdict. Older ones refuse it."""
-        return 2 if self.strict or self.continuous else 1
+        return 2 if self.strict or self.continuous or self.rules else 1
 
     def passes(self, records: Records) -> bool:
         """Give the verdict on all of a report's findings."""
@@ -120,7 +137,7 @@ class Setup:
 
     def identities_beside(self, other: Setup) -> list[tuple[bool, str]]:
         """Key each part as its counterpart in another report: (True, id) or (False, name)."""
-        ours, theirs = self._unique_ids, other._unique_ids
+        ours, theirs = self.unique_ids, other.unique_ids
         known = set(theirs)
         without_id = {name for name, id in zip(other.names, theirs, strict=True) if id is None}
         return [
@@ -133,7 +150,7 @@ class Setup:
         return np.array(self.ids or [None] * len(self.names), object)
 
     @cached_property
-    def _unique_ids(self) -> list[str | None]:
+    def unique_ids(self) -> list[str | None]:
         """An id that several parts of one set share identifies none of them."""
         sides = [(part >= (self.other_start or 0), id) for part, id in enumerate(self.id_array)]
         uses = Counter(sides)
@@ -143,6 +160,14 @@ class Setup:
         """Give each finding a number that stands for its two parts."""
         keys: Integers = records["a"] * len(self.names) + records["b"]
         return keys
+
+
+def records_of(columns: dict[str, Any]) -> Records:
+    """Fields that are not given are as in `UNMEASURED`, or else 0."""
+    records = np.zeros(len(columns["pose"]), RECORD)
+    for field, column in (UNMEASURED | columns).items():
+        records[field] = column
+    return records
 
 
 def ids_and_tags(parts: list[Metadata]) -> dict[str, Any]:

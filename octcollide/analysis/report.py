@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from octcollide._base.lengths import Tolerance
     from octcollide.analysis.comparison import Comparison
+    from octcollide.analysis.rules.rule import Rule
     from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot
     from octcollide.view import View
@@ -38,6 +39,8 @@ class Report(Findings):
     (False, 0, 'near', 0.5)
     >>> report.tolerance, report.clearance, report.pose_count, report.strict, report.continuous
     (None, 1.0, None, False, False)
+    >>> report.rules
+    ()
     """
 
     # The parts that were checked, which `a` and `b` of the records index. Files and pickles do not
@@ -90,6 +93,11 @@ class Report(Findings):
     def continuous(self) -> bool:
         """Whether the motion between poses was checked too."""
         return self._setup.continuous
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """The rules of the check, with any scene object in them given by its name."""
+        return self._setup.rules
 
     @property
     def clashes(self) -> Findings:

@@ -2,8 +2,9 @@
 
 import argparse
 
-from octcollide.analysis import check, load_report
+from octcollide.analysis import Rule, check, load_report
 from octcollide.analysis.formats.files import require_savable
+from octcollide.analysis.rules.files import read_rules
 from octcollide.cli import robots
 from octcollide.cli.inputs import lengths_in_doubt, load, missing_units
 from octcollide.cli.output import FAILED, PASSED, show, warn
@@ -49,6 +50,24 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="as --ignore, but for those objects alone, without their descendants",
     )
     parser.add_argument(
+        "--ignore-within",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out the pairs inside each group that matches, such as a bought subassembly; "
+        "may be repeated",
+    )
+    parser.add_argument(
+        "--rules",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a TOML file of [[rule]] tables, with other settings for some pairs; may be repeated",
+    )
+    parser.add_argument(
+        "--volumes", action="store_true", help="measure the volume that clashing parts share"
+    )
+    parser.add_argument(
         "--strict",
         action="store_true",
         help="also fail on any warning of the report and, with --baseline, on parts that are gone",
@@ -71,10 +90,14 @@ def run(arguments: argparse.Namespace) -> int:
     for path in arguments.output:
         require_savable(path)
     baseline = None if arguments.baseline is None else load_report(arguments.baseline)
+    arguments.rules = [rule for path in arguments.rules for rule in read_rules(path)]
+    arguments.rules += [Rule(each, within=True, ignore=True) for each in arguments.ignore_within]
     options = {
         "tolerance": arguments.tolerance,
         "clearance": arguments.clearance,
         "ignore": [*arguments.ignore, *((only(a), only(b)) for a, b in arguments.ignore_only)],
+        "rules": arguments.rules,
+        "volumes": arguments.volumes,
         "strict": arguments.strict,
     }
     doubts: list[str | None] = []

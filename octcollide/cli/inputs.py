@@ -2,7 +2,8 @@
 
 import argparse
 import contextlib
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 
 from octcollide._base.units import factor
 from octcollide._base.wording import joined
@@ -41,12 +42,22 @@ def load(
 
 
 def bare_lengths(arguments: argparse.Namespace) -> Iterator[tuple[str, str, float]]:
-    """Give the option, the text and the value of each length that has no unit and is not 0."""
-    for name in "tolerance", "clearance", "self_clearance", "deflection":
-        given = getattr(arguments, name, None)
+    """Give the option, the text and the value of each length that has no unit and is not 0.
+
+    Of the rules, only the first such length is given.
+    """
+    names = "tolerance", "clearance", "self_clearance", "deflection"
+    yield from _bare((f"--{n.replace('_', '-')}", getattr(arguments, n, None)) for n in names)
+    rules = enumerate(getattr(arguments, "rules", ()), 1)
+    of_rules = ((f"Rule {i}'s {n}", getattr(rule, n)) for i, rule in rules for n in names[:2])
+    yield from itertools.islice(_bare(of_rules), 1)
+
+
+def _bare(lengths: Iterable[tuple[str, float | str | None]]) -> Iterator[tuple[str, str, float]]:
+    for label, given in lengths:
         with contextlib.suppress(ValueError):
             if length := float(given or 0):
-                yield f"--{name.replace('_', '-')}", str(given).strip(), length
+                yield label, str(given).strip(), length
 
 
 def lengths_in_doubt(arguments: argparse.Namespace, *scenes: Scene | None) -> list[str]:

@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from octcollide._base.flags import read_flag
 from octcollide._base.lengths import read_length, read_tolerance
 from octcollide._base.names import unique
 from octcollide._base.wording import some_of
 from octcollide.analysis.background import background_of
-from octcollide.analysis.checking import read_flag, report_of
+from octcollide.analysis.checking import report_of
+from octcollide.analysis.rules.files import read_rules
+from octcollide.analysis.rules.matched import MatchedRules
 from octcollide.analysis.running.job import Job
 from octcollide.analysis.running.runner import Runner
 from octcollide.matrices import IDENTITY
 from octcollide.robots.linkage import LONE_OBSTACLE
 from octcollide.scene.frames import FrameList
 from octcollide.scene.graph import lock
-from octcollide.scene.ignoring import IgnoredPairs, read_rules
+from octcollide.scene.ignoring import read_ignore
 from octcollide.scene.motion import Motion, moving_parts
 from octcollide.scene.pair_scope import index_of
 from octcollide.scene.snapshot import Snapshot, common_pose_count
@@ -45,11 +48,10 @@ def check_path(
     **options: Any,
 ) -> Report:
     """The robot's own pairs are one job and its obstacles another, as their clearances differ."""
-    runner, rules = Runner(options["executor"], options["progress"]), read_rules(options["ignore"])
-    strict, tolerance = (
-        read_flag(options["strict"], "strict"),
-        read_tolerance(options["tolerance"], "m"),
-    )
+    runner = Runner(options["executor"], options["progress"])
+    ignore, rules = read_ignore(options["ignore"]), read_rules(options["rules"])
+    strict, volumes = (read_flag(options[flag], flag) for flag in ("strict", "volumes"))
+    tolerance = read_tolerance(options["tolerance"], "m")
     clearance = read_length(options["clearance"], "clearance", "m")
     self_clearance = read_length(options["self_clearance"], "self_clearance", "m")
     robot = linkage.scene(path, base, "path")
@@ -61,7 +63,7 @@ def check_path(
         first = snapshot_of(robot, "a")
         background = background_of(robot, obstacles)
         second = None if obstacles is None else snapshot_of(obstacles, LONE_OBSTACLE)
-        ignored = IgnoredPairs(rules, index_of(robot, obstacles, LONE_OBSTACLE)) if rules else None
+        index = index_of(robot, obstacles, LONE_OBSTACLE) if ignore or rules else None
         movers = (
             []
             if obstacles is None or second is None
@@ -73,10 +75,21 @@ def check_path(
         ("obstacles", None if second is None else second.pose_count),
     )
     steps = np.tile(positions, (pose_count or 0, 1)) if positions.ndim == 1 else positions
-    pair_filter = None if ignored is None else ignored.filter
+    matched = MatchedRules(rules, ignore, index, "m", None)
     motion = Motion(own_frames, linkage.parts, steps, linkage.joints, linkage.pairs)
     jobs, parts = (
-        [Job(first, None, first.pose_count, tolerance, self_clearance, pair_filter, motion)],
+        [
+            Job(
+                first,
+                None,
+                first.pose_count,
+                tolerance,
+                self_clearance,
+                matched.filter,
+                motion,
+                matched.limits,
+            )
+        ],
         first,
     )
     if second is not None:
@@ -88,8 +101,9 @@ def check_path(
                 common_pose_count(("", first.pose_count), ("", second.pose_count)),
                 tolerance,
                 clearance,
-                pair_filter,
+                matched.filter,
                 motion,
+                matched.limits,
             )
         )
         both = first.followed_by(second)
@@ -102,9 +116,10 @@ def check_path(
     return report_of(
         runner.run(jobs, parts.size),
         parts,
-        ignored,
+        matched,
         motion,
         background._replace(warnings=(*filter(None, warnings), *background.warnings)),
+        volumes,
         other_start=None,
         units="m",
         tolerance=tolerance,

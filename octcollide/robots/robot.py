@@ -20,10 +20,11 @@ from octcollide.robots.positions import Positions, as_columns, sampled
 from octcollide.robots.results import NearPairs, PairSamples, RobotDistance
 from octcollide.scene.frames import Frame
 from octcollide.scene.graph import lock
-from octcollide.scene.ignoring import IgnoredPairs, read_rules
+from octcollide.scene.ignoring import IgnoredPairs, read_ignore
 from octcollide.scene.motion import MovingPart
 from octcollide.scene.objects import Scene
 from octcollide.scene.pair_scope import index_of, native_filter
+from octcollide.scene.part_finder import PartFinder
 from octcollide.scene.targets import resolve, units_of
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
     from octcollide._base.progress import Progress
     from octcollide.analysis.report import Report
+    from octcollide.analysis.rules.files import Rules
     from octcollide.matrices import Floats
     from octcollide.mesh import Mesh, MeshLike
     from octcollide.queries.result import Flags
@@ -203,7 +205,9 @@ class Robot:
         [('turret', 'forearm')]
         """
         with lock:
-            ignored = IgnoredPairs(read_rules(pairs, "pairs"), index_of(self._at_rest, None))
+            ignored = IgnoredPairs(
+                read_ignore(pairs, "pairs"), PartFinder(index_of(self._at_rest, None))
+            )
         tested = self._linkage.pairs
         return self._with(
             dataclasses.replace(self._linkage, pairs=tested[~ignored.covers(*tested.T)])
@@ -354,6 +358,8 @@ class Robot:
         tolerance: float | str | None = None,
         clearance: float | str = 0.0,
         ignore: Ignore = (),
+        rules: Rules = (),
+        volumes: bool = False,
         strict: bool = False,
         executor: Executor | Client | None = None,
         progress: Progress = None,
@@ -386,6 +392,8 @@ class Robot:
             tolerance=tolerance,
             clearance=clearance,
             ignore=ignore,
+            rules=rules,
+            volumes=volumes,
             strict=strict,
             executor=executor,
             progress=progress,

@@ -2,40 +2,33 @@
 
 from __future__ import annotations
 
-import bisect
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from octcollide import _core
-from octcollide._base.labels import short_names
-from octcollide._base.names import matching, no_match
-from octcollide.matrices import Integers
-from octcollide.scene.metadata import MetadataIndex
-from octcollide.scene.objects import SceneObject
-from octcollide.scene.patterns import Only
+from octcollide.scene.pair_filter import PairFilter
+from octcollide.scene.part_finder import PartFinder, Side
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from octcollide.scene.subtree_index import SubtreeIndex
+    from octcollide.matrices import Integers
 
     Mask: TypeAlias = NDArray[np.bool_]
 
-# One side of a rule: a name, a pattern, or an object itself, perhaps without its descendants.
-Side: TypeAlias = str | SceneObject | Only
+Sides: TypeAlias = tuple[Side | range, Side | range]
 
 Ignore: TypeAlias = Iterable[Sequence[Side]]
+
+# It is odd, so that it ignores, and over that of any rule.
+_RANK_OF_ARGUMENT = 2**62 + 1
 
 _EXAMPLE = "as in ignore=[('bolt*', 'plate')]"
 
 
-def read_rules(ignore: object, argument: str = "ignore") -> list[tuple[Side, Side]]:
+def read_ignore(ignore: object, argument: str = "ignore") -> list[tuple[Side, Side]]:
     """Give the argument as a list of pairs."""
     if isinstance(ignore, str) or not isinstance(ignore, Iterable):
         raise TypeError(f"{argument} is {ignore!r}; it must be a list of pairs, {_EXAMPLE}.")
@@ -52,63 +45,34 @@ def read_rules(ignore: object, argument: str = "ignore") -> list[tuple[Side, Sid
     return rules
 
 
-@dataclass(frozen=True, eq=False)
-class PairFilter:
-    """The tables of csrc/traversal/pair_filter.h, in a form that can be sent to a worker."""
-
-    starts: Integers
-    anchors: Integers
-    partners: Integers
-
-    @cached_property
-    def native(self) -> _core.PairFilter:
-        return _core.PairFilter(self.starts, self.anchors, self.partners)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return PairFilter, (self.starts, self.anchors, self.partners)
-
-
 class IgnoredPairs:
     """A test of whether pairs are ignored, which never lists them: two patterns can make billions.
 
-    Each rule is filed under its *anchor*, whichever of its patterns occurs in more rules. A pair is
-    ignored if one part is in an anchor and the other is among that anchor's partners. A part is in
-    few anchors however many rules name it, so a pair takes a few searches.
-
-    With `literal`, a part that has a mesh stands for itself alone, and only groups for their
+    `pairs` are those of the argument, each of which must match. They override the `ranked` sides of
+    rules. With `literal`, a part that has a mesh stands for itself alone, and only groups for their
     descendants. The difference is what a rule may have left out unawares.
     """
 
     def __init__(
-        self, rules: list[tuple[Side, Side]], index: SubtreeIndex, *, literal: bool = False
+        self,
+        pairs: list[tuple[Side, Side]],
+        finder: PartFinder,
+        ranked: Mapping[Sides, int] = {},
+        *,
+        literal: bool = False,
     ) -> None:
-        self._rules, self._index, self._is_literal = rules, index, literal
-        count = len(index.names)
-        uses = Counter(pattern for rule in rules for pattern in rule)
-        parts = {pattern: self._parts_matching(pattern) for pattern in uses}
-        self._parts = parts
-        partners: dict[Side, set[Side]] = {}
-        for first, second in rules:
-            anchor, partner = (first, second) if uses[first] >= uses[second] else (second, first)
-            partners.setdefault(anchor, set()).add(partner)
-
-        members: list[int] = []
-        partner_keys: list[int] = []
-        for number, (anchor, patterns) in enumerate(partners.items()):
-            members += parts[anchor]
-            partner_keys += [number * count + part for each in patterns for part in parts[each]]
-        anchors = np.repeat(np.arange(len(partners)), [len(parts[each]) for each in partners])
-        member_array = np.array(members, np.int64)
-        order = np.argsort(member_array)
-        self.filter = PairFilter(
-            np.searchsorted(member_array[order], np.arange(count + 1)),
-            anchors[order],
-            np.sort(np.array(partner_keys, np.int64)),
-        )
+        for side in (side for pair in pairs for side in pair):
+            if not finder.objects(side):
+                raise finder.no_match(side, "ignore")
+        self._finder, self._index = finder, finder.index
+        self._ranks: dict[Sides, int] = dict(ranked)
+        self._ranks.update(dict.fromkeys(pairs, _RANK_OF_ARGUMENT))
+        self._parts = {side: finder.parts(side, literal) for pair in self._ranks for side in pair}
+        self.filter = PairFilter.of(self._ranks, self._parts.__getitem__, len(self._index.names))
 
     def covers(self, a: Integers, b: Integers) -> Mask:
         """Tell which of these pairs are ignored."""
-        return self.filter.native.covers(a, b)
+        return self.filter.ignores(a, b)
 
     def covers_by_descent(self, a: Integers, b: Integers) -> Mask:
         """Tell which ignored pairs are so only through the descendants of a part with a mesh."""
@@ -121,11 +85,11 @@ class IgnoredPairs:
         if not self._index.has_nested_parts:
             return None
         literal = self._literal
-        for rule in dict.fromkeys(self._rules):
+        for rule in self._ranks:
             for side, other_side in rule, rule[::-1]:
-                descendants = set(self._parts[side]).difference(literal._parts[side])
-                partners = np.array(sorted(self._parts[other_side]) if descendants else [], int)
-                for part in literal._one_of_each_kind(sorted(descendants), split):
+                descendants = np.setdiff1d(self._parts[side], literal._parts[side], True).tolist()
+                partners = self._parts[other_side]
+                for part in literal._one_of_each_kind(descendants, split):
                     is_paired = (
                         partners != part if split is None else (partners < split) != (part < split)
                     )
@@ -151,58 +115,10 @@ class IgnoredPairs:
     def _sides_of(self) -> list[list[int]]:
         sides_of: list[list[int]] = [[] for _ in self._index.names]
         for number, parts in enumerate(self._parts.values()):
-            for part in parts:
+            for part in parts.tolist():
                 sides_of[part].append(number)
         return sides_of
 
     @cached_property
     def _literal(self) -> IgnoredPairs:
-        return IgnoredPairs(self._rules, self._index, literal=True)
-
-    def _parts_matching(self, side: Side) -> list[int]:
-        index = self._index
-        parts_of = index.parts_meant if self._is_literal else index.parts_under
-        if isinstance(side, Only):
-            parts_of = index.own_parts
-        tops = self._objects_matching(side.pattern if isinstance(side, Only) else side)
-        return list({part for top in tops for part in parts_of(top)})
-
-    def _objects_matching(self, pattern: str | SceneObject) -> Sequence[str | SceneObject]:
-        if isinstance(pattern, SceneObject):
-            return [self._known_object(pattern)]
-        known = self._index.spans
-        if pattern in known:
-            return [pattern]
-        if names := matching(pattern, self._names_starting(re.split(r"[*?]", pattern)[0])):
-            return names
-        if tagged := self._by_metadata.matching(pattern, "ignore pattern"):
-            return tagged
-        if pattern in self._name_by_label:
-            return [self._name_by_label[pattern]]
-        raise no_match(pattern, known, "ignore pattern")
-
-    def _known_object(self, top: SceneObject) -> str | SceneObject:
-        """An object of another scene, such as the source of a selection, is matched by name."""
-        if top in self._index.span_of:
-            return top
-        if top.name in self._index.spans:
-            return top.name
-        raise ValueError(f"ignore holds the object {top.name!r}, which is not among those checked.")
-
-    def _names_starting(self, prefix: str) -> list[str]:
-        names = self._sorted_names
-        start = bisect.bisect_left(names, prefix)
-        return names[start : bisect.bisect(names, prefix, key=lambda name: name[: len(prefix)])]
-
-    @cached_property
-    def _name_by_label(self) -> dict[str, str]:
-        """The names that a summary shortens, so that what it shows can be passed as it stands."""
-        return {label: name for name, label in short_names(self._index.names).items()}
-
-    @cached_property
-    def _by_metadata(self) -> MetadataIndex[SceneObject]:
-        return MetadataIndex((each, each._metadata) for each in self._index.span_of)
-
-    @cached_property
-    def _sorted_names(self) -> list[str]:
-        return sorted(self._index.spans)
+        return IgnoredPairs([], self._finder, self._ranks, literal=True)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from octcollide._base.names import matching, suggestion
+from octcollide._base.name_index import NameIndex
+from octcollide._base.names import no_match, suggestion
 from octcollide._base.wording import some_of
 from octcollide.scene.georeferences import Georeference
 
@@ -71,7 +72,10 @@ def sentences_naming(starts_by_name: Iterable[tuple[str, tuple[str, ...]]]) -> l
 
 
 class MetadataIndex(Generic[Tagged]):
-    """Finds objects by a former name, or by a pattern such as ``class=IfcWall*``."""
+    """Finds objects by a former name, or by a pattern such as ``class=IfcWall*``.
+
+    An object's id counts as its tag ``id``, unless it has such a tag.
+    """
 
     def __init__(self, objects: Iterable[tuple[Tagged, Metadata]]) -> None:
         self.by_former_name: dict[str, list[Tagged]] = {}
@@ -79,21 +83,27 @@ class MetadataIndex(Generic[Tagged]):
         for each, metadata in objects:
             if metadata.former_name is not None:
                 self.by_former_name.setdefault(metadata.former_name, []).append(each)
-            for key, values in metadata.tags.items():
+            tags = metadata.tags if metadata.id is None else {"id": metadata.id, **metadata.tags}
+            for key, values in tags.items():
                 by_value = self._by_tag.setdefault(key, {})
                 for value in (values,) if isinstance(values, str) else values:
                     by_value.setdefault(value, []).append(each)
+        self._former_names = NameIndex(self.by_former_name)
+        self._values = {key: NameIndex(by_value) for key, by_value in self._by_tag.items()}
 
-    def matching(self, pattern: str, argument: str) -> list[Tagged]:
-        """For a pattern that matches no name. One with a known key and no match is an error."""
+    def matching(self, pattern: str) -> list[Tagged]:
+        """For a pattern that matches no name."""
         key, has_value, value = pattern.partition("=")
+        if has_value and key in self._by_tag:
+            by_text, texts = self._by_tag[key], self._values[key].matching(value)
+        else:
+            by_text, texts = self.by_former_name, self._former_names.matching(pattern)
+        return [each for text in texts for each in by_text[text]]
+
+    def no_match(self, pattern: object, names: Collection[str], argument: str) -> Exception:
+        """Give the error for a pattern that matches nothing here, and none of `names`."""
+        key, has_value, value = pattern.partition("=") if isinstance(pattern, str) else ("", "", "")
         if not has_value or key not in self._by_tag:
-            return _all_matching(pattern, self.by_former_name)
-        if found := _all_matching(value, self._by_tag[key]):
-            return found
+            return no_match(pattern, names, argument)
         advice = suggestion(value, self._by_tag[key], f"tag {key!r}")
-        raise ValueError(f"{argument} {pattern!r} matches no object. {advice}")
-
-
-def _all_matching(pattern: str, by_text: dict[str, list[Tagged]]) -> list[Tagged]:
-    return [each for text in matching(pattern, by_text) for each in by_text[text]]
+        return ValueError(f"{argument} {pattern!r} matches no object. {advice}")

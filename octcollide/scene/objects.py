@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import _core
-from octcollide._base.names import NameList, matching, no_match, suggestion
+from octcollide._base.names import NameList, matching, suggestion
 from octcollide._base.units import canonical
 from octcollide._base.wording import counted
 from octcollide.errors import refuse_newer_pickle
@@ -606,12 +606,10 @@ class Scene:
                 found.append(self._find(pattern, argument))
             elif isinstance(pattern, str) and (named := matching(pattern, self._objects)):
                 found += map(self._objects.__getitem__, named)
-            elif isinstance(pattern, str) and (
-                tagged := self._by_metadata().matching(pattern, argument)
-            ):
+            elif isinstance(pattern, str) and (tagged := self._by_metadata().matching(pattern)):
                 found += tagged
             else:
-                raise no_match(pattern, self._objects, argument)
+                raise self._by_metadata().no_match(pattern, self._objects, argument)
         return sorted({*subtrees(tops), *alone}, key=lambda part: part._serial)
 
     def _names_under(self, top: SceneObject) -> NameList:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from octcollide.mesh import Body, Mesh
 from octcollide.scene.graph import lock
-from octcollide.scene.ignoring import IgnoredPairs, read_rules
+from octcollide.scene.ignoring import IgnoredPairs, read_ignore
 from octcollide.scene.objects import Scene, SceneObject
+from octcollide.scene.part_finder import PartFinder
 from octcollide.scene.subtree_index import SubtreeIndex
 from octcollide.scene.targets import require_disjoint, resolve, snapshot_of
 
@@ -75,20 +76,20 @@ def native_filter(
     Filters are kept with a target's list of names, which lasts while its objects only move.
     """
     is_list = isinstance(ignore, Iterable) and not isinstance(ignore, str)
-    rules = tuple(ignore if is_list else read_rules(ignore))
+    rules = tuple(ignore if is_list else read_ignore(ignore))
     if not rules:
         return None
     try:
         key = frozenset(rules)
     except TypeError:  # The pairs are lists.
-        key = frozenset(read_rules(rules))
+        key = frozenset(read_ignore(rules))
     names = [_names_of(a), _names_of(b)]
     owner, other = names if names[0] is not None else names[::-1]
     kept: dict[object, _KeptFilter] = {} if owner is None else owner.derived
     whole_key = key, id(other), b is None, names[0] is None, lone_name
     if (found := kept.get(whole_key)) is None:
         index = index_of(a, b, lone_name)
-        ignored = IgnoredPairs(read_rules(rules), index)
+        ignored = IgnoredPairs(read_ignore(rules), PartFinder(index))
         split = None if b is None else snapshot_of(a, "a").size
         found = _KeptFilter(
             ignored.filter.native, _descendants_left_out(ignored, index, split), other

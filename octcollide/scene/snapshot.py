@@ -75,6 +75,15 @@ class Snapshot(Generic[Name]):
             self.names + other.names, self.meshes + other.meshes, self.matrices + other.matrices
         )
 
+    def subset(self, numbers: list[int]) -> Snapshot[Name]:
+        """List some of the parts, which are numbered anew."""
+        names, meshes, matrices = self.names, self.meshes, self.matrices
+        return Snapshot(
+            [names[i] for i in numbers],
+            [meshes[i] for i in numbers],
+            [matrices[i] for i in numbers],
+        )
+
     @property
     def size(self) -> int:
         """How many numbers are in use."""

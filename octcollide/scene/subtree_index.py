@@ -39,12 +39,17 @@ class SubtreeIndex:
 
     def parts_under(self, top: str | SceneObject) -> list[int]:
         """List the parts among an object, or the objects of one name, and their descendants."""
-        spans = self.spans[top] if isinstance(top, str) else [self.span_of[top]]
-        return [part for span in spans for part in self._depth_first[span.start : span.stop]]
+        return [part for span in self.spans_of(top) for part in self.parts_in(span)]
+
+    def spans_of(self, top: str | SceneObject) -> list[range]:
+        return self.spans[top] if isinstance(top, str) else [self.span_of[top]]
+
+    def parts_in(self, span: range) -> list[int]:
+        return self._depth_first[span.start : span.stop]
 
     def own_parts(self, top: str | SceneObject) -> list[int]:
         """List the parts that an object, or the objects of one name, are themselves."""
-        spans = list(self.spans[top]) if isinstance(top, str) else [self.span_of[top]]
+        spans = list(self.spans_of(top))
         for span in self._group_spans.get(top, []):
             spans.remove(span)
         return [self._depth_first[span.start] for span in spans]
@@ -52,7 +57,7 @@ class SubtreeIndex:
     def parts_meant(self, top: str | SceneObject) -> list[int]:
         """List what naming an object plainly means: a part itself, or all that is in a group."""
         spans = self._group_spans.get(top, [])
-        grouped = [part for span in spans for part in self._depth_first[span.start : span.stop]]
+        grouped = [part for span in spans for part in self.parts_in(span)]
         return self.own_parts(top) + grouped
 
     def _traverse(self, tops: list[SceneObject], number_of: dict[str, int]) -> None:

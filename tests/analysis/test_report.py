@@ -71,7 +71,7 @@ def test_pandas_gets_a_row_for_each_finding(report):
     table = report.to_pandas()
     assert (
         " ".join(table)
-        == "a b pose kind depth distance x y z faceting converged inner time id_a id_b"
+        == "a b pose kind depth distance x y z faceting converged inner time id_a id_b volume"
     )
     assert table.loc[5, ["a", "kind", "distance", "x"]].tolist() == ["near 1", "near", 0.5, 2.25]
     assert table.attrs["units"] == "mm"

@@ -36,7 +36,8 @@ typedef struct {
     oc_object standing[OBSTACLES];
     oc_target obstacles;
 
-    int64_t starts[MOST_OBJECTS + 1], anchor, partner; /* the filter's one pair, of object 0 */
+    int64_t starts[MOST_OBJECTS + 1], anchor, partner,
+        rank; /* the filter's one pair, of object 0 */
     oc_pair_filter filter;
 } mechanism;
 
@@ -145,7 +146,8 @@ static void build(mechanism *m, const motion_question *q) {
     for (int i = 1; i <= m->object_count; i++)
         m->starts[i] = 1;
     m->partner = 1 + draw_below(m, m->object_count - 1);
-    m->filter = (oc_pair_filter){m->object_count, m->starts, &m->anchor, &m->partner, 1};
+    m->rank = 1;
+    m->filter = (oc_pair_filter){m->object_count, m->starts, &m->anchor, &m->partner, &m->rank, 1};
 }
 
 static void place_parts(mechanism *m, double time) {
@@ -276,7 +278,7 @@ static void check_sweeps(mechanism *m) {
     scene.pairs = NULL;
 
     oc_list scratch = {0}, rows = {0};
-    oc_sweep_query query = {pairs_of(m, &m->tree), m->margin, m->margin, m->resolution};
+    oc_sweep_query query = {pairs_of(m, &m->tree), m->margin, m->margin, m->resolution, NULL, NULL};
     for (int i = 0; i < 2; i++, query.pairs.tree = &scene) {
         oc_first_contact found = oc_find_first_contact(&query, &start, &end, &scratch, m->worker);
         if (m->worker->status == OC_OK) check_first_contact(m, &found);

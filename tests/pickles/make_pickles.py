@@ -46,6 +46,7 @@ def samples():
 
     report = oc.check(scene, tolerance=0.01, clearance=1)
     yield report
+    yield oc.Rule(oc.only("cart"), "w*", tolerance="0.3mm", clearance=0, reason="A buffer.")
     yield report.clashes
     yield report[0]
     yield report.intervals[0]

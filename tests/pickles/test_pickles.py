@@ -74,6 +74,14 @@ EXPECTED = {
         "mesh.bounds": CUBE_BOUNDS,
         lambda part: part.world_matrix[:, 0, 3]: [2.5, 1.75, 1.5],
     },
+    "Rule": {
+        "a.pattern": "cart",
+        "b": "w*",
+        "tolerance": "0.3mm",
+        "clearance": 0,
+        "ignore": None,
+        "reason": "A buffer.",
+    },
     "Report": {
         "ok": False,
         "units": "mm",

@@ -63,7 +63,7 @@ def _motion_calls():
     poses = transform([[0.3, 0.1, 0.2], [0, 0, 2], [0, 0, 0]])
     row = _core.Target([box] * 12, list(transform(np.arange(12)[:, None] * [1.05, 0, 0])))
     moving = _core.Target([box], [poses])
-    rules = [0, 1, 1], [0], [1]
+    rules = [0, 1, 1], [0], [1], [1]
     ignored, reach = _core.PairFilter(*rules), transform([1.2, 0, 0])
     links = (
         _frame(-1, np.eye(4), "base"),
@@ -97,7 +97,7 @@ def _motion_calls():
     passing = _core.Kinematics(*crowd), steps, riders, None, None
     return {
         "PairFilter": (_core.PairFilter, *rules),
-        "covers": (ignored.covers, [0, 1], [1, 2]),
+        "ranks_of": (ignored.ranks_of, [0, 1], [1, 2]),
         "collides within one target": (_core.collides, riders, None, ignored, 0.1),
         "distance within one target": (_core.distance, row, None, ignored, 0.1),
         "Kinematics": (_core.Kinematics, *linkage),
@@ -105,7 +105,7 @@ def _motion_calls():
         "sweep_targets": (_core.sweep_targets, *passing, 0.1, 0.01),
         "sweep_targets by a hole": (_core.sweep_targets, *entry, 0.0, 0.01),
         "sweep_targets at rest": (_core.sweep_targets, entering, steps, row, None, None, 0.1, None),
-        "approaches": (_core.approaches, *passing, 0.0, [0]),
+        "approaches": (_core.approaches, *passing, ignored, [0.0, 0.1], [0]),
         "matrices_in_motion": (_core.matrices_in_motion, arm, path, 0.5),
         "robot_collides": (_core.robot_collides, *robot, 0.0, 0.1),
         "robot_collides among movers": (_core.robot_collides, arm, path, None, riders, None, 0, 0),
@@ -167,6 +167,7 @@ def _pose_calls(probe_count=9):
         "closed_and_solid": (ball.closed_and_solid,),
         "bodies": (dirty.bodies,),
         "bodies that touch": (_mesh(_touching_boxes(), None).bodies,),
+        "welded_faces": (dirty.welded_faces,),
         "placed_bounds": (ball.placed_bounds, poses),
         "boxes": (ball.boxes, 1),
         "validate": (ball.validate,),
@@ -251,7 +252,7 @@ def contents(result):
     if isinstance(result, _core.Placement):
         return contents(result._pose())
     if isinstance(result, _core.PairFilter):
-        return contents(result.covers(*np.indices((3, 3)).reshape(2, -1)))
+        return contents(result.ranks_of(*np.indices((3, 3)).reshape(2, -1)))
     if isinstance(result, _core.Kinematics):
         try:
             return contents(_core.matrices_in_motion(result, np.eye(2), 0.5))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _NOT_PLAIN_TEXT = tuple("=+-@'\uff1d\uff0b\uff0d\uff20")
 
 # Columns keep their places from release to release, so new ones go last.
-_AFTER_UNITS = ("inner", "time", "id_a", "id_b")
+_AFTER_UNITS = ("inner", "time", "id_a", "id_b", "volume")
 
 
 def write(report: Findings, file: TextIO) -> None:

@@ -10,7 +10,16 @@ import numpy as np
 
 from octcollide._base.lengths import read_length, read_tolerance
 from octcollide._base.units import canonical
-from octcollide.analysis.records import KINDS, RECORD, Records, Setup, ids_and_tags, worst_first
+from octcollide.analysis.records import (
+    KINDS,
+    RECORD,
+    Records,
+    RuleEffect,
+    Setup,
+    ids_and_tags,
+    worst_first,
+)
+from octcollide.analysis.rules.files import as_table, from_tables
 from octcollide.runtime import __version__
 from octcollide.scene.metadata import checked_metadata
 from octcollide.scene.snapshot import STILL
@@ -30,8 +39,15 @@ _NUMBER = (float, int)
 _NULL = type(None)
 
 # What a file, or a finding in it, means by a key that it may lack.
-_DEFAULTS = {"strict": False, "continuous": False, "robot_parts": 0, "self_clearance": 0}
-_FINDING_DEFAULTS = {"time": None, "must_stay_apart": False}
+_DEFAULTS = {
+    "strict": False,
+    "continuous": False,
+    "robot_parts": 0,
+    "self_clearance": 0,
+    "rules": [],
+}
+_FINDING_DEFAULTS = {"clearance": None, "volume": None}
+_DEFAULTS_AT_POSES = {"time": None, "must_stay_apart": False}
 
 
 def write(records: Records, setup: Setup, file: TextIO) -> None:
@@ -44,6 +60,8 @@ def write(records: Records, setup: Setup, file: TextIO) -> None:
     for key, values in ("id", setup.ids), ("tags", setup.tags):
         for entry, value in zip(parts, values, strict=False):
             entry[key] = value
+    for part in setup.parents:
+        parts[part]["has_descendants"] = True
     head = {
         "format": FORMAT,
         "format_version": setup.format_version,
@@ -61,6 +79,10 @@ def write(records: Records, setup: Setup, file: TextIO) -> None:
         head |= {"robot_parts": setup.robot_parts, "self_clearance": setup.self_clearance}
     lists: dict[str, Iterable[object] | None] = {
         "warnings": setup.warnings,
+        "rules": (
+            as_table(rule) | {"effect": effect._asdict()}
+            for rule, effect in zip(setup.rules, setup.effects, strict=True)
+        ),
         "parts": parts[:split],
         "other_parts": None if split is None else parts[split:],
         "findings": _entries(records, setup),
@@ -92,6 +114,8 @@ def _entries(records: Records, setup: Setup) -> Iterator[dict[str, object]]:
             "inner": _INNER[int(record["inner"])],
             "time": _number(record["time"]),
             "must_stay_apart": bool(record["must_stay_apart"]),
+            "clearance": _number(record["clearance"]),
+            "volume": _number(record["volume"]),
         } | {f"id_{side}": setup.ids[record[side]] for side in "ab" if setup.ids}
 
 
@@ -138,6 +162,8 @@ def _read_setup(document: dict[str, Any]) -> Setup:
         ]
     except TypeError as error:
         raise ValueError(f"in a part, {error}".removesuffix(".")) from None
+    rules = _field(document, "rules", list)
+    effects = tuple(_read_effect(_field(rule, "effect", dict)) for rule in rules)
     return Setup(
         **ids_and_tags(metadata),
         names=tuple(_field(part, "name", str) for part in parts),
@@ -156,7 +182,15 @@ def _read_setup(document: dict[str, Any]) -> Setup:
             _field(document, "self_clearance", *_NUMBER), "self_clearance", None
         ),
         warnings=_read_warnings(document),
+        parents=frozenset(i for i, part in enumerate(parts) if part.get("has_descendants")),
+        rules=from_tables([{k: v for k, v in rule.items() if k != "effect"} for rule in rules]),
+        effects=effects,
     )
+
+
+def _read_effect(entry: object) -> RuleEffect:
+    ignored, forgiven = (_whole(entry, key, 0, 2**63) for key in ("ignored", "forgiven"))
+    return RuleEffect(ignored, forgiven, _real(entry, "deepest"))
 
 
 def _read_warnings(document: dict[str, Any]) -> tuple[str, ...] | None:
@@ -170,8 +204,8 @@ def _read_finding(
     entry: object, first: dict[str, int], second: dict[str, int], setup: Setup
 ) -> tuple[object, ...]:
     """Give the fields of a record, in their order."""
-    if isinstance(entry, dict) and not setup.continuous:
-        entry = _FINDING_DEFAULTS | entry
+    if isinstance(entry, dict):
+        entry = _FINDING_DEFAULTS | ({} if setup.continuous else _DEFAULTS_AT_POSES) | entry
     point = _field(entry, "point", list)
     if len(point) != 3:
         raise ValueError(f"'point' is {point!r}; it must have three coordinates")
@@ -184,7 +218,9 @@ def _read_finding(
         [_real({"point": coordinate}, "point", _NULL) for coordinate in point],
         _real(entry, "faceting", _NULL),
         _real(entry, "tolerance"),
+        _real(entry, "clearance", _NULL),
         _real(entry, "time", _NULL),
+        _real(entry, "volume", _NULL),
         _choice(entry, "kind", _KIND_CODES),
         _choice(entry, "inner", _INNER_CODES),
         _field(entry, "converged", bool),

@@ -33,7 +33,8 @@ def of_report(records: Records, setup: Setup) -> Summary:
         _tally(pairs),
         _first_failing_pose(failing, setup),
         *_listing(failing, setup),
-        _rules(records, setup),
+        _limits(records, setup),
+        *_rules(setup),
         _deepest_forgiven(records, setup),
         _forgiveness(records, setup),
         _unconverged(records, setup),
@@ -60,6 +61,7 @@ def of_changes(ok: bool, *, new: Group, worse: Group, unchanged: Group, resolved
             blocks += [f"{key.capitalize()}:", *_listing(*failing[key])]
     present = np.concatenate([failing[key][0] for key in ("new", "worse", "unchanged")])
     notes = [
+        _changed_options(later, earlier),
         _changed_rules(later, earlier),
         _missing_parts(later, earlier),
         _unconverged(present, later),
@@ -102,6 +104,15 @@ def _older_release(later: Setup, earlier: Setup) -> str:
 
 
 def _changed_rules(later: Setup, earlier: Setup) -> str:
+    if later.rules == earlier.rules:
+        return ""
+    return (
+        f"The rules differ: the earlier report had {len(earlier.rules):,}, and this has "
+        f"{len(later.rules):,}. That alone can change the findings."
+    )
+
+
+def _changed_options(later: Setup, earlier: Setup) -> str:
     then, now = _options(earlier, later), _options(later, later)
     if then == now:
         return ""
@@ -144,6 +155,8 @@ def _verdict(pairs: Records, setup: Setup) -> str:
     elif setup.clearance > 0 and not clashes:
         limit = tables.length(setup.clearance, setup.units, 6)
         found += f", and {'no obstacle' if setup.robot_parts else 'nothing'} closer than {limit}"
+        if any(rule.clearance is not None for rule in setup.rules):
+            found += " but as the rules allow"
     return f"{'Passed' if setup.passes(pairs) else 'Failed'}: {found}.{_strictly(setup)}"
 
 
@@ -152,7 +165,8 @@ def _how_close(pairs: Records, setup: Setup) -> str:
     limits = np.unique(clearances[clearances > 0]).tolist()
     if not limits:
         return "touching in motion"
-    closer = f"closer than {' or '.join(tables.length(each, setup.units, 6) for each in limits)}"
+    told = " or ".join(tables.length(each, setup.units, 6) for each in limits)
+    closer = f"closer than {told if len(limits) <= 3 else 'their clearances'}"
     # A tolerance that is over the clearance makes a touch of a gap that is not under it.
     return f"touching or {closer}" if (pairs["distance"] >= clearances).any() else closer
 
@@ -206,7 +220,21 @@ def _listing(records: Records, setup: Setup) -> list[Block]:
     return [table, " ".join(notes)] if notes else [table]
 
 
-def _rules(records: Records, setup: Setup) -> str:
+def _rules(setup: Setup) -> list[Block]:
+    if not setup.rules:
+        return []
+    table, left_out = tables.of_rules(setup)
+    if not left_out:
+        return ["The rules override that for their pairs:", table]
+    ignored, forgiven, _ = map(sum, zip(*setup.effects, strict=True))
+    total = (
+        f"Not shown: {counted(left_out, 'rule')}, which a JSON report lists. In all, the rules "
+        f"forgave {counted(forgiven, 'pair')} and left out {ignored:,}."
+    )
+    return ["The rules override that for their pairs:", table, total]
+
+
+def _limits(records: Records, setup: Setup) -> str:
     total, first = len(setup.names), setup.other_start
     if total < 2 or first in (0, total):
         return ""
@@ -216,7 +244,8 @@ def _rules(records: Records, setup: Setup) -> str:
         sentences = ["The tolerance covers rounding and the facets of curved surfaces."]
     else:
         sentences = [f"The tolerance is {tables.length(setup.tolerance, setup.units, 6)}."]
-    if len(records) and not isinstance(setup.tolerance, float):
+    has_lengths = any(rule.tolerance not in (None, "auto") for rule in setup.rules)
+    if len(records) and not isinstance(setup.tolerance, float) and not has_lengths:
         most = tables.length(records["tolerance"].max(), setup.units)
         sentences.append(f"Rounding is at most {most} for the pairs found.")
     if setup.clearance > 0:

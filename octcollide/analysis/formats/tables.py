@@ -6,7 +6,9 @@ import math
 
 import numpy as np
 
-from octcollide._base.units import readable
+from octcollide._base.lengths import read_tolerance
+from octcollide._base.units import factor, readable
+from octcollide._base.wording import counted
 from octcollide.analysis.formats.text_format import Table
 from octcollide.analysis.records import (
     CONTAINED,
@@ -14,19 +16,21 @@ from octcollide.analysis.records import (
     NEAR,
     OVERLAP,
     Records,
+    RuleEffect,
     Setup,
     is_between_poses,
     is_unproved,
     runs,
     worst_of_each_pair,
 )
+from octcollide.analysis.rules.rule import Rule
 from octcollide.matrices import Integers
 from octcollide.scene.snapshot import STILL
 
 _FIRST_LINES = 16
 _FIRST_LINES_OF_A_KIND = 4
 _MOST_RUNS = 2
-_NUMERIC = {"depth", "gap", "pairs", "pose", "worst at"}
+_NUMERIC = {"depth", "gap", "volume", "rule", "pairs", "pose", "worst at"}
 
 
 def grouped(records: Records, setup: Setup) -> tuple[Table, int]:
@@ -66,6 +70,54 @@ def length(value: float, units: str | None, digits: int = 3) -> str:
         value, units = readable(value, units)
     number = f"{float(f'{value:.{digits}g}'):g}"
     return f"{number} {units}" if units and "*" not in units else number
+
+
+def volume(value: float, units: str | None) -> str:
+    """Write a volume for a reader.
+
+    Examples
+    --------
+    >>> volume(2.97e-10, "m"), volume(1234.5, None)
+    ('0.297 mm3', '1230')
+    """
+    if not units or "*" in units:
+        return length(value, None)
+    unit = readable(value ** (1 / 3), units)[1]
+    return f"{length(value * factor(units, unit) ** 3, None)} {unit}3"
+
+
+def of_rules(setup: Setup) -> tuple[Table, int]:
+    """Tabulate the rules that did the most, and count those that there is no room for."""
+    effects = setup.effects
+    ranked = sorted(range(len(effects)), key=lambda i: -effects[i].ignored - effects[i].forgiven)
+    shown = sorted(ranked[:_FIRST_LINES])
+    rules = [setup.rules[i] for i in shown]
+    parts = [f"within {rule.a}" if rule.within else f"{rule.a} and {rule.b}" for rule in rules]
+    columns = {
+        "rule": [str(i + 1) for i in shown],
+        "parts": parts,
+        "setting": [_setting(rule, setup.units) for rule in rules],
+        "effect": [_effect(effects[i], setup.units) for i in shown],
+        "reason": [rule.reason for rule in rules],
+    }
+    return _table(columns, parts), len(effects) - len(shown)
+
+
+def _setting(rule: Rule, units: str | None) -> str:
+    told = [] if rule.ignore is None else ["ignore" if rule.ignore else "test"]
+    for key, value in ("tolerance", rule.tolerance), ("clearance", rule.clearance):
+        if value is not None:
+            read = read_tolerance(value, units)
+            told.append(f"{key} {length(read, units, 6) if isinstance(read, float) else read}")
+    return ", ".join(told) or "none"
+
+
+def _effect(effect: RuleEffect, units: str | None) -> str:
+    told = [f"left out {counted(effect.ignored, 'pair')}"] * bool(effect.ignored)
+    if effect.forgiven:
+        depth = f", up to {length(effect.deepest, units)} deep" if effect.deepest else ""
+        told.append(f"forgave {counted(effect.forgiven, 'pair')}{depth}")
+    return "; ".join(told) or "forgave nothing"
 
 
 def moment(record: np.void) -> str:
@@ -115,7 +167,9 @@ def _measures(lines: Records, setup: Setup) -> dict[str, list[str]]:
         depths.append(depth)
         has_gap = line["kind"] == NEAR or line["distance"] > 0
         gaps.append(length(line["distance"], setup.units) if has_gap else "")
-    return {"kind": [KINDS[kind] for kind in lines["kind"]], "depth": depths, "gap": gaps}
+    kinds = [KINDS[kind] for kind in lines["kind"]]
+    volumes = ["" if math.isnan(each) else volume(each, setup.units) for each in lines["volume"]]
+    return {"kind": kinds, "depth": depths, "gap": gaps, "volume": volumes}
 
 
 def _parts(lines: Records, setup: Setup, labels: dict[str, str]) -> list[str]:

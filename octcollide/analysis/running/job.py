@@ -4,29 +4,32 @@ from __future__ import annotations
 
 import math
 import time
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from octcollide import _core
-from octcollide.analysis.records import NEAR, OVERLAP, RECORD, Records
-from octcollide.matrices import Integers
-from octcollide.scene.snapshot import STILL
+from octcollide.analysis.records import KINDS, NEAR, OVERLAP, RECORD, Mask, Records, records_of
+from octcollide.matrices import Floats, Integers
+from octcollide.scene.snapshot import STILL, Snapshot
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from octcollide._base.lengths import Tolerance
-    from octcollide.scene.ignoring import PairFilter
+    from octcollide.analysis.running.limits import PairLimits, WiderSearch
     from octcollide.scene.motion import Motion
-    from octcollide.scene.snapshot import Snapshot
+    from octcollide.scene.pair_filter import PairFilter
 
 # Long enough to keep every thread busy, and short enough for a lively progress bar.
 _SECONDS_PER_STEP = 0.25
 
 
 STEP = -1
+
+# Added to the kind of what a check without rules would find of a pair that a rule lets pass.
+FORGIVEN = len(KINDS)
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,39 @@ class Job:
     clearance: float
     ignored: PairFilter | None = None
     motion: Motion | None = None  # None unless the check is continuous
+    limits: PairLimits | None = None  # None unless a rule has a tolerance or a clearance
 
     def near_pairs(self) -> Iterator[Integers]:
         """List, a batch of poses at a time, the pairs whose bounds are near enough to matter."""
-        first, second = self._targets
-        for start, stop in paced(STILL, self.pose_count or 0):
-            found = _core.near_pairs(first, second, start, stop, self._length, self.clearance)
-            pairs = np.column_stack([found["pose"], found["a"], found["b"] + self._offset])
+        batches = _near_pairs(*self._targets, self.pose_count, self._length, self.clearance)
+        batches = (pairs + np.array([0, 0, self._offset]) for pairs in batches)
+        wider = [] if self.limits is None else list(filter(self._falls_short, self.limits.searches))
+        if wider:
+            found = [*batches, *(pairs for search in wider for pairs in self._pairs_of(search))]
+            batches = (pairs for pairs in [np.unique(np.concatenate(found), axis=0)])
+        for pairs in batches:
             if self.motion is not None and self.motion.pairs is not None:
                 weights = self.first.size, 1
                 pairs = pairs[np.isin(pairs[:, 1:] @ weights, self.motion.pairs @ weights)]
             yield pairs
+
+    def _falls_short(self, search: WiderSearch) -> bool:
+        """Tell whether the check's own broad phase may miss pairs that some rules need."""
+        if math.isnan(search.length):
+            return self._length is not None
+        return search.length > max(self._length or 0, self.clearance)
+
+    def _pairs_of(self, search: WiderSearch) -> Iterator[Integers]:
+        assert self.limits is not None
+        parts = self.first if self.second is None else self.first.followed_by(self.second)
+        sides = [side[side < parts.size] for side in (search.a, search.b)]
+        first, second = (parts.subset(side.tolist()).native() for side in sides)
+        length = None if math.isnan(search.length) else search.length
+        for found in _near_pairs(first, second, first.pose_count or second.pose_count, length, 0):
+            a, b = np.sort([sides[0][found[:, 1]], sides[1][found[:, 2]]], axis=0)
+            is_tested = a < b if self.second is None else (a < self._offset) & (b >= self._offset)
+            is_ruled = np.isin(self.limits.rule_numbers(a, b), search.rules).any(axis=0)
+            yield np.column_stack([found[:, 0], a, b])[is_tested & is_ruled]
 
     def steps(self) -> Integers:
         poses = np.arange(0 if self.motion is None else self.motion.step_count)
@@ -70,21 +95,53 @@ class Job:
         return np.concatenate([self._judge_pairs(rows[~is_step]), of_steps])
 
     def _judge_pairs(self, pairs: Integers) -> Records:
-        first, second = self._targets
+        if self.limits is None:
+            found = self._findings(pairs, self._length, self.tolerance == "auto", self.clearance)
+            return found[found["kind"] >= 0]
+        by_tolerance, by_clearance = self.limits.rule_numbers(pairs[:, 1], pairs[:, 2])
+        lengths, clearances = self.limits.tolerances[by_tolerance], self._clearances[by_clearance]
+        found = np.zeros(len(pairs), RECORD)
+        is_auto, has_length = np.isnan(lengths), (by_tolerance > 0) & ~np.isnan(lengths)
+        for rows, tolerance, auto in (
+            (by_tolerance == 0, self._length, self.tolerance == "auto"),
+            (is_auto, None, True),
+            (has_length, lengths[has_length], False),
+        ):
+            found[rows] = self._findings(pairs[rows], tolerance, auto, clearances[rows])
+        found["clearance"] = clearances
+
+        may_be_forgiven = (by_tolerance + by_clearance > 0) & ~_fails(found, clearances)
+        may_be_forgiven &= (found["depth"] > 0) | (self.clearance > 0)
+        without_rules = replace(self, limits=None)._judge_pairs(pairs[may_be_forgiven])
+        forgiven = without_rules[_fails(without_rules, self.clearance)]
+        forgiven["kind"] += FORGIVEN
+        return np.concatenate([found[found["kind"] >= 0], forgiven])
+
+    def _findings(
+        self,
+        pairs: Integers,
+        tolerances: Floats | float | None,
+        auto: bool,
+        clearances: Floats | float,
+    ) -> Records:
+        """Give a record for each pair, with a negative kind if nothing is found."""
         pose, a, b = pairs.T
-        rules = self._length, self.tolerance == "auto", self.clearance
-        columns = _core.findings(first, second, pose, a, b - self._offset, *rules)
-        columns |= {"pose": pose, "a": a, "b": b, "time": np.where(pose == STILL, np.nan, pose)}
-        return _records(columns)[np.flatnonzero(columns["kind"] >= 0)]
+        first, second = self._targets
+        columns = _core.findings(
+            first, second, pose, a, b - self._offset, tolerances, auto, clearances
+        )
+        time = np.where(pose == STILL, np.nan, pose)
+        return records_of(columns | {"pose": pose, "a": a, "b": b, "time": time})
 
     def _judge_steps(self, motion: Motion, steps: Integers) -> Records:
         """Only these records come with `must_stay_apart` set."""
         ignored = None if self.ignored is None else self.ignored.native
+        rules = None if self.limits is None else self.limits.clearance_rules.native
         found = _core.approaches(
-            motion.native, motion.path, *self._targets, ignored, self.clearance, steps
+            motion.native, motion.path, *self._targets, ignored, rules, self._clearances, steps
         )
         hit = found["hit"]
-        return _records(
+        records = records_of(
             {
                 "a": found["object_a"],
                 "b": found["object_b"],
@@ -100,6 +157,15 @@ class Job:
                 "must_stay_apart": True,
             }
         )
+        if self.limits is not None:
+            by_clearance = self.limits.clearance_rules.ranks_of(records["a"], records["b"])
+            records["clearance"] = self._clearances[by_clearance]
+        return records
+
+    @property
+    def _clearances(self) -> Floats:
+        """By the number of the rule, with the check's own first."""
+        return np.append(self.clearance, [] if self.limits is None else self.limits.clearances[1:])
 
     @property
     def other_start(self) -> int | None:
@@ -119,11 +185,21 @@ class Job:
         return self.other_start or 0
 
 
-def _records(columns: dict[str, Any]) -> Records:
-    records = np.zeros(len(columns["pose"]), RECORD)
-    for field, column in columns.items():
-        records[field] = column
-    return records
+def _near_pairs(
+    first: _core.Target,
+    second: _core.Target | None,
+    pose_count: int | None,
+    tolerance: float | None,
+    clearance: float,
+) -> Iterator[Integers]:
+    for start, stop in paced(STILL, pose_count or 0):
+        found = _core.near_pairs(first, second, start, stop, tolerance, clearance)
+        yield np.column_stack([found["pose"], found["a"], found["b"]])
+
+
+def _fails(records: Records, clearances: Floats | float) -> Mask:
+    fails: Mask = (records["kind"] >= 0) & ((records["kind"] <= OVERLAP) | (clearances > 0))
+    return fails
 
 
 def paced(start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -10,7 +10,7 @@ import numpy as np
 from octcollide._base.progress import Meter, Progress
 from octcollide.analysis.records import ACCURACY, NEAR, OVERLAP, RECORD, Records, look_up
 from octcollide.analysis.running.executors import runner_for
-from octcollide.analysis.running.job import Job, interleaved
+from octcollide.analysis.running.job import FORGIVEN, Job, interleaved
 
 if TYPE_CHECKING:
     from octcollide.matrices import Floats, Integers
@@ -20,6 +20,7 @@ class Outcome(NamedTuple):
     records: Records
     judged: Integers  # (N, 2) pairs of parts that came near each other, once for each pose
     left_out: Integers  # (K, 2) those that did too, but were ignored
+    forgiven: Records  # what would fail without the rules' tolerances and clearances
 
 
 class Runner:
@@ -38,7 +39,7 @@ class Runner:
             interleaved(np.concatenate([p, job.steps()]))
             for p, job in zip(pairs, jobs, strict=True)
         ]
-        total, done, found = sum(map(len, work)), 0, []
+        total, done, found, forgiven = sum(map(len, work)), 0, [], []
         with contextlib.closing(self._meter):
             self._meter.show(done, total)
             for job, rows in zip(jobs, work, strict=True):
@@ -48,12 +49,17 @@ class Runner:
                         chunks.append(records)
                         done += count
                         self._meter.show(done, total)
-                found.append(_merged(np.concatenate(chunks), job, part_count))
+                records = np.concatenate(chunks)
+                is_found = records["kind"] < FORGIVEN
+                found.append(_merged(records[is_found], job, part_count))
+                forgiven.append(records[~is_found])
         records = np.concatenate(found)
         judged = np.concatenate(
             [*(each[:, 1:] for each in pairs), np.column_stack([records["a"], records["b"]])]
         )
-        return Outcome(records, judged, np.concatenate(left_out))
+        without_rules = np.concatenate(forgiven)
+        without_rules["kind"] -= FORGIVEN
+        return Outcome(records, judged, np.concatenate(left_out), without_rules)
 
 
 def _pairs_to_judge(job: Job, part_count: int) -> tuple[Integers, Integers]:
@@ -61,9 +67,7 @@ def _pairs_to_judge(job: Job, part_count: int) -> tuple[Integers, Integers]:
     kept, left_out = [], []
     for pairs in job.near_pairs():
         a, b = pairs[:, 1], pairs[:, 2]
-        is_ignored = (
-            np.zeros(len(a), bool) if job.ignored is None else job.ignored.native.covers(a, b)
-        )
+        is_ignored = np.zeros(len(a), bool) if job.ignored is None else job.ignored.ignores(a, b)
         kept.append(pairs[~is_ignored])
         left_out.append(np.unique(a[is_ignored] * part_count + b[is_ignored]))
     keys = np.unique(np.concatenate(left_out))

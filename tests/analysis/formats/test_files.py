@@ -92,7 +92,7 @@ def test_csv_has_exact_numbers_and_leaves_nan_empty(every_kind, tmp_path):
     rows = rows_of(report, tmp_path / "REPORT.CSV", "ascii")
     assert (
         " ".join(rows[0])
-        == "a b pose kind depth distance x y z faceting converged units inner time id_a id_b"
+        == "a b pose kind depth distance x y z faceting converged units inner time id_a id_b volume"
     )
     assert [row["depth"] for row in rows[2:4]] == ["", "0.25"]
     assert [[float(row[axis]) for axis in "xyz"] for row in rows] == report.point.tolist()

@@ -1,0 +1,93 @@
+"""The rule that would accept a finding, and as little else as can be."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from octcollide import _core
+from octcollide._base.units import readable
+from octcollide.analysis.records import ACCURACY, NEAR, OVERLAP, TOUCH
+from octcollide.analysis.rules.files import as_toml
+from octcollide.analysis.rules.rule import Rule
+from octcollide.scene.patterns import Only
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from octcollide.analysis.records import Mask, Records, Setup
+    from octcollide.analysis.report import Report
+    from octcollide.matrices import Floats
+    from octcollide.scene.part_finder import Side
+
+# Room for a length that is measured again, after the parts were moved together.
+_MARGIN = 2 * ACCURACY
+
+_IF_TOO_DEEP = "# No tolerance forgives over half a part's thickness: that needs ignore = true.\n"
+
+
+def accepting_rules(report: Report, records: Records) -> list[str]:
+    """Give, as TOML, the rule for each of some of a report's findings.
+
+    A rule covers its pair at every pose. It is "" for a pair that passes.
+    """
+    setup = report._setup
+    wanted = setup.pair_keys(records)
+    failing = report._records[setup.fails(report._records)]
+    failing = failing[np.isin(setup.pair_keys(failing), wanted)]
+    keys, firsts, pair_of = np.unique(setup.pair_keys(failing), True, True)
+
+    depths, gaps = np.zeros(len(keys)), np.full(len(keys), np.inf)
+    np.fmax.at(depths, pair_of, np.where(failing["kind"] <= OVERLAP, failing["depth"], 0))
+    np.minimum.at(gaps, pair_of, np.where(failing["kind"] == NEAR, failing["distance"], 0))
+    depths, gaps = depths * (1 + _MARGIN), gaps * (1 - _MARGIN)
+    needs_ignoring = np.bincount(pair_of, _is_unforgivable(report, failing, depths[pair_of]))
+
+    texts = {}
+    has_clearance = setup.clearances(failing[firsts]) > 0
+    for pair, (key, record) in enumerate(zip(keys.tolist(), failing[firsts], strict=True)):
+        settings: dict[str, Any] = {}
+        if needs_ignoring[pair]:
+            settings["ignore"] = True
+        elif depths[pair] > 0:
+            settings["tolerance"] = _length(depths[pair], math.ceil, setup)
+        if has_clearance[pair] and not needs_ignoring[pair]:
+            settings["clearance"] = gaps[pair] and _length(gaps[pair], math.floor, setup)
+        rule = Rule(_side(record["a"], setup), _side(record["b"], setup), **settings)
+        is_untried = "tolerance" in settings and report._snapshot is None
+        texts[key] = as_toml(rule) + _IF_TOO_DEEP * is_untried
+    return [texts.get(key, "") for key in wanted.tolist()]
+
+
+def _is_unforgivable(report: Report, failing: Records, tolerances: Floats) -> Mask:
+    """Tell which findings no tolerance or clearance would pass. With the meshes, that is tried."""
+    kind = failing["kind"]
+    is_measured = (kind == OVERLAP) & failing["converged"] & (failing["depth"] > 0)
+    lasts: Mask = ((kind <= OVERLAP) & ~is_measured) | (failing["must_stay_apart"] & (kind < NEAR))
+    if report._snapshot is not None:
+        rows = np.flatnonzero(is_measured & ~lasts)
+        pose, a, b = (failing[field][rows] for field in ("pose", "a", "b"))
+        parts = report._snapshot.native()
+        again = _core.findings(parts, None, pose, a, b, tolerances[rows], False, 0)
+        lasts[rows] = again["kind"] != TOUCH
+    return lasts
+
+
+def _side(part: int, setup: Setup) -> Side:
+    """A name that was numbered to make it unique may go to another part in the next export."""
+    name, identifier = setup.names[part], setup.unique_ids[part]
+    pattern = f"id={identifier}" if identifier and re.search(r"#\d+$", name) else name
+    return Only(pattern) if part in setup.parents else pattern
+
+
+def _length(value: float, rounded: Callable[[float], int], setup: Setup) -> float | str:
+    """Write two digits, with a unit if the parts have one that can be named."""
+    unit = None
+    if setup.units and "*" not in setup.units:
+        value, unit = readable(value, setup.units)
+    exponent = math.floor(math.log10(value)) - 1
+    number = float(f"{rounded(value / 10.0**exponent)}e{exponent}")
+    return f"{number:g} {unit}" if unit else number
