@@ -4,7 +4,7 @@ Start from `Mesh(vertices, faces)`, `load_mesh(path)` for one body, or `load_sce
 assembly. `mesh.at(matrix)` places a mesh, at one pose or at a stack of them. Then ask:
 
 - of an assembly: `check`, which gives a `Report`;
-- of two things: `collides`, `distance`, `penetration`, `intersections`;
+- of two things: `collides`, `distance`, `penetration`, `separation`, `intersections`;
 - of motion between poses: `sweep`; and of a robot from `load_robot(path)`, its own methods;
 - of rays and points: `raycast`, `closest_points`, `contains`, `signed_distance`;
 - of balls and characters: `collide_spheres`, `collide_capsules`, `sweep_spheres`, `sweep_capsules`.
@@ -36,7 +36,7 @@ from octcollide.queries.capsules import (
     collide_spheres,
     sphere_contacts,
 )
-from octcollide.queries.depth import Penetration, penetration
+from octcollide.queries.depth import Penetration, Separation, penetration, separation
 from octcollide.queries.motion import Sweep, sweep
 from octcollide.queries.overlap import overlap
 from octcollide.queries.pairs import (
@@ -85,6 +85,7 @@ __all__ = [
     "Rule",
     "Scene",
     "SceneObject",
+    "Separation",
     "Sweep",
     "SweepHits",
     "Target",
@@ -112,6 +113,7 @@ __all__ = [
     "raycast_all",
     "raycast_any",
     "self_intersections",
+    "separation",
     "set_threads",
     "shapes",
     "show",

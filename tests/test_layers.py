@@ -36,6 +36,7 @@ C_LAYERS = [
     "depth",
     "motion",
     "clash",
+    "separation",
     "python",
 ]
 

@@ -102,3 +102,8 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
         judge_depth(&f, rules, a, b, worker);
     return f;
 }
+
+bool oc_bodies_clash(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    int64_t kind = oc_judge_pair(&(oc_check_rules){.tolerance = -1}, a, b, worker).kind;
+    return kind != OC_NO_FINDING && kind < OC_TOUCH;
+}

@@ -19,6 +19,7 @@ typedef enum {
     OC_DERIVED_FACE_FRAMES,
     OC_DERIVED_PROXIES,
     OC_DERIVED_SAGS,
+    OC_DERIVED_CONVEXITY,
     OC_DERIVED_KINDS
 } oc_derived_kind;
 

@@ -8,25 +8,35 @@
 typedef struct {
     const oc_mesh *mesh;
     oc_vec direction, frame_direction;
-    double level, frame_level;
+    double error, level, frame_level;
+    bool wants_farthest;
+    int32_t vertex;
     oc_worker *worker;
 } search;
 
-static int32_t search_leaf(const search *s, uint32_t first_slot, uint32_t count) {
-    int32_t best = -1;
-    double most = s->level;
+static void set_level(search *s, double level) {
+    const oc_tree *tree = &s->mesh->tree;
+    s->level = level;
+    s->frame_level = (level - s->error - oc_dot(s->direction, tree->origin)) * tree->scale;
+}
+
+static void search_leaf(search *s, uint32_t first_slot, uint32_t count) {
+    int32_t best = s->vertex;
+    double most = s->wants_farthest ? s->level : s->level - s->error;
     for (uint32_t slot = first_slot; slot < first_slot + count; slot++)
         for (int corner = 0; corner < 3; corner++) {
             int32_t vertex = s->mesh->faces[slot].vertex[corner];
             double height = oc_dot(s->direction, s->mesh->vertices[vertex]);
-            best = height >= most ? vertex : best;
+            bool wins_tie = (uint32_t)vertex < (uint32_t)best;
+            best = (height > most) | ((height == most) & wins_tie) ? vertex : best;
             most = oc_max(most, height);
         }
-    return best;
+    if (best != s->vertex) set_level(s, most);
+    s->vertex = best;
 }
 
 /* The child that reaches farthest goes first. */
-static int32_t search_node(const search *s, const oc_node *node) {
+static void search_node(search *s, const oc_node *node) {
     oc_vec d = s->frame_direction;
     const float *x = d.x > 0 ? node->high[0] : node->low[0],
                 *y = d.y > 0 ? node->high[1] : node->low[1],
@@ -42,27 +52,40 @@ static int32_t search_node(const search *s, const oc_node *node) {
         unsigned best = 0;
         for (unsigned i = 1; i < count; i++)
             best = heights[i] > heights[best] ? i : best;
+        if (heights[best] < s->frame_level) return;
         uint32_t child = node->child[lanes[best]], leaf_size = node->leaf_size[lanes[best]];
-        int32_t vertex = leaf_size ? search_leaf(s, child, leaf_size)
-                                   : search_node(s, &s->mesh->tree.nodes[child]);
-        if (vertex >= 0) return vertex;
+        if (leaf_size)
+            search_leaf(s, child, leaf_size);
+        else
+            search_node(s, &s->mesh->tree.nodes[child]);
+        if (s->vertex >= 0 && !s->wants_farthest) return;
         heights[best] = heights[--count];
         lanes[best] = lanes[count];
     }
-    return -1;
+}
+
+static int32_t find_vertex(const oc_mesh *mesh, oc_vec direction, double level, bool wants_farthest,
+                           oc_worker *worker) {
+    if (!mesh->face_count) return -1;
+    const oc_tree *tree = &mesh->tree;
+    search s = {mesh,
+                direction,
+                oc_apply(&tree->axes, direction),
+                HEIGHT_ERROR * oc_dot(oc_abs(direction), oc_splat(1)) *
+                    (oc_magnitude(tree->origin) + 1 / tree->scale),
+                .wants_farthest = wants_farthest,
+                .vertex = -1,
+                .worker = worker};
+    set_level(&s, level);
+    search_node(&s, tree->nodes);
+    return s.vertex;
 }
 
 int32_t oc_find_vertex_past(const oc_mesh *mesh, oc_vec direction, double level,
                             oc_worker *worker) {
-    if (!mesh->face_count) return -1;
-    const oc_tree *tree = &mesh->tree;
-    level -= HEIGHT_ERROR * oc_dot(oc_abs(direction), oc_splat(1)) *
-             (oc_magnitude(tree->origin) + 1 / tree->scale);
-    search s = {mesh,
-                direction,
-                oc_apply(&tree->axes, direction),
-                level,
-                (level - oc_dot(direction, tree->origin)) * tree->scale,
-                worker};
-    return search_node(&s, tree->nodes);
+    return find_vertex(mesh, direction, level, false, worker);
+}
+
+int32_t oc_support_vertex(const oc_mesh *mesh, oc_vec direction, oc_worker *worker) {
+    return find_vertex(mesh, direction, -INFINITY, true, worker);
 }

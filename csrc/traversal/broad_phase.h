@@ -17,3 +17,8 @@ struct oc_body_pair_visitor {
  * alone. Returns false if the visitor ended the walk or its worker failed. */
 bool oc_walk_body_pairs(const oc_target *a, const oc_target *b, size_t pose,
                         oc_body_pair_visitor *visitor);
+
+/* The same for two posed targets, as if `a` were translated by `shift`. The visitor gets the bodies
+ * where they stand, and its limit must cover the rounding of the shift. */
+bool oc_walk_posed_body_pairs(const oc_posed_target *a, oc_vec shift, const oc_posed_target *b,
+                              oc_body_pair_visitor *visitor);

@@ -1,10 +1,15 @@
-"""How deeply two targets overlap."""
+"""How deeply two targets overlap, and the move that frees them."""
 
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from octcollide import _core
 from octcollide.queries.result import Flags, Indices, Numbers, Result, Vectors, result
 from octcollide.scene.targets import Target, native_pair
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 @result
@@ -56,3 +61,57 @@ def penetration(a: Target, b: Target) -> Penetration:
     """
     first, second = native_pair(a, b)
     return Penetration._of(_core.penetration(first, second))
+
+
+@result
+class Separation(Result):
+    """A move of the first target that frees it from the second, at each pose.
+
+    Attributes
+    ----------
+    move : (3,)
+        A translation in the world: place the target at ``transform(move) @ matrix``. Zero if the
+        two do not overlap.
+    distance : float
+        Its length.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+    >>> way_out = oc.separation(cube.at(oc.transform([1.5, 0, 0])), cube)
+    >>> way_out.move.round(9), round(way_out.distance, 9)
+    (array([0.5, 0. , 0. ]), 0.5)
+    """
+
+    _truth = ".distance"
+
+    move: Vectors
+    distance: Numbers
+
+
+def separation(a: Target, b: Target, *, direction: ArrayLike | None = None) -> Separation:
+    """Find a translation of `a` after which it no longer overlaps `b`, at one pose or at many.
+
+    The move is tested before it is returned: `check` finds no clash after it. So it bounds from
+    above what `penetration` bounds from below. For two convex solids it is within 1% of the
+    shortest move, and otherwise it is the shortest that a search finds. A scene moves as one. Only
+    the end of the move is free, not the way there.
+
+    Parameters
+    ----------
+    direction : (3,) or (N, 3), optional
+        Give the least move along this, which may have any length but zero.
+
+    Examples
+    --------
+    >>> import octcollide as oc
+    >>> plate = oc.Mesh(*oc.shapes.box([-4, -4, 0], [4, 4, 1]))
+    >>> rod = oc.Mesh(*oc.shapes.box([0, 0, -2], [1, 1, 6]))
+    >>> oc.separation(rod, plate).move.round(9)
+    array([0., 0., 3.])
+    >>> oc.separation(rod, plate, direction=[[1, 0, 0], [0, 0, -1]]).distance.round(9)
+    array([4., 6.])
+    """
+    first, second = native_pair(a, b)
+    return Separation._of(_core.separation(first, second, direction))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from octcollide.queries.capsules import Contacts, PushOut
-from octcollide.queries.depth import Penetration
+from octcollide.queries.depth import Penetration, Separation
 from octcollide.queries.motion import Sweep
 from octcollide.queries.pairs import Distance, Intersections
 from octcollide.queries.rays import AllRayHits, RayHits
@@ -82,6 +82,8 @@ def add_result(
         mark("contact on b", poses, result.point_b)
     elif isinstance(result, PairSamples):
         raise TypeError(f"{name} is a table of pairs, which has no points to draw. Print it.")
+    elif isinstance(result, Separation):
+        raise TypeError(f"{name} is a move, which has no points to draw. Show the moved part.")
     elif isinstance(result, Penetration):
         mark("deepest point", poses_of(result.depth), result.point)
     else:

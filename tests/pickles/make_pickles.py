@@ -36,6 +36,7 @@ def samples():
     yield oc.distance(cube, cube.at(oc.transform([4, 4, 3])))
     yield oc.intersections(cube, oc.Mesh([[0.25, 1, 1], [0.75, 1, 3], [0.25, 1, 3]]))
     yield oc.penetration(cube, peg)
+    yield oc.separation(peg, cube)
 
     scene = oc.Scene("mm")
     scene.add("wall", cube)

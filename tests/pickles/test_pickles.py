@@ -61,6 +61,7 @@ EXPECTED = {
     "Distance": {"distance": 3, "point_a": [2, 2, 2], "point_b": [4, 4, 3]},
     "Intersections": {"coplanar": [False], "segment": [[[0.25, 1, 2], [0.5, 1, 2]]]},
     "Penetration": {"depth": 0.25, "converged": True, "object_a": 0, "object_b": 0},
+    "Separation": {"move": [0.25, 0, 0], "distance": 0.25},
     "Scene": {
         "units": "mm",
         "names": ["wall", "cart"],

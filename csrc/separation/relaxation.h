@@ -1,0 +1,18 @@
+/* A guess at a freeing move, from the planes of the faces that are in contact. */
+#pragma once
+
+#include "separation/moved_pairs.h"
+
+#define OC_RELAXATION_ROUNDS 16
+
+typedef struct {
+    int count;
+    oc_halfspace planes[OC_RELAXATION_ROUNDS]; /* that the move was made to clear */
+    oc_vec move;                /* the shortest that clears them, or all but the last */
+    oc_triangle first_faces[2]; /* the deepest pair at the start, if there is a plane */
+} oc_relaxation;
+
+/* Each round finds the pair of faces that is deepest along their normals, and moves to clear it and
+ * all earlier ones but for `slack`. That finds pockets too small for any search of directions, as
+ * where a pin is off the centre of its bore. The planes and the move are relative to `from`. */
+oc_relaxation oc_relax(const oc_mover *mover, oc_vec from, double slack);
