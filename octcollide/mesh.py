@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from octcollide._base.manifolds import Solid
+    from octcollide._base.sources import Axis, SourceFile
     from octcollide.view import View
-    from octcollide.view.drawing import Axis
 
 Split = Literal["adaptive", "regular"]
 
@@ -133,6 +133,7 @@ class Mesh(_core.Placement):
         "_is_float32",
         "_manifold",
         "_native",
+        "_sources",
         "_split",
     )
 
@@ -182,6 +183,7 @@ class Mesh(_core.Placement):
         deflection: float | None,
     ) -> None:
         refuse_vtk_layout(faces)
+        self._sources: tuple[SourceFile, ...] = ()
         self._is_float32: bool = is_float32
         self._deflection: float | None = deflection
         self._declared_solid: bool | None = None if solid is None else bool(solid)
@@ -263,7 +265,7 @@ class Mesh(_core.Placement):
         """
         return _core.placed(Body, self, matrix) or Body(self, matrix)
 
-    def show(self, *, octree: bool | int | None = None, up: Axis = "z") -> View:
+    def show(self, *, octree: bool | int | None = None, up: Axis | None = None) -> View:
         """Draw the mesh, as `octcollide.show` does.
 
         Examples
@@ -321,11 +323,13 @@ class Mesh(_core.Placement):
             "split": self._split,
             "float32": self._is_float32,
             "deflection": self._deflection,
+            "sources": self._sources,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         source = state.get("float32", False), state.get("deflection")
         self._build(state["vertices"], state["faces"], state["solid"], state["split"], *source)
+        self._sources = state.get("sources", ())
 
 
 class Body(_core.Placement):

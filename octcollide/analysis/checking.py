@@ -190,7 +190,7 @@ def report_of(
     )
     if volumes:
         measure_volumes(records, parts)
-    return Report._of(records, setup, parts, motion)
+    return Report._of(records, setup, parts, motion, background)
 
 
 def _common_units(scene: Resolved, other: Resolved | None) -> str | None:

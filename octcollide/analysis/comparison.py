@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 import numpy as np
 
 from octcollide.analysis.findings import Findings
-from octcollide.analysis.formats import summary, text_format
+from octcollide.analysis.formats import files, summary, text_format
 from octcollide.analysis.records import (
     ACCURACY,
     NEAR,
@@ -23,6 +23,9 @@ from octcollide.matrices import Integers
 from octcollide.scene.snapshot import STILL
 
 if TYPE_CHECKING:
+    import os
+
+    from octcollide.analysis.report import Report
     from octcollide.matrices import Floats
 
 
@@ -62,6 +65,9 @@ class Comparison:
     unchanged: Findings
     resolved: Findings
 
+    # The later report, for its parts. Pickles do not hold it.
+    _later: ClassVar[Report | None] = None
+
     @property
     def ok(self) -> bool:
         """Whether nothing that fails the later report is new or worse.
@@ -73,11 +79,32 @@ class Comparison:
             return False
         return later.passes(self.new._records) and later.passes(self.worse._records)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an ``.html`` page that marks each finding new, worse, unchanged or resolved.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import octcollide as oc
+        >>> cube = oc.Mesh(*oc.shapes.box(0, 2))
+        >>> before = oc.check(cube.at(oc.transform([1.75, 0, 0])), cube)
+        >>> changes = oc.check(cube.at(oc.transform([1.5, 0, 0])), cube).compare(before)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     changes.save(pathlib.Path(folder, "changes.html"))
+        """
+        files.save_comparison(self, path)
+
+    def _groups(self) -> dict[str, Findings]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def __getstate__(self) -> dict[str, Findings]:
+        return self._groups()
+
     def __bool__(self) -> NoReturn:
         raise TypeError("Comparison has no truth value: use .ok.")
 
     def _summary(self) -> text_format.Summary:
-        groups = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        groups = self._groups()
         return summary.of_changes(self.ok, **{k: (v._records, v._setup) for k, v in groups.items()})
 
     def __repr__(self) -> str:
@@ -87,7 +114,7 @@ class Comparison:
         return text_format.as_html(self._summary())
 
 
-def compare(later: Findings, earlier: Findings) -> Comparison:
+def compare(later: Report, earlier: Findings) -> Comparison:
     """Compare the findings of two whole reports."""
     now, then = later._records, earlier._records
     keys_now, keys_then = _shared_pair_keys(later, earlier)
@@ -111,12 +138,14 @@ def compare(later: Findings, earlier: Findings) -> Comparison:
     is_resolved = after < 0
     lasts = ~is_resolved
     is_resolved[lasts] = earlier._setup.fails(then)[lasts] & ~later._setup.fails(now)[after[lasts]]
-    return Comparison(
+    changes = Comparison(
         new=later[~is_known],
         worse=later[is_worse],
         unchanged=later[is_known & ~is_worse],
         resolved=earlier[is_resolved],
     )
+    object.__setattr__(changes, "_later", later)
+    return changes
 
 
 def _shared_pair_keys(*reports: Findings) -> list[Integers]:

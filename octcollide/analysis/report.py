@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from octcollide._base.lengths import Tolerance
+    from octcollide._base.sources import Axis
+    from octcollide.analysis.background import Background
     from octcollide.analysis.comparison import Comparison
     from octcollide.analysis.rules.rule import Rule
     from octcollide.scene.motion import Motion
     from octcollide.scene.snapshot import Snapshot
     from octcollide.view import View
-    from octcollide.view.drawing import Axis
 
 
 class Report(Findings):
@@ -47,6 +48,7 @@ class Report(Findings):
     # hold them.
     _snapshot: Snapshot[str] | None = None
     _motion: Motion | None = None
+    _background: Background | None = None
 
     @classmethod
     def _of(
@@ -55,10 +57,12 @@ class Report(Findings):
         setup: Setup,
         snapshot: Snapshot[str] | None = None,
         motion: Motion | None = None,
+        background: Background | None = None,
     ) -> Self:
         self = super()._of(records, setup)
         self._snapshot = snapshot
         self._motion = motion
+        self._background = background
         return self
 
     @property
@@ -156,7 +160,7 @@ class Report(Findings):
         """
         files.save(self, path)
 
-    def show(self, *, up: Axis = "z", pose: float | None = None) -> View:
+    def show(self, *, up: Axis | None = None, pose: float | None = None) -> View:
         """Draw the parts at fault in colour, the rest as ghosts, and a dot at each contact.
 
         The arguments are those of `octcollide.show`. A report from a file has no meshes to draw.

@@ -2,8 +2,9 @@
 
 import argparse
 
+from octcollide._base.sources import AXES
 from octcollide.analysis import Rule, check, load_report
-from octcollide.analysis.formats.files import require_savable
+from octcollide.analysis.formats.files import is_page, require_savable
 from octcollide.analysis.rules.files import read_rules
 from octcollide.cli import robots
 from octcollide.cli.inputs import lengths_in_doubt, load, missing_units
@@ -83,6 +84,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="save the report as .json, .csv or .html; may be repeated",
     )
+    parser.add_argument(
+        "--up",
+        type=str.lower,
+        choices=AXES,
+        metavar="AXIS",
+        help="x, y or z: which way is up in pictures (default: as the files state, or else z)",
+    )
     robots.add_options(parser, with_path=True)
 
 
@@ -112,9 +120,11 @@ def run(arguments: argparse.Namespace) -> int:
         doubts = [_lone_part(scene, other), None if arguments.units else missing_units(stated)]
         doubts += lengths_in_doubt(arguments, scene, other)
         report = check(scene, other, **options)
+    if arguments.up and report._background is not None:
+        report._background = report._background._replace(up=arguments.up)
     verdict = report if baseline is None else report.compare(baseline)
     for path in arguments.output:
-        report.save(path)
+        (verdict if is_page(path) else report).save(path)
     show(str(verdict))
     warn(*doubts)
     return PASSED if verdict.ok else FAILED

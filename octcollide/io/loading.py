@@ -245,6 +245,8 @@ def _read_files(file: File, options: Options) -> list[tuple[str, Model]]:
     unpacker = archives.Unpacker(formats.TYPES)
     for member in unpacker.files(file):
         model = formats.read(dataclasses.replace(member, options=options))
+        sources = (("" if member.path is None else member.path.name, model.up),)
+        model = model._replace(provenance=model.provenance._replace(sources=sources))
         models.append((member.label, archives.placed(model, member)))
         objects += len(model.rows)
         try:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import trimesh
     from numpy.typing import NDArray
 
+    from octcollide._base.sources import Axis
     from octcollide.mesh import MeshLike
     from octcollide.scene.graph import Row
 
@@ -53,6 +54,7 @@ class Model(NamedTuple):
     units: frozenset[str]
     provenance: Provenance = Provenance()
     knows_bodies: bool = False  # whether the reader has done all that `split_bodies` asks
+    up: Axis | None = None  # where the file states it
 
     @staticmethod
     def of_scene(scene: trimesh.Scene) -> Model:

@@ -21,6 +21,7 @@ from octcollide.robots.linkage import LONE_OBSTACLE
 from octcollide.scene.frames import FrameList
 from octcollide.scene.graph import lock
 from octcollide.scene.ignoring import read_ignore
+from octcollide.scene.metadata import Provenance
 from octcollide.scene.motion import Motion, moving_parts
 from octcollide.scene.pair_scope import index_of
 from octcollide.scene.snapshot import Snapshot, common_pose_count
@@ -45,6 +46,7 @@ def check_path(
     path: ArrayLike,
     obstacles: Resolved | None,
     base: Floats | None,
+    file_name: str,
     **options: Any,
 ) -> Report:
     """The robot's own pairs are one job and its obstacles another, as their clearances differ."""
@@ -55,6 +57,7 @@ def check_path(
     clearance = read_length(options["clearance"], "clearance", "m")
     self_clearance = read_length(options["self_clearance"], "self_clearance", "m")
     robot = linkage.scene(path, base, "path")
+    robot._provenance = Provenance(sources=((file_name, None),))
     positions = np.array(path, float)
     root = linkage.frames[0]._replace(kind="fixed", matrix=IDENTITY if base is None else base)
     frames = FrameList((root, *linkage.frames[1:]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import operator
+import os
 from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal
@@ -28,7 +29,6 @@ from octcollide.scene.part_finder import PartFinder
 from octcollide.scene.targets import resolve, units_of
 
 if TYPE_CHECKING:
-    import os
     from collections.abc import Iterable
     from concurrent.futures import Executor
 
@@ -84,22 +84,27 @@ class Robot:
     _linkage: Linkage
     _limits: Floats
     _warnings: tuple[str, ...]
+    _file_name: str
     _native: _core.Kinematics
 
     def __init__(self) -> None:
         raise TypeError("Get a Robot from load_robot().")
 
     @staticmethod
-    def _of(name: str, linkage: Linkage, limits: Floats, warnings: tuple[str, ...]) -> Robot:
+    def _of(
+        name: str, linkage: Linkage, limits: Floats, warnings: tuple[str, ...], file_name: str
+    ) -> Robot:
         robot = object.__new__(Robot)
-        robot._fill(name, linkage, limits, warnings)
+        robot._fill(name, linkage, limits, warnings, file_name)
         return robot
 
-    def _fill(self, name: str, linkage: Linkage, limits: Floats, warnings: tuple[str, ...]) -> None:
+    def _fill(
+        self, name: str, linkage: Linkage, limits: Floats, warnings: tuple[str, ...], file_name: str
+    ) -> None:
         limits = np.array(limits)
         limits.flags.writeable = False
         vars(self).update(_name=name, _linkage=linkage, _limits=limits, _warnings=warnings)
-        vars(self).update(_native=linkage.native)
+        vars(self).update(_native=linkage.native, _file_name=file_name)
 
     @cached_property
     def joints(self) -> list[str]:
@@ -388,6 +393,7 @@ class Robot:
             self._columns(path, "path"),
             None if obstacles is None else _in_metres(obstacles),
             _checked(base),
+            file_name=self._file_name,
             self_clearance=self_clearance,
             tolerance=tolerance,
             clearance=clearance,
@@ -432,7 +438,7 @@ class Robot:
         return self.at(np.zeros(len(self.joints)))
 
     def _with(self, linkage: Linkage) -> Robot:
-        return Robot._of(self._name, linkage, self._limits, self._warnings)
+        return Robot._of(self._name, linkage, self._limits, self._warnings, self._file_name)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Robot cannot be changed; attach() and ignoring() make new ones.")
@@ -452,6 +458,7 @@ class Robot:
             "name": self._name,
             "limits": self._limits,
             "warnings": self._warnings,
+            "file_name": self._file_name,
             "linkage": linkage,
         }
 
@@ -466,7 +473,8 @@ class Robot:
             ),
             "parts": tuple(MovingPart(*row) for row in stored["parts"]),
         }
-        self._fill(state["name"], Linkage(**stored | rows), state["limits"], state["warnings"])
+        linkage, file_name = Linkage(**stored | rows), state.get("file_name", "")
+        self._fill(state["name"], linkage, state["limits"], state["warnings"], file_name)
 
 
 def load_robot(
@@ -508,7 +516,9 @@ def load_robot(
     from octcollide.robots.urdf import read_description  # It loads lxml.
 
     found = read_description(path, srdf=srdf, packages=packages, geometry=geometry)
-    return Robot._of(found.name, linkage_of(found), found.limits, found.warnings)
+    return Robot._of(
+        found.name, linkage_of(found), found.limits, found.warnings, os.path.basename(path)
+    )
 
 
 def _checked(base: ArrayLike | None) -> Floats | None:

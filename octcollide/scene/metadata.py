@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from octcollide._base.name_index import NameIndex
 from octcollide._base.names import no_match, suggestion
+from octcollide._base.sources import SourceFile
 from octcollide._base.wording import some_of
 from octcollide.scene.georeferences import Georeference
 
@@ -39,6 +40,7 @@ class Provenance(NamedTuple):
     left_out: tuple[str, ...] = ()  # sentences on what is never loaded, such as a building's spaces
     drawn_in: tuple[str, ...] = ()  # the declared units, where a reader converts from them
     georeferences: tuple[Georeference, ...] = ()  # of each building model
+    sources: tuple[SourceFile, ...] = ()
 
 
 NO_METADATA = Metadata()

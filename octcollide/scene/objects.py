@@ -37,11 +37,11 @@ if TYPE_CHECKING:
     import trimesh
     from numpy.typing import ArrayLike
 
+    from octcollide._base.sources import Axis
     from octcollide.matrices import Floats
     from octcollide.mesh import MeshLike
     from octcollide.scene.snapshot import Snapshot
     from octcollide.view import View
-    from octcollide.view.drawing import Axis
 
 __all__ = ["Scene", "SceneObject"]
 
@@ -422,10 +422,12 @@ class Scene:
         """
         parts = self._snapshot.checked()
         _refuse_stacks(zip(parts.names, parts.matrices, strict=True), "merged")
-        return merge(parts)
+        mesh = merge(parts)
+        mesh._sources = self._provenance.sources
+        return mesh
 
     def show(
-        self, *, octree: bool | int | None = None, up: Axis = "z", pose: int | None = None
+        self, *, octree: bool | int | None = None, up: Axis | None = None, pose: int | None = None
     ) -> View:
         """Draw the scene, as `octcollide.show` does.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +12,9 @@ from octcollide import shapes
 from octcollide.scene.snapshot import STILL, common_pose_count
 
 if TYPE_CHECKING:
+    from octcollide._base.sources import Axis
     from octcollide.matrices import Floats, Integers
     from octcollide.mesh import Mesh
-
-Axis = Literal["x", "y", "z"]
 
 
 def printable(text: str) -> str:

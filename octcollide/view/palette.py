@@ -26,6 +26,8 @@ AMBER = _rgba("E69F00")
 GREEN = _rgba("009E73")
 PURPLE = _rgba("CC79A7")
 SKY = _rgba("56B4E9")
+MAGENTA = _rgba("C4008F")
+SLATE = _rgba("6B7785")
 INK = _rgba("1F2933")
 GHOST = _rgba("9AA5B1", 0.16)
 SERIES = (VERMILION, BLUE, GREEN, AMBER, PURPLE, SKY)
@@ -38,6 +40,11 @@ SEE_THROUGH = 0.35
 def faded(color: Floats, opacity: float = SEE_THROUGH) -> Floats:
     """Give the same colour with another opacity."""
     return np.append(color[:3], opacity)
+
+
+def packed(color: Floats) -> int:
+    """Give a colour as 0xRRGGBB."""
+    return int.from_bytes(bytes(round(255 * share) for share in color[:3].tolist()))
 
 
 def read_color(value: object, name: str) -> Floats:

@@ -55,19 +55,6 @@ def add_faults(drawing: Drawing, report: Report, first_part: int) -> None:
     drawing.marks.append(Marks("contacts", faults["point"][:, None], poses, palette.INK))
 
 
-def worst_time(report: Report) -> float | None:
-    """Give the time of the worst fault between parts that move, if there is one.
-
-    Contacts between poses have no depth to rank them by, so it is the first of those.
-    """
-    faults = _faults(report)
-    moving = faults[faults["pose"] != STILL]
-    if not len(moving):
-        return None
-    between = is_between_poses(moving)
-    return float(moments.of(moving[between] if between[0] else moving[:1]).min())
-
-
 def add_notes(drawing: Drawing, report: Report) -> None:
     """Describe the worst faults at the drawing's pose."""
     faults, setup = _faults(report), report._setup

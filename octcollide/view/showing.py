@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from octcollide._base import paths
+from octcollide._base.sources import AXES, Axis, SourceFile, up_axis
 from octcollide._base.wording import counted
 from octcollide.analysis.report import Report
 from octcollide.queries.result import Result
 from octcollide.robots.robot import Robot
+from octcollide.scene.sources import sources_of
 from octcollide.scene.targets import is_target
 from octcollide.view import moments, palette, reports, results, shapes, still, widget
-from octcollide.view.drawing import Axis, Drawing
+from octcollide.view.drawing import Drawing
 from octcollide.view.extra import require
 
 if TYPE_CHECKING:
     import os
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from numpy.typing import ArrayLike
 
@@ -93,7 +95,7 @@ def show(
     spheres: tuple[ArrayLike, ArrayLike] | None = None,
     capsules: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
     colors: Sequence[object] | None = None,
-    up: Axis = "z",
+    up: Axis | None = None,
     pose: float | None = None,
 ) -> View:
     """Draw targets, the results of queries and reports together. It needs the extra ``view``.
@@ -112,8 +114,9 @@ def show(
     colors : list, optional
         For each item a Matplotlib colour, or None for the usual. A target may have a list of one
         for each pose.
-    up : {"z", "y", "x"}
-        The axis that points up. For glTF and three.js it is ``"y"``.
+    up : {"z", "y", "x"}, optional
+        The axis that points up. By default it is the one that the items' files state, which for
+        glTF is ``"y"``, or else ``"z"``.
     pose : int or float, optional
         The pose that a picture shows, and the slider starts at. By default it is a report's worst,
         or the first at which a result has something to draw, or 0. With a continuous report it may
@@ -128,7 +131,9 @@ def show(
     <View of 2 parts at 2 poses: display it in a notebook, or save it as .html or .png>
     """
     require("matplotlib")
-    if up not in ("x", "y", "z"):
+    if up is None:
+        up = up_axis(source for item in items for source in _sources(item))
+    elif up not in AXES:
         raise ValueError(f"up is {up!r}; it must be 'x', 'y' or 'z'.")
     drawing = Drawing(up)
     shades = _read_colors(colors, len(items), drawing)
@@ -169,6 +174,12 @@ def show(
     view = object.__new__(View)
     view._drawing = drawing
     return view
+
+
+def _sources(item: object) -> Iterable[SourceFile]:
+    if isinstance(item, Report) and item._background is not None:
+        return [("", item._background.up)]
+    return sources_of(item)
 
 
 def _require_target(item: Target | Robot, name: str) -> Target:
@@ -225,7 +236,7 @@ def _read_pose(pose: float, drawing: Drawing, has_steps: bool) -> float:
 
 
 def _starting_pose(drawing: Drawing, checks: list[Report], asked: float | None) -> int:
-    for time in asked, *map(reports.worst_time, checks):
+    for time in asked, *map(moments.worst, checks):
         if time is not None:
             return int(drawing.poses_at(np.array(time)))
     marked = (marks.poses[marks.poses >= 0] for marks in drawing.marks)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import html
 import itertools
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,6 +41,18 @@ _PLACE_BADGES = """setTimeout(async () => {
   K3DInstance.resizeHelper();
   K3DInstance.render(true);
 }, 20);"""
+
+# k3d's page says nothing if it cannot draw. This goes before the script that starts it.
+_CANVAS_HOLDER = '<div id="canvasTarget"></div>'
+_EXPLAIN_BLANK_PAGE = """
+<p id="no-view" style="font: 16px sans-serif; margin: 2em">
+This 3D view needs a browser with JavaScript and WebGL 2 turned on.</p>
+<script>{
+  const context = document.createElement("canvas").getContext("webgl2");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  if (context) document.getElementById("no-view").remove();
+  else window.require = () => {};
+}</script>"""
 
 
 def as_plot(drawing: Drawing) -> Any:
@@ -82,7 +95,7 @@ def as_plot(drawing: Drawing) -> Any:
 def as_annotated_plot(drawing: Drawing) -> Any:
     """Make a new plot with the title and the notes, which show through all else."""
     k3d, plot = require("k3d"), as_plot(drawing)
-    style = {"is_html": True, "color": packed(palette.INK), "group": "notes", "size": 0.8}
+    style = {"is_html": True, "color": palette.packed(palette.INK), "group": "notes", "size": 0.8}
     near = np.clip(drawing.pose + np.arange(-1, 2), 0, (drawing.pose_count or 1) - 1).tolist()
     at_the_pose = _series(drawing, near, lambda pose: pose == drawing.pose)
     for number, note in enumerate(drawing.notes, 1):
@@ -107,17 +120,15 @@ def as_annotated_plot(drawing: Drawing) -> Any:
 
 def as_page(drawing: Drawing) -> str:
     """Give an HTML document that holds k3d itself."""
-    with closing(as_annotated_plot(drawing)) as plot:
-        return plot_as_html(plot, _PLACE_BADGES)
-
-
-def plot_as_html(plot: Any, script: str) -> str:
-    """Give a plot as an HTML document that also runs `script`."""
-    return str(plot.get_snapshot(_COMPRESSION, additional_js_code=script))
+    with _closing(as_annotated_plot(drawing)) as plot:
+        page = str(plot.get_snapshot(_COMPRESSION, additional_js_code=_PLACE_BADGES))
+    title = f"<title>{html.escape(drawing.title or '3D view')}</title>"
+    page = re.sub("<title>.*?</title>", lambda _: title, page, count=1)
+    return page.replace(_CANVAS_HOLDER, _CANVAS_HOLDER + _EXPLAIN_BLANK_PAGE, 1)
 
 
 @contextlib.contextmanager
-def closing(plot: Any) -> Iterator[Any]:
+def _closing(plot: Any) -> Iterator[Any]:
     """Close a plot and its objects afterwards."""
     try:
         yield plot
@@ -150,14 +161,14 @@ def _part(k3d: Any, drawing: Drawing, part: Part, number: int, origin: Floats) -
     _place(drawing, drawn, part.matrix, center, origin)
     colors = part.color.reshape(-1, 4)
     poses = _ends_of_runs(colors)
-    drawn.color = _series(drawing, poses, lambda pose: packed(colors[pose]))
+    drawn.color = _series(drawing, poses, lambda pose: palette.packed(colors[pose]))
     # Light passes a near and a far wall here, where a still picture shows only the near one.
     drawn.opacity = _series(drawing, poses, lambda pose: 1 - float(np.sqrt(1 - colors[pose, 3])))
     return drawn
 
 
 def _capsules(k3d: Any, drawing: Drawing, capsules: Capsules, origin: Floats) -> Any:
-    poses, style = range(len(capsules.starts)), {"color": packed(capsules.color)}
+    poses, style = range(len(capsules.starts)), {"color": palette.packed(capsules.color)}
     if np.array_equal(capsules.starts, capsules.ends):
         return k3d.points(
             _series(drawing, poses, lambda pose: _single(capsules.starts[pose] - origin)),
@@ -185,7 +196,7 @@ def _marks(k3d: Any, drawing: Drawing, marks: Marks, size: float, origin: Floats
         drawing, frames, lambda pose: _single(np.resize(frames[pose], shape).reshape(-1, 3))
     )
     blank = np.zeros((shape[0] * shape[1], 3), np.float32)
-    style = {"color": packed(marks.color), "name": printable(marks.name), "group": "marks"}
+    style = {"color": palette.packed(marks.color), "name": printable(marks.name), "group": "marks"}
     if shape[1] == 1:
         drawn = k3d.points(blank, point_size=0.012 * size, shader="mesh", **style)
         drawn.positions = points
@@ -238,8 +249,3 @@ def _series(drawing: Drawing, poses: Iterable[int], value_at: Callable[[int], An
 
 def _single(array: Floats) -> Any:
     return np.ascontiguousarray(array, np.float32)
-
-
-def packed(color: Floats) -> int:
-    """Give a colour as 0xRRGGBB."""
-    return int.from_bytes(bytes(round(255 * share) for share in color[:3].tolist()))

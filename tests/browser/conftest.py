@@ -59,8 +59,17 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def tab(browser):
+def _new_tab(browser):
     context = browser.new_context(viewport={"width": 1100, "height": 700})
     yield Tab(context)
     context.close()
+
+
+@pytest.fixture
+def tab(browser):
+    yield from _new_tab(browser)
+
+
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    yield from _new_tab(browser)

@@ -125,7 +125,7 @@ def test_the_page_gives_a_contact_its_time(passing, cube, tmp_path):
     (row,) = page.xpath("//tr[@class='fails']")
     assert row.get("data-caption").startswith("contact between poses, pose 1.")
     assert float(row[2].get("data-key")) == report[0].time
-    assert report[0].time in json.loads(page.get_element_by_id("pose").get("data-times"))
+    assert report[0].time in json.loads(page.get_element_by_id("model").text)["stops"]
 
 
 def test_the_page_fails_what_only_a_self_clearance_fails(robot, tmp_path):
@@ -133,4 +133,4 @@ def test_the_page_fails_what_only_a_self_clearance_fails(robot, tmp_path):
     page = page_of(report, tmp_path)
     assert page.body.get("class") == "failed"
     assert len(page.xpath("//tr[@class='fails']")) == len(report) == 2
-    assert "too close" in page.get_element_by_id("legend").text_content()
+    assert page.xpath("//tr/@data-is") == ["near", "near"]

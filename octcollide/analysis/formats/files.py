@@ -11,6 +11,7 @@ from octcollide.analysis.formats import csv_format, json_format
 from octcollide.errors import LoadError
 
 if TYPE_CHECKING:
+    from octcollide.analysis.comparison import Comparison
     from octcollide.analysis.records import Records, Setup
     from octcollide.analysis.report import Report
 
@@ -20,6 +21,22 @@ def save(report: Report, path: str | os.PathLike[str]) -> None:
     destination = require_savable(path)
     with replacing(destination) as file:
         _WRITERS[destination.suffix.lower()](report, file)
+
+
+def save_comparison(changes: Comparison, path: str | os.PathLike[str]) -> None:
+    destination = as_path(path)
+    if not is_page(destination):
+        raise ValueError(
+            f"A comparison cannot be saved as {str(destination)!r}; the name must end in .html. "
+            "For other formats, save the later report."
+        )
+    require_writable(destination)
+    with replacing(destination) as file:
+        _write_html(changes, file)
+
+
+def is_page(path: str | os.PathLike[str]) -> bool:
+    return as_path(path).suffix.lower() == ".html"
 
 
 def load(path: str | os.PathLike[str]) -> tuple[Records, Setup]:
@@ -49,10 +66,10 @@ def _write_json(report: Report, file: TextIO) -> None:
     json_format.write(report._records, report._setup, file)
 
 
-def _write_html(report: Report, file: TextIO) -> None:
+def _write_html(subject: Report | Comparison, file: TextIO) -> None:
     from octcollide.view import page
 
-    file.write(page.render(report))
+    file.write(page.render(subject))
 
 
 _WRITERS = {".csv": csv_format.write, ".json": _write_json, ".html": _write_html}

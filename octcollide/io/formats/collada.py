@@ -1,4 +1,4 @@
-"""COLLADA (DAE): one object per node. Materials are never looked at, nor is the up axis."""
+"""COLLADA (DAE): one object per node. Materials are never looked at, and no axis is turned."""
 
 from __future__ import annotations
 
@@ -16,19 +16,23 @@ from octcollide.io.model import Model, Surface
 from octcollide.matrices import IDENTITY, transform
 
 if TYPE_CHECKING:
+    from octcollide._base.sources import Axis
     from octcollide.io.file import File
     from octcollide.io.markup import Element
     from octcollide.matrices import Floats
 
 # How many numbers each kind of transform holds.
 _TRANSFORMS = {"matrix": 16, "translate": 3, "rotate": 4, "scale": 3, "lookat": 9, "skew": 7}
+_UP_AXES: dict[str, Axis] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 
 
 def read(file: File) -> Model:
     root = markup.parse_xml(file.data)
     if markup.tag(root) != "COLLADA":
         raise ContentError(f"it is XML of the kind <{markup.tag(root)}>, not <COLLADA>.")
-    return Model(hierarchy.expand(_Reader(root, file.stem).roots()), frozenset([_units(root)]))
+    rows = hierarchy.expand(_Reader(root, file.stem).roots())
+    up = _UP_AXES.get(root.findtext("{*}asset/{*}up_axis", "Y_UP").strip())
+    return Model(rows, frozenset([_units(root)]), up=up)
 
 
 def _units(root: Element) -> str:

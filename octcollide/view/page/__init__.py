@@ -1,4 +1,4 @@
-"""A report's HTML page. Only the 3D view on it needs k3d and Matplotlib."""
+"""The HTML page of a report or a comparison. Only the view on it needs the extra."""
 
 from octcollide.view.page.rendering import render
 

@@ -15,6 +15,7 @@ from octcollide.io.model import Model
 from octcollide.matrices import IDENTITY, transform
 
 if TYPE_CHECKING:
+    from octcollide._base.sources import Axis
     from octcollide.io.file import File
     from octcollide.io.formats.gltf.document import Json
     from octcollide.io.model import Surface
@@ -65,7 +66,13 @@ class _Reader:
                 ]
             else:
                 node.mesh = mesh
-        return Model(hierarchy.expand(roots), frozenset(self._units))
+        return Model(hierarchy.expand(roots), frozenset(self._units), up=self._up())
+
+    def _up(self) -> Axis | None:
+        """The standard has y up, but trimesh writes whatever axes it is given."""
+        asset = self._document.json.get("asset")
+        generator = asset.get("generator") if isinstance(asset, dict) else None
+        return None if "trimesh" in str(generator) else "y"
 
     def _node(self, index: int) -> Node:
         self._document.item("nodes", index)

@@ -88,7 +88,7 @@ def read(file: File) -> Model:
         drawn_in=(canonical(f"{document.metres!r} * m"),),
         georeferences=(frames.georeference(document, file.label),),
     )
-    return Model(rows.rows, frozenset({"m"}), provenance, knows_bodies=True)
+    return Model(rows.rows, frozenset({"m"}), provenance, knows_bodies=True, up="z")
 
 
 def _is_element(product: Entity) -> bool:
