@@ -22,7 +22,12 @@ CLAIMS = {
         "ball in a ring: vertex rays say True, collides False",
     ],
     "2-octree-level": ["Every ball is above the level in all of them: True"],
-    "3-clash-check": ["Failed: 4 clashes", "0 new, 0 worse, 3 unchanged, 1 resolved"],
+    "3-clash-check": [
+        "Failed: 4 clashes",
+        "0 new, 0 worse, 3 unchanged, 1 resolved",
+        "left out 1 pair +Its hole is drilled at assembly",
+        r"Move it by \[0. 0. 2.\] mm.\nPassed: no clashes",
+    ],
     "4-robot-arm": [
         "0 of 11 samples collide",
         r"starting at pose 5\.\d+ with forearm and rod",
