@@ -41,7 +41,13 @@ C_LAYERS = [
 ]
 
 # `.show()`, `.plot()` and saving a page import the pictures, but only once they are called.
-MAY_IMPORT_VIEW = {"mesh", "scene.objects", "analysis.report", "analysis.formats.files"}
+MAY_IMPORT_VIEW = {
+    "mesh",
+    "scene.objects",
+    "analysis.report",
+    "analysis.formats.files",
+    "analysis.formats.bcf_format",
+}
 
 
 def name_of(path):
@@ -123,7 +129,7 @@ def test_only_the_modules_that_draw_reports_import_the_analysis(imports):
         user for user, used, _ in imports if (top_of(user), top_of(used)) == ("view", "analysis")
     }
     users = {user for user in users if not user.startswith("view.page.")}
-    assert users == {"view.chart", "view.moments", "view.reports", "view.showing"}
+    assert users == {"view.chart", "view.close_up", "view.moments", "view.reports", "view.showing"}
 
 
 def test_c_includes_only_from_its_own_folder_and_earlier_ones(includes):

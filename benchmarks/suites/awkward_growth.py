@@ -5,6 +5,9 @@ octcollide alone, with each input at three sizes:
 - `check` of cubes 0.2 wide with one pipe, 100 long and turned at random, for each 100 of them. The
   space grows with their number. Every cube that a pipe's axis passes through must be reported.
 - `check` of a bundle of parallel diagonal pipes, which must find nothing.
+- `check` of cubes in pairs, in groups of ten, with a rule for each 25 of them: patterns that start
+  with `*`, tolerances of many sizes, groups, and clearances as wide as the scene. It must find the
+  clashes that no rule accepts, and the gaps that a rule asks about.
 - One sphere of radius 0.3 dropped on a flat unit terrain, which must stop at that height.
 - `penetration` of an open fan against its copy, which must give no positive depth.
 - `self_intersections` of a cylinder whose caps are fans, which must find none.
@@ -40,6 +43,7 @@ def run(effort: Effort) -> Iterator[Table]:
     cases = {
         "check, cubes among diagonal pipes": (_cubes_and_pipes, (1_000, 10_000, 100_000)),
         "check, pipes in a diagonal bundle": (_bundle, (200, 2_000, 20_000)),
+        "check, parts with a rule for each 25": (_ruled, (1_000, 10_000, 100_000)),
         "sweep_spheres, faces of a terrain": (_terrain, (100_000, 1_000_000, 10_000_000)),
         "penetration, faces of an open fan": (_fan, (128, 256, 510)),
         "self_intersections, faces of a cylinder": (_cylinder, (2_000, 8_000, 32_000)),
@@ -106,6 +110,31 @@ def _unit_square(faces: int) -> oc.Mesh:
     corners = np.arange(side * side, dtype=np.int32).reshape(side, side)[:-1, :-1].reshape(-1, 1)
     steps = np.array([0, side, side + 1, 0, side + 1, 1], np.int32)
     return oc.Mesh(vertices, (corners + steps).reshape(-1, 3))
+
+
+def _ruled(count: int) -> Job:
+    cube, scene, groups = oc.Mesh(*oc.shapes.box(0, 1)), oc.Scene(), count // 10
+    side = isqrt(groups) + 1
+    for i in range(groups):
+        group = scene.add(f"unit {i}", matrix=oc.transform([i % side * 3, i // side * 3, 0]))
+        for k in range(10):  # Only the first two overlap.
+            place = oc.transform([0, 0, 2 * k - 1.1 * (k == 1)])
+            scene.add(f"cube {k} of unit {i}.", cube, place, parent=group)
+    rules, ruled = [], range(0, groups - 9, 10)
+    for i in ruled:
+        rules += [
+            oc.Rule(f"* of unit {i}.", tolerance=0.11 + i / groups / 4),
+            oc.Rule(f"cube 0 of unit {i + 1}.", "cube 1 *", tolerance=0.2),
+            oc.Rule(f"unit {i + 2}", within=True, ignore=True),
+            oc.Rule(f"cube 9 of unit {i + 3}.", "cube 9 of unit 4.", clearance=9 * side),
+        ]
+    expected = groups - 3 * len(ruled), len(ruled)
+
+    def fault(report: oc.Report) -> str | None:
+        found = len(report.clashes), int((report.kind == "near").sum())
+        return None if found == expected else f"the clashes and gaps are {found}, not {expected}"
+
+    return timed(oc.check, scene, rules=rules, progress=False), fault
 
 
 def _terrain(faces: int) -> Job:

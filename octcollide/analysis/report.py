@@ -143,7 +143,7 @@ class Report(Findings):
         return comparison.compare(self, earlier)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a ``.csv``, ``.json`` or ``.html`` file, whole or not at all.
+        """Write a ``.csv``, ``.json``, ``.html`` or ``.bcf`` file, whole or not at all.
 
         `load_report` reads the JSON back.
 

@@ -82,7 +82,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="OUT",
-        help="save the report as .json, .csv or .html; may be repeated",
+        help="save the report as .json, .csv, .html or .bcf; may be repeated",
     )
     parser.add_argument(
         "--up",

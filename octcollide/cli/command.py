@@ -42,7 +42,7 @@ def _run(arguments: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         complain("Interrupted.")
         return INTERRUPTED
-    except (ValueError, OSError, MemoryError) as error:
+    except (ValueError, OSError, MemoryError, ImportError) as error:
         complain(f"octcollide: error: {_one_line(error)}")
         return BAD_INPUT
     except Exception:  # Python would exit with 1, which a script takes for a failed check.

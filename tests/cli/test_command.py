@@ -8,7 +8,7 @@ import pytest
 import trimesh
 
 import octcollide as oc
-from octcollide import cli, shapes
+from octcollide import cli, samples, shapes
 from octcollide.cli import demo
 
 
@@ -354,3 +354,30 @@ def test_a_bare_length_beside_a_millimetre_step_file_is_spelled_out(data, option
     assert cli.main(["check", str(path), *options.split()]) == 1
     notes = " ".join(capsys.readouterr().err.split())
     assert note in notes and "0.01mm" in notes if note else not notes
+
+
+def test_rules_come_from_files_and_from_ignore_within(files, capsys):
+    (files / "rules.toml").write_text('[[rule]]\na = "block"\ntolerance = 0.3\nreason = "A fit."')
+    assert (
+        run("check clash.obj --rules rules.toml"),
+        run("check deeper.obj --rules rules.toml"),
+    ) == (0, 1)
+    assert "A fit." in capsys.readouterr().out
+    samples.gearbox().to_trimesh().export("gearbox.glb")
+    assert run("check gearbox.glb --tolerance auto --ignore-within frame") == 1
+    assert run("check gearbox.glb --tolerance auto --ignore-within frame --ignore-within *put") == 0
+    (files / "rules.toml").write_text('[[rule]]\na = "block"\ndepth = 0.3')
+    assert run("check clash.obj --rules rules.toml") == 2
+    assert "in rule 1, the key 'depth' is unknown" in capsys.readouterr().err
+
+
+def test_volumes_are_shown_if_asked_for(capsys):
+    assert run("check clash.obj --units mm --volumes") == 1
+    assert " 9 mm3 " in capsys.readouterr().out
+
+
+def test_a_missing_extra_is_named_before_any_work(monkeypatch, capsys):
+    monkeypatch.delitem(sys.modules, "octcollide.analysis.formats.bcf_format", raising=False)
+    monkeypatch.setitem(sys.modules, "bcf.v2", None)
+    assert run("check missing.obj -o topics.bcf") == 2
+    assert "pip install bcf-client" in capsys.readouterr().err

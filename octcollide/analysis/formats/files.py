@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -51,13 +52,15 @@ def load(path: str | os.PathLike[str]) -> tuple[Records, Setup]:
 
 
 def require_savable(path: str | os.PathLike[str]) -> Path:
-    """Refuse a path that names no format or has no folder, as can be known before any work."""
+    """Refuse a path that cannot be written to, as far as that can be known before any work."""
     destination = as_path(path)
     if destination.suffix.lower() not in _WRITERS:
         raise ValueError(
             f"A report cannot be saved as {str(destination)!r}; the name must end in .csv, .json "
-            "or .html."
+            "or .html, or in .bcf for a BIM viewer."
         )
+    if destination.suffix.lower() == ".bcf":
+        importlib.import_module("octcollide.analysis.formats.bcf_format")  # It needs an extra.
     require_writable(destination)
     return destination
 
@@ -72,4 +75,15 @@ def _write_html(subject: Report | Comparison, file: TextIO) -> None:
     file.write(page.render(subject))
 
 
-_WRITERS = {".csv": csv_format.write, ".json": _write_json, ".html": _write_html}
+def _write_bcf(report: Report, file: TextIO) -> None:
+    from octcollide.analysis.formats import bcf_format
+
+    file.buffer.write(bcf_format.as_bytes(report))
+
+
+_WRITERS = {
+    ".bcf": _write_bcf,
+    ".csv": csv_format.write,
+    ".json": _write_json,
+    ".html": _write_html,
+}

@@ -59,7 +59,7 @@ def block_as_html(block: Block) -> str:
     return _html_table(block) if isinstance(block, Table) else f"<p>{escaped(block)}</p>"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Spell out line breaks, terminal codes and the like, which a name may hold."""
     if text.isprintable():
         return text
@@ -73,14 +73,14 @@ def _is_harmless(character: str) -> bool:
 
 def _wrapped(text: str) -> list[str]:
     return textwrap.wrap(
-        _printable(text), _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False
+        printable(text), _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False
     )
 
 
 def _aligned(table: Table) -> list[str]:
     columns = []
     for cells in zip(table.headings, *table.rows, strict=True):
-        texts = [_printable(cell) for cell in cells]
+        texts = [printable(cell) for cell in cells]
         width = max(map(len, texts))
         pad = str.rjust if cells[0] in table.numeric else str.ljust
         columns.append([pad(text, width) for text in texts])
@@ -88,7 +88,7 @@ def _aligned(table: Table) -> list[str]:
 
 
 def escaped(text: str) -> str:
-    return html.escape(_printable(text))
+    return html.escape(printable(text))
 
 
 def _html_table(table: Table) -> str:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.mesh import Body, Mesh
-from octcollide.queries.overlap import overlap
+from octcollide.mesh import Body
 from octcollide.queries.pairs import intersections
 from octcollide.queries.points import closest_points
+from octcollide.view.close_up import shared_volume
 
 if TYPE_CHECKING:
     from octcollide.matrices import Floats
@@ -38,7 +38,7 @@ class Overlaps:
         if faces > self._faces_left:
             return {"skipped": True}
         self._faces_left -= faces
-        shared = _shared_volume(a, b)
+        shared = shared_volume(a, b)
         points = intersections(a, b).segment.reshape(-1, 3) if shared is None else shared.vertices
         if len(points) > self._points_left:
             return {"skipped": True}
@@ -47,14 +47,6 @@ class Overlaps:
         if shared is None:
             return {"curves": stored} if len(points) else {}
         return {"volume": {"vertices": stored, "faces": self._arrays.add(shared.faces, "u4")}}
-
-
-def _shared_volume(a: Body, b: Body) -> Mesh | None:
-    try:
-        shared = overlap(a, b)
-    except (ValueError, ImportError):  # A part is open, or manifold3d is not installed.
-        return None
-    return shared if shared._face_count else None
 
 
 def measurement(a: Body, b: Body, point: Floats) -> dict[str, Any]:
