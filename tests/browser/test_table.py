@@ -1,4 +1,4 @@
-"""The table on a page. These reports have been pickled or lose their view, so they open quickly."""
+"""The table on a page. These pages are saved without a view, so that they open quickly."""
 
 import pickle
 import sys
@@ -121,6 +121,26 @@ def test_rows_are_grouped(page):
     page.locator("#findings td", has_text="rotor 9").click()
     page.keyboard.press("ArrowDown")
     assert "rotor 10" in page.locator("tr[aria-current]").inner_text()
+
+
+def test_a_long_table_grows_as_it_is_read_and_filters_reach_all_of_it(open_page):
+    scene, cube = oc.Scene(), oc.Mesh(*oc.shapes.box(0, 2))
+    for i in range(451):
+        scene.add(f"link {i}", cube, oc.transform([1.5 * i, 0, 0]))
+    page = open_page(oc.check(scene))
+    rows = page.locator("#findings tbody tr")
+    assert rows.count() == 200
+    rows.last.locator(".kind").click()
+    page.keyboard.press("ArrowDown")
+    assert page.locator("tr[aria-current] .part").all_inner_texts() == ["link 200", "link 201"]
+    page.get_by_label("Filter by part name").fill("450")
+    assert second_parts(page) == ["link 450"]
+    page.get_by_label("Filter by part name").fill("")
+    for last in 199, 399, 449:
+        rows.nth(last).scroll_into_view_if_needed()
+    assert rows.count() == 450
+    page.get_by_label("Group").select_option("by repeated pair")
+    assert groups(page) == [("link 0 and link 1", "450 clashes, up to 0.5")]
 
 
 def test_the_filters_and_the_table_agree_after_going_back(page):

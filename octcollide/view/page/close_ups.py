@@ -35,7 +35,7 @@ class Overlaps:
     def between(self, a: Body, b: Body, point: Floats) -> dict[str, Any]:
         """Give a `volume`, or `curves`, with `point` as their origin; or say it was `skipped`."""
         faces = max(a._mesh._face_count + b._mesh._face_count, _LEAST_FACES_CHARGED)
-        if faces > self._faces_left:
+        if faces > self._faces_left or self._points_left < _MOST_POINTS_STORED // 20:
             return {"skipped": True}
         self._faces_left -= faces
         shared = shared_volume(a, b)

@@ -3,6 +3,7 @@
 
 const CONTROLS = ["name", "state", "kind", "tag", "grouping"];
 const MOST_ROWS_UNFOLDED = 30; // With more, groups start folded.
+const LINES_AT_A_TIME = 200; // Laying out thousands takes seconds, so the rest wait for scrolling.
 
 class FindingsTable {
   chosen = null;
@@ -13,6 +14,10 @@ class FindingsTable {
   #body = document.querySelector("#findings tbody");
   #sorted;
   #groups = null;
+  #lines = []; // The elements of the headings and the rows that are not folded away.
+  #endWatcher = new IntersectionObserver((entries) => {
+    if (entries.at(-1).isIntersecting) this.#extendTo(this.#body.rows.length + LINES_AT_A_TIME);
+  });
   #openGroups = new Map(); // By key, for those that were opened or folded on purpose.
 
   constructor() {
@@ -21,6 +26,7 @@ class FindingsTable {
     for (const id of CONTROLS) byId(id).value = history.state?.[id] ?? "";
     byId("filters").hidden = false;
     this.#filter();
+    this.#body.className = "ready";
   }
 
   choose(row) {
@@ -71,6 +77,7 @@ class FindingsTable {
       else if (row) this.choose(row);
       else if (button) this.#toggle(button);
     });
+    addEventListener("beforeprint", () => this.#extendTo(Infinity));
     // The keys work wherever the focus is, unless a control there has its own use for them.
     document.addEventListener("keydown", (event) => {
       const { key, target } = event;
@@ -94,17 +101,18 @@ class FindingsTable {
 
   #moveTo(row) {
     if (!row) return;
-    if (!row.element.isConnected) {
+    if (!this.#lines.includes(row.element)) {
       this.#openGroups.set(this.#groups.find((group) => group.rows.includes(row)).key, true);
-      this.#fill();
+      this.#fill(this.#body.rows.length);
     }
+    this.#extendTo(this.#lines.indexOf(row.element) + 1);
     row.element.focus();
     this.choose(row);
   }
 
   #toggle({ value, ariaExpanded }) {
     this.#openGroups.set(value, ariaExpanded !== "true");
-    this.#fill();
+    this.#fill(this.#body.rows.length);
     [...this.#body.querySelectorAll(".group button")].find((each) => each.value === value).focus();
   }
 
@@ -142,11 +150,12 @@ class FindingsTable {
     const noun = this.#groups?.length === 1 ? "group" : "groups";
     const groups = this.#groups ? `, in ${number(this.#groups)} ${noun}` : "";
     byId("count").textContent = `${number(kept)} of ${number(this.rows)}${groups}`;
-    this.#fill();
+    this.#fill(0);
+    this.#body.closest(".scrolling").scrollTop = 0;
     this.choose(kept.includes(this.chosen) ? this.chosen : null);
   }
 
-  #fill() {
+  #fill(leastLines) {
     const elementsOf = (rows) => rows.map((row) => row.element);
     const linesOf = (group) => {
       const startsOpen =
@@ -154,7 +163,15 @@ class FindingsTable {
       const isOpen = this.#openGroups.get(group.key) ?? startsOpen;
       return [headingRow(group, isOpen), ...(isOpen ? elementsOf(group.rows) : [])];
     };
-    this.#body.replaceChildren(...(this.#groups?.flatMap(linesOf) ?? elementsOf(this.shown)));
+    this.#lines = this.#groups?.flatMap(linesOf) ?? elementsOf(this.shown);
+    this.#body.replaceChildren();
+    this.#extendTo(Math.max(leastLines, LINES_AT_A_TIME));
+  }
+
+  #extendTo(count) {
+    this.#body.append(...this.#lines.slice(this.#body.rows.length, count));
+    this.#endWatcher.disconnect();
+    if (this.#body.rows.length < this.#lines.length) this.#endWatcher.observe(this.#body.lastChild);
   }
 }
 
