@@ -139,9 +139,10 @@ def test_volumes_and_what_rules_forgave_are_shown(row, page_of):
     require_module("manifold3d")
     rule = oc.Rule("a", "b", tolerance=0.3, reason="<b>press fit")
     scene = row({"a": 0, "b": 1.75, "c": 9, "d": 10.5})
-    page = page_of(oc.check(scene, rules=[rule], volumes=True))
-    assert dict(zip(*table(page)[:2], strict=True))["volume"] == "2 mm3"
-    assert "forgave 1 pair, up to 0.25 mm deep<b>press fit" in page.text_content()
+    report = oc.check(scene, rules=[rule], volumes=True)
+    for page in page_of(report), page_of(report.compare(report)):
+        assert dict(zip(*table(page)[:2], strict=True))["volume"] == "2 mm3"
+        assert "forgave 1 pair, up to 0.25 mm deep<b>press fit" in page.text_content()
 
 
 def test_a_finding_belongs_to_the_lowest_subassembly_of_several_pairs(page_of):

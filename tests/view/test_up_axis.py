@@ -35,6 +35,11 @@ def test_gltf_has_y_up_in_all_that_comes_of_it(level, cube):
     assert {up_of(item.show(up="z")) for item in (scene, mesh, report)} == {"z"}
 
 
+def test_a_real_level_lies_flat(data):
+    level = oc.load_mesh(data / "level.glb")
+    assert up_of(level.show()) == "xyz"[(level.bounds[1] - level.bounds[0]).argmin()]
+
+
 def test_a_body_that_was_stood_on_another_axis_states_none(level):
     y_to_z = [[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]]
     assert up_of(oc.show(oc.load_mesh(level).at(y_to_z))) == "z"

@@ -42,6 +42,11 @@ def render(subject: Report | Comparison) -> str:
         report, rows = subject, listing.of_report(subject)
     summary, files = subject._summary(), _files(report._background)
     lead, details = _split(summary.blocks)
+    sections = {"Summary": details}
+    if subject is not report:
+        own = report._summary()
+        unsaid = [block for block in own.blocks if block not in lead]
+        sections["The later report alone"] = [own.verdict, *unsaid]
     view, notes = viewer.as_html(report, rows)
     if len(rows.records) < rows.total:
         notes.append(
@@ -67,7 +72,7 @@ def render(subject: Report | Comparison) -> str:
         lead="\n".join(paragraphs),
         findings=findings,
         view=view,
-        details=_details(details) if details else "",
+        details="\n".join(_section(*each) for each in sections.items() if each[1]),
     )
 
 
@@ -98,6 +103,6 @@ def _split(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
     return blocks[: start - is_introduced], blocks[start - is_introduced :]
 
 
-def _details(blocks: list[Block]) -> str:
+def _section(heading: str, blocks: list[Block]) -> str:
     content = "\n".join(map(text_format.block_as_html, blocks))
-    return f'<section id="summary" class="scrolling">\n<h2>Summary</h2>\n{content}\n</section>'
+    return f'<section class="scrolling">\n<h2>{heading}</h2>\n{content}\n</section>'
