@@ -6,8 +6,13 @@
 #include "depth/penetration.h"
 #include "depth/surface_depth.h"
 #include "depth/tolerance.h"
+#include "query/collides.h"
 #include "query/distance.h"
 #include "solid/shells.h"
+
+/* In rounding tolerances. The depth search falls short by at most 1% and one of them, so it cannot
+ * take an overlap this deep for a touch. */
+#define PLAIN_CLASH 2.5
 
 const oc_finding oc_no_finding = {.kind = OC_NO_FINDING,
                                   .distance = INFINITY,
@@ -104,6 +109,11 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
 }
 
 bool oc_bodies_clash(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    double tolerance = oc_rounding_tolerance(a, b);
+    double plain = PLAIN_CLASH * oc_max(tolerance, 8 * oc_arithmetic_noise(a, b));
+    if (oc_bodies_collide(a, b, 0, worker) &&
+        oc_find_deepest_point(a, b, plain, 2 * plain, tolerance, worker).depth > plain)
+        return true;
     int64_t kind = oc_judge_pair(&(oc_check_rules){.tolerance = -1}, a, b, worker).kind;
     return kind != OC_NO_FINDING && kind < OC_TOUCH;
 }

@@ -29,5 +29,5 @@ oc_finding oc_judge_pair(const oc_check_rules *rules, const oc_body *a, const oc
                          oc_worker *worker);
 
 /* Whether oc_judge_pair finds a duplicate, contained or overlapping pair, under the tolerance of
- * rounding. */
+ * rounding. It does not measure a depth that is plainly greater. */
 bool oc_bodies_clash(const oc_body *a, const oc_body *b, oc_worker *worker);

@@ -35,6 +35,20 @@ static void search_leaf(search *s, uint32_t first_slot, uint32_t count) {
     s->vertex = best;
 }
 
+/* A bound on the height of a child: the part of the direction along its slab's normal is bounded by
+ * the slab, and the rest by its box. Near the top of a curved surface the box alone rules out
+ * little. The slab's float32 padding covers the rounding here. */
+static double height_by_slab(const search *s, const oc_node *node, unsigned lane) {
+    const oc_tree *tree = &s->mesh->tree;
+    const oc_slabs *slabs = &tree->slabs[node - tree->nodes];
+    oc_vec normal = oc_slab_normal(slabs, lane);
+    double along = oc_dot(s->frame_direction, normal);
+    oc_vec rest = oc_along(s->frame_direction, normal, -along);
+    oc_aabb box = oc_child_aabb(node, lane);
+    return along * (along > 0 ? slabs->high[lane] : slabs->low[lane]) +
+           oc_dot(rest, oc_aabb_center(box)) + oc_dot(oc_abs(rest), oc_aabb_half_size(box));
+}
+
 /* The child that reaches farthest goes first. */
 static void search_node(search *s, const oc_node *node) {
     oc_vec d = s->frame_direction;
@@ -56,7 +70,7 @@ static void search_node(search *s, const oc_node *node) {
         uint32_t child = node->child[lanes[best]], leaf_size = node->leaf_size[lanes[best]];
         if (leaf_size)
             search_leaf(s, child, leaf_size);
-        else
+        else if (!(height_by_slab(s, node, lanes[best]) < s->frame_level))
             search_node(s, &s->mesh->tree.nodes[child]);
         if (s->vertex >= 0 && !s->wants_farthest) return;
         heights[best] = heights[--count];

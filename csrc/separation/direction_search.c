@@ -4,6 +4,8 @@
  * is projected on them. */
 #include "separation/direction_search.h"
 
+#include "depth/penetration.h"
+#include "depth/tolerance.h"
 #include "separation/hulls.h"
 #include "separation/line_search.h"
 #include "separation/relaxation.h"
@@ -20,23 +22,25 @@
 #define GOOD_GAIN 1e-3
 #define LEAST_GAIN 1e-9
 
-/* The hulls' direction, those of a relaxation, two faces' edges, two bodies' axes, and a cube's. */
-#define MOST_DIRECTIONS (1 + (1 + OC_RELAXATION_ROUNDS) + 12 + 12 + 26)
+/* The hulls' direction, those of the relaxations, two faces' edges, two bodies' axes, and a cube's.
+ */
+#define MOST_DIRECTIONS (1 + (3 + OC_RELAXATION_ROUNDS) + 12 + 12 + 26)
 
 typedef struct {
     const oc_mover *mover;
     double slack;
+    double least; /* no move is free that is shorter */
     oc_vec tried[MOST_DIRECTIONS];
     int tried_count;
-    oc_exit exits[KEPT_EXITS]; /* nearest first */
+    oc_way_out exits[KEPT_EXITS]; /* nearest first */
 } search;
 
-static oc_exit exit_along(const oc_mover *mover, oc_vec direction, double latest) {
-    return (oc_exit){direction,
-                     oc_first_free_place(mover, (oc_line){.direction = direction}, 0, latest)};
+static oc_way_out exit_along(const search *s, oc_vec direction, double latest) {
+    return (oc_way_out){direction, oc_first_free_place(s->mover, (oc_line){.direction = direction},
+                                                       s->least, latest)};
 }
 
-static bool is_nearer(const oc_exit *exit, const oc_exit *other) {
+static bool is_nearer(const oc_way_out *exit, const oc_way_out *other) {
     return exit->parting.time < (1 - LEAST_GAIN) * other->parting.time;
 }
 
@@ -45,7 +49,7 @@ static bool are_alike(oc_vec u, oc_vec v) {
 }
 
 /* Of exits through one plane only the nearest is kept, as they would all descend to one place. */
-static void keep_exit(search *s, oc_exit exit) {
+static void keep_exit(search *s, oc_way_out exit) {
     int place = 0;
     while (place < KEPT_EXITS - 1 &&
            !are_alike(s->exits[place].parting.beyond.normal, exit.parting.beyond.normal))
@@ -64,7 +68,7 @@ static void try_direction(search *s, oc_vec direction) {
     s->tried[s->tried_count++] = direction;
     double latest =
         oc_min(PROMISING * s->exits[0].parting.time, s->exits[KEPT_EXITS - 1].parting.time);
-    keep_exit(s, exit_along(s->mover, direction, latest));
+    keep_exit(s, exit_along(s, direction, latest));
 }
 
 static void try_both_ways(search *s, oc_vec direction) {
@@ -72,10 +76,22 @@ static void try_both_ways(search *s, oc_vec direction) {
     try_direction(s, oc_negate(direction));
 }
 
+/* Where no faces cross they may coincide, and then each search from the origin would go through all
+ * of them. No move shorter than the depth is free. A power of two hides how that varies with the
+ * trees. */
+static double short_of_depth(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    double depth = oc_bodies_penetration(a, b, oc_rounding_tolerance(a, b), worker).depth;
+    return depth > 0 ? ldexp(0.5, ilogb(0.7 * depth)) : 0;
+}
+
 /* A part that is held on all sides slides out along its own edges or axes. */
 static void try_likely_directions(search *s, const oc_body *a, const oc_body *b) {
-    oc_relaxation relaxed = oc_relax(s->mover, oc_splat(0), s->slack);
+    oc_relaxation relaxed = oc_relax(s->mover, oc_splat(0), OC_PLANES_OF_EITHER, s->slack);
+    if (relaxed.count == 0) s->least = short_of_depth(a, b, s->mover->worker);
     try_direction(s, relaxed.move);
+    for (oc_plane_source source = OC_PLANES_OF_A; relaxed.count && source <= OC_PLANES_OF_B;
+         source++)
+        try_direction(s, oc_relax(s->mover, oc_splat(0), source, s->slack / 8).move);
     for (int i = 0; i < relaxed.count; i++)
         try_direction(s, relaxed.planes[i].normal);
     for (int i = 0; i < 3; i++) {
@@ -92,7 +108,7 @@ static void try_likely_directions(search *s, const oc_body *a, const oc_body *b)
 
 /* Slides an exit toward the origin, and gives a free move that is no longer. Where the projection
  * is not free, the way back from it to the last free move gives one more plane. */
-static oc_vec descend(const search *s, const oc_exit *exit) {
+static oc_vec descend(const search *s, const oc_way_out *exit) {
     oc_vec clear = oc_scale(exit->direction, exit->parting.time), goal;
     oc_halfspace planes[MOST_PLANES] = {exit->parting.beyond};
     for (int count = 1; oc_shortest_within(planes, count, s->slack, &goal); count++) {
@@ -109,34 +125,36 @@ static oc_vec descend(const search *s, const oc_exit *exit) {
     return clear;
 }
 
-static oc_exit improve(const search *s, oc_exit exit) {
+static oc_way_out improve(const search *s, oc_way_out exit) {
     for (int i = 0; i < MOST_DESCENTS; i++) {
         oc_vec direction = oc_unit(descend(s, &exit));
         if (oc_magnitude(direction) == 0 || are_alike(direction, exit.direction)) break;
         double before = exit.parting.time;
-        oc_exit next = exit_along(s->mover, direction, before);
+        oc_way_out next = exit_along(s, direction, before);
         if (is_nearer(&next, &exit)) exit = next;
         if (exit.parting.time > (1 - GOOD_GAIN) * before) break;
     }
     return exit;
 }
 
-oc_exit oc_find_nearest_exit(const oc_mover *mover, const oc_body *a, const oc_body *b,
-                             double slack) {
+oc_way_out oc_find_nearest_exit(const oc_mover *mover, const oc_body *a, const oc_body *b,
+                                double slack) {
     oc_worker *worker = mover->worker;
     search s = {mover, slack, .tried_count = 0};
     for (int i = 0; i < KEPT_EXITS; i++)
         s.exits[i].parting.time = INFINITY;
-    try_direction(&s, oc_separate_hulls(a, b, worker).direction);
-    if (oc_posed_body_count(mover->a) + oc_posed_body_count(mover->b) == 2 &&
-        oc_is_convex_solid(a->mesh, worker) && oc_is_convex_solid(b->mesh, worker))
-        return s.exits[0];
+    oc_hull_separation hulls = oc_separate_hulls(a, b, worker);
+    bool are_convex = oc_posed_body_count(mover->a) + oc_posed_body_count(mover->b) == 2 &&
+                      oc_is_convex_solid(a->mesh, worker) && oc_is_convex_solid(b->mesh, worker);
+    if (are_convex) s.least = oc_max(0, (1 - 2 * OC_HULL_ACCURACY) * hulls.distance);
+    try_direction(&s, hulls.direction);
+    if (are_convex) return s.exits[0];
 
     try_likely_directions(&s, a, b);
-    oc_exit best = s.exits[0];
+    oc_way_out best = s.exits[0];
     for (int i = 0; i < KEPT_EXITS; i++) {
         if (!(s.exits[i].parting.time < PROMISING * best.parting.time)) break;
-        oc_exit improved = improve(&s, s.exits[i]);
+        oc_way_out improved = improve(&s, s.exits[i]);
         if (is_nearer(&improved, &best)) best = improved;
     }
     return best;

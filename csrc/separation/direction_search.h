@@ -7,9 +7,9 @@
 typedef struct {
     oc_vec direction;
     oc_parting parting;
-} oc_exit;
+} oc_way_out;
 
 /* `a` and `b` are two of the targets' bodies that overlap. The result is never longer than the move
  * that parts their hulls, if they are the only two. Planes may be missed by `slack`. */
-oc_exit oc_find_nearest_exit(const oc_mover *mover, const oc_body *a, const oc_body *b,
-                             double slack);
+oc_way_out oc_find_nearest_exit(const oc_mover *mover, const oc_body *a, const oc_body *b,
+                                double slack);

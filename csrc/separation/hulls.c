@@ -8,10 +8,9 @@
 #include "geometry/predicates.h"
 #include "mesh/vertex_past.h"
 
-/* After so many points, bounds that are within ROUGHLY of each other will do. Two balls about one
+/* After so many points, bounds that agree to OC_HULL_ACCURACY will do. Two balls about one
  * centre, for which all directions tie, get there with about a thousand. */
 #define EXACT_POINTS 256
-#define ROUGHLY 0.005
 #define MOST_POINTS 8192
 
 typedef struct {
@@ -179,7 +178,7 @@ oc_hull_separation oc_separate_hulls(const oc_body *a, const oc_body *b, oc_work
         while (p.points.count < MOST_POINTS && p.best.distance > 0) {
             facet nearest = nearest_facet(&p);
             support point = support_along(&p, nearest.normal);
-            double slack = p.points.count < EXACT_POINTS ? 0 : ROUGHLY * nearest.offset;
+            double slack = p.points.count < EXACT_POINTS ? 0 : OC_HULL_ACCURACY * nearest.offset;
             if (p.best.distance - nearest.offset <= oc_max(slack, noise) || !expand(&p, point))
                 break;
         }

@@ -3,6 +3,8 @@
 
 #include "scene/body.h"
 
+#define OC_HULL_ACCURACY 0.005
+
 typedef struct {
     oc_vec direction;        /* in which `a` moves; unit length */
     double distance;         /* not positive if the hulls only touch, or are apart */
@@ -10,5 +12,5 @@ typedef struct {
 } oc_hull_separation;
 
 /* The distance always suffices. It is the least, or where very many directions nearly tie, within
- * half a percent of it. Both bodies have a face. */
+ * OC_HULL_ACCURACY of it, as a part. Both bodies have a face. */
 oc_hull_separation oc_separate_hulls(const oc_body *a, const oc_body *b, oc_worker *worker);

@@ -19,10 +19,15 @@
 
 #define REMEMBERED_FACES 128
 
+/* A face of one body, against another body. */
 typedef struct {
-    const oc_body *own, *other;
-    uint32_t slot;
+    oc_face_id face;
+    int64_t other; /* 1 more than its object, and negated if it is of `a`; 0 for no key */
 } face_key;
+
+static int key_order(face_key a, face_key b) {
+    return a.other != b.other ? OC_COMPARE(a.other, b.other) : oc_face_order(a.face, b.face);
+}
 
 typedef struct {
     oc_line line;
@@ -30,7 +35,6 @@ typedef struct {
     oc_parting next; /* its time is under `now` until something is found */
     int pairs_found;
     bool are_faces_near;
-    face_key tried[REMEMBERED_FACES];
 } step;
 
 static void keep_latest(step *s, oc_parting parting) {
@@ -74,20 +78,20 @@ static bool is_sunk(const side *of, oc_vec p) {
     return own + oc_closest_on_skin(of->other, p, depth, worker).distance > depth;
 }
 
-static void step_out_of_solid(step *s, const side *of, oc_vec p) {
+static oc_parting way_out_of_solid(const step *s, const side *of, oc_vec p) {
     oc_vec direction = s->line.direction;
     oc_ray_query ray = {p, oc_scale(direction, of->way), 0, INFINITY, OC_SIDE_DOUBLE};
     oc_ray_hit hit;
     oc_raycast(&(oc_group){.bodies = of->other, .count = 1}, &ray, 1, &hit, of->pair->worker);
-    if (of->pair->worker->status != OC_OK) return;
+    if (of->pair->worker->status != OC_OK) return s->next;
     bool is_hit = hit.distance < INFINITY;
     double time = s->now + of->pair->clearance / OC_GRAZING +
                   (is_hit ? hit.distance : STEP_TO_HOLE * oc_body_diagonal(of->other));
     time = oc_max(time, nextafter(s->now, INFINITY));
     oc_vec normal = is_hit ? hit.normal : direction;
     if (oc_dot(normal, direction) < 0) normal = oc_negate(normal);
-    keep_latest(
-        s, (oc_parting){time, {normal, oc_dot(normal, oc_along(s->line.from, direction, time))}});
+    oc_vec move = oc_along(s->line.from, direction, time);
+    return (oc_parting){time, {normal, oc_dot(normal, move)}};
 }
 
 static bool step_past_buried_pieces(void *context, const oc_moved_pair *pair) {
@@ -98,7 +102,7 @@ static bool step_past_buried_pieces(void *context, const oc_moved_pair *pair) {
         for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(pair->worker, 1);
              i++) {
             oc_vec seed = oc_body_vertex(of.own, (size_t)shells->seeds[i]);
-            if (is_sunk(&of, seed)) step_out_of_solid(context, &of, seed);
+            if (is_sunk(&of, seed)) keep_latest(context, way_out_of_solid(context, &of, seed));
         }
     }
     return true;
@@ -106,32 +110,39 @@ static bool step_past_buried_pieces(void *context, const oc_moved_pair *pair) {
 
 static bool are_within_limit(const oc_moved_pair *pair, uint32_t slot_a, uint32_t slot_b) {
     oc_triangle s = oc_body_triangle(&pair->moved, slot_a), t = oc_body_triangle(pair->b, slot_b);
+    if (oc_are_surely_farther(&s, &t, pair->limit)) return false;
     return oc_triangles_intersect(&s, &t) ||
            oc_gap_between_triangles(&s, &t).distance <= pair->limit;
 }
 
+typedef struct {
+    step *step;
+    face_key first;                      /* the lowest that is sunk */
+    face_key not_sunk[REMEMBERED_FACES]; /* since each face is in many pairs */
+} sunk_face_search;
+
 /* Surfaces may cross where their faces only touch, as along a ring of edges, or coincide. A point
  * just behind each such face tells. */
-static bool step_past_sunk_faces(void *context, const oc_moved_pair *pair, uint32_t slot_a,
-                                 uint32_t slot_b) {
-    step *s = context;
+static bool step_past_sunk_face(void *context, const oc_moved_pair *pair, uint32_t slot_a,
+                                uint32_t slot_b) {
+    sunk_face_search *s = context;
     for (int is_a = 0; is_a < 2; is_a++) {
-        face_key key =
-            is_a ? (face_key){pair->a, pair->b, slot_a} : (face_key){pair->b, pair->a, slot_b};
-        face_key *known = &s->tried[(2 * key.slot + (uint32_t)is_a) % REMEMBERED_FACES];
-        if (known->slot == key.slot && known->own == key.own && known->other == key.other) continue;
-
         side of = side_of(pair, is_a);
-        oc_triangle t = oc_body_triangle(of.own, key.slot);
+        uint32_t slot = is_a ? slot_a : slot_b;
+        face_key key = {oc_body_face(of.own, slot), (is_a ? 1 : -1) * (of.other->object + 1)};
+        face_key *known = &s->not_sunk[(2 * slot + (uint32_t)is_a) % REMEMBERED_FACES];
+        if (!key_order(key, *known) || (s->first.other && key_order(key, s->first) >= 0)) continue;
+
+        oc_triangle t = oc_body_triangle(of.own, slot);
         oc_vec p = oc_triangle_centroid(&t);
         if (oc_solid_of(of.own->mesh, pair->worker))
-            p = oc_along(p, oc_outward_normal(of.own, key.slot, pair->worker),
-                         -2 * pair->allowance);
-        if (is_sunk(&of, p)) {
-            if (!are_within_limit(pair, slot_a, slot_b)) continue;
-            step_out_of_solid(s, &of, p);
+            p = oc_along(p, oc_outward_normal(of.own, slot, pair->worker), -2 * pair->allowance);
+        if (!is_sunk(&of, p)) {
+            *known = key;
+        } else if (are_within_limit(pair, slot_a, slot_b)) {
+            s->first = key;
+            s->step->next = way_out_of_solid(s->step, &of, p);
         }
-        *known = key;
     }
     return true;
 }
@@ -140,10 +151,11 @@ static bool step_past_sunk_faces(void *context, const oc_moved_pair *pair, uint3
 static oc_parting step_from(const oc_mover *mover, oc_line line, double now) {
     step s = {line, now, .next.time = -INFINITY};
     oc_vec move = oc_along(line.from, line.direction, now);
-    oc_walk_moved_faces(mover, move, step_past_faces, &s);
+    oc_walk_meeting_faces(mover, move, step_past_faces, &s);
+    if (s.next.time <= now) oc_walk_moved_faces(mover, move, step_past_faces, &s);
     if (s.next.time <= now) oc_walk_moved_bodies(mover, move, step_past_buried_pieces, &s);
     if (s.next.time <= now && s.are_faces_near && mover->fit == OC_MAY_TOUCH)
-        oc_walk_moved_faces(mover, move, step_past_sunk_faces, &s);
+        oc_walk_moved_faces(mover, move, step_past_sunk_face, &(sunk_face_search){.step = &s});
     return s.next;
 }
 

@@ -73,6 +73,7 @@ typedef struct {
     const oc_moved_pair *pair;
     oc_visit_faces *visit;
     void *context;
+    bool must_meet;
 } face_walk;
 
 static bool visit_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
@@ -83,7 +84,7 @@ static bool visit_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b)
 
 static bool walk_faces(void *context, const oc_moved_pair *pair) {
     face_walk *walk = context;
-    walk->base = (oc_pair_visitor){visit_faces, pair->limit, pair->worker};
+    walk->base = (oc_pair_visitor){visit_faces, walk->must_meet ? 0 : pair->limit, pair->worker};
     walk->pair = pair;
     return oc_walk_pair(&pair->moved, pair->b, &walk->base);
 }
@@ -91,6 +92,13 @@ static bool walk_faces(void *context, const oc_moved_pair *pair) {
 bool oc_walk_moved_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit, void *context) {
     return oc_walk_moved_bodies(mover, move, walk_faces,
                                 &(face_walk){.visit = visit, .context = context});
+}
+
+bool oc_walk_meeting_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit,
+                           void *context) {
+    return oc_walk_moved_bodies(
+        mover, move, walk_faces,
+        &(face_walk){.visit = visit, .context = context, .must_meet = true});
 }
 
 /* Where touching is allowed, the face of a solid is drawn back into it. A face that mates with it

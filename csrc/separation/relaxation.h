@@ -5,6 +5,10 @@
 
 #define OC_RELAXATION_ROUNDS 16
 
+/* Whose faces give the planes. A bore's planes hold all of the pin that fits it, but the pin's cut
+ * into the bore. */
+typedef enum { OC_PLANES_OF_EITHER, OC_PLANES_OF_A, OC_PLANES_OF_B } oc_plane_source;
+
 typedef struct {
     int count;
     oc_halfspace planes[OC_RELAXATION_ROUNDS]; /* that the move was made to clear */
@@ -15,4 +19,4 @@ typedef struct {
 /* Each round finds the pair of faces that is deepest along their normals, and moves to clear it and
  * all earlier ones but for `slack`. That finds pockets too small for any search of directions, as
  * where a pin is off the centre of its bore. The planes and the move are relative to `from`. */
-oc_relaxation oc_relax(const oc_mover *mover, oc_vec from, double slack);
+oc_relaxation oc_relax(const oc_mover *mover, oc_vec from, oc_plane_source source, double slack);

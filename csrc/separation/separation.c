@@ -54,20 +54,22 @@ typedef struct {
     double tolerance;
 } problem;
 
-static oc_exit find_exit(const problem *p, const oc_mover *mover, double slack) {
+static oc_way_out find_exit(const problem *p, const oc_mover *mover) {
+    double slack = mover->fit == OC_APART ? p->clash.clearance / 4 : p->clash.allowance;
     if (oc_magnitude(p->direction) == 0)
         return oc_find_nearest_exit(mover, p->clash.a, p->clash.b, slack);
-    return (oc_exit){p->direction,
-                     oc_first_free_place(mover, (oc_line){.direction = p->direction}, 0, INFINITY)};
+    return (oc_way_out){
+        p->direction,
+        oc_first_free_place(mover, (oc_line){.direction = p->direction}, 0, INFINITY)};
 }
 
 /* The move to an exit, or one very near it at which nothing touches. */
-static oc_vec nudged_move(const problem *p, const oc_exit *exit) {
+static oc_vec nudged_move(const problem *p, const oc_way_out *exit) {
     double time = exit->parting.time, most = MOST_NUDGE * p->tolerance;
     oc_vec move = oc_scale(exit->direction, time);
     if (is_without_contact(&p->apart, move)) return move;
     if (oc_magnitude(p->direction) == 0) {
-        oc_vec nudge = oc_relax(&p->apart, move, p->clash.clearance / 4).move;
+        oc_vec nudge = oc_relax(&p->apart, move, OC_PLANES_OF_EITHER, p->clash.clearance / 4).move;
         if (oc_length(nudge) <= most && is_without_contact(&p->apart, oc_add(move, nudge)))
             return oc_add(move, nudge);
     }
@@ -76,23 +78,20 @@ static oc_vec nudged_move(const problem *p, const oc_exit *exit) {
     return time < INFINITY ? oc_scale(exit->direction, time) : move;
 }
 
-static oc_vec find_checked_move(const problem *p) {
-    oc_exit exit = find_exit(p, &p->touching, p->clash.allowance);
-    if (exit.parting.time < INFINITY) {
-        oc_vec move = nudged_move(p, &exit);
-        if (is_without_clash(&p->apart, move)) return move;
-    }
-
-    /* The contacts that were allowed hid a clash, so now none is. Even that leaves a surface a
-     * duplicate of its copy, until it has gone further than the tolerance. */
-    exit = find_exit(p, &p->apart, p->clash.clearance / 4);
+/* Tests the nearest exit. If it still clashes, as a surface does with its copy until it has gone
+ * further than the tolerance, this goes on in growing steps. Returns false if `most_step` is too
+ * short for that, or the worker has failed. */
+static bool find_checked_move(const problem *p, const oc_mover *mover, double most_step,
+                              oc_vec *move) {
+    oc_way_out exit = find_exit(p, mover);
     oc_line line = {.direction = exit.direction};
-    double time = exit.parting.time;
-    for (double step = 2 * p->tolerance; time < INFINITY; step *= 2) {
-        if (is_without_clash(&p->apart, oc_scale(exit.direction, time))) break;
-        time = oc_first_free_place(&p->apart, line, time + step, INFINITY).time;
+    for (double step = 2 * p->tolerance; exit.parting.time < INFINITY; step *= 2) {
+        *move = nudged_move(p, &exit);
+        if (is_without_clash(mover, *move)) return true;
+        if (step > most_step) break;
+        exit.parting = oc_first_free_place(mover, line, exit.parting.time + step, INFINITY);
     }
-    return oc_scale(exit.direction, time);
+    return false;
 }
 
 static oc_vec find_move(const oc_posed_target *a, const oc_posed_target *b, oc_vec direction,
@@ -104,7 +103,12 @@ static oc_vec find_move(const oc_posed_target *a, const oc_posed_target *b, oc_v
         return oc_splat(0);
     p.tolerance = oc_max(oc_rounding_tolerance(p.clash.a, p.clash.b),
                          oc_max(p.clash.clearance / OC_GRAZING, DBL_MIN));
-    return oc_add(find_checked_move(&p), oc_splat(0));
+
+    /* The contacts that are allowed at first may hide a clash. Then none is allowed. */
+    oc_vec move = oc_splat(NAN);
+    if (!find_checked_move(&p, &p.touching, 2 * p.tolerance, &move))
+        find_checked_move(&p, &p.apart, INFINITY, &move);
+    return oc_add(move, oc_splat(0));
 }
 
 oc_separation oc_separate_targets(const oc_target *a, const oc_target *b, size_t pose,

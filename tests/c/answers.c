@@ -14,11 +14,13 @@
 #include "query/self_intersections.h"
 #include "query/sweeps.h"
 #include "query/vertex_rays.h"
+#include "separation/hulls.h"
+#include "separation/separation.h"
 
 const char *const query_names[QUERY_COUNT] = {
-    "collides",   "distance", "intersections", "self-intersections", "vertex rays",
-    "near pairs", "findings", "rays",          "closest points",     "contains",
-    "contacts",   "pushes",   "sweeps"};
+    "collides", "distance",    "intersections", "self-intersections", "vertex rays", "near pairs",
+    "findings", "separations", "rays",          "closest points",     "contains",    "contacts",
+    "pushes",   "sweeps"};
 
 /* The sign of a NaN is the processor's choice. */
 static void mix(uint64_t *hash, double value) {
@@ -95,6 +97,18 @@ static void ask_finding(const question *q, uint64_t *hash, oc_worker *worker) {
     oc_penetration deepest = oc_targets_penetration(q->a, q->b, q->pose, worker);
     mix(hash, deepest.depth);
     mix_place(hash, deepest.point, (oc_face_id){deepest.object_a, deepest.object_b});
+}
+
+static void ask_separations(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_vec directions[2] = {oc_splat(0), q->probe_count ? q->probes[0].direction : oc_xyz(1, 2, 3)};
+    for (int i = 0; i < 2; i++)
+        mix_place(hash, oc_separate_targets(q->a, q->b, q->pose, directions[i], worker).move,
+                  OC_NO_FACE);
+    oc_body first, second;
+    oc_target_place(&first, q->a, 0, q->pose);
+    oc_target_place(&second, q->b, 0, q->pose);
+    if (first.mesh->face_count && second.mesh->face_count)
+        mix_place(hash, oc_separate_hulls(&first, &second, worker).point_a, OC_NO_FACE);
 }
 
 static void ask_near_pairs(const question *q, uint64_t *hash, oc_worker *worker) {
@@ -180,6 +194,7 @@ answers answer(const question *q, oc_worker *worker) {
     ask_vertex_rays(q, &a.of[VERTEX_RAYS], worker);
     ask_near_pairs(q, &a.of[NEAR_PAIRS], worker);
     if (q->wants_depths) ask_finding(q, &a.of[FINDINGS], worker);
+    if (q->wants_depths && q->pose == 0) ask_separations(q, &a.of[SEPARATIONS], worker);
     if (q->probe_count == 0) return a;
     ask_rays(q, &a.of[RAYS], worker);
     ask_points(q, &a, worker);

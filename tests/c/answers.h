@@ -12,6 +12,7 @@ enum {
     VERTEX_RAYS,
     NEAR_PAIRS,
     FINDINGS,
+    SEPARATIONS,
     RAYS,
     CLOSEST_POINTS,
     CONTAINS,

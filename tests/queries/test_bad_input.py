@@ -30,7 +30,14 @@ MAY_BE_INFINITE = ("near", "far", "max_distance")
 ARGUMENTS = [(query, name) for query, arguments in GOOD.items() for name in arguments]
 RAY_QUERIES = ["raycast", "raycast_all", "raycast_any"]
 VERTEX_RAY_QUERIES = [oc.vertex_ray_collides, oc.vertex_ray_hits]
-PAIR_QUERIES = [*VERTEX_RAY_QUERIES, oc.collides, oc.distance, oc.intersections, oc.penetration]
+PAIR_QUERIES = [
+    *VERTEX_RAY_QUERIES,
+    oc.collides,
+    oc.distance,
+    oc.intersections,
+    oc.penetration,
+    oc.separation,
+]
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ import octcollide as oc
 from octcollide import _core, shapes
 
 PROBE_COUNT = 2000
-LENGTHS = {"distance", "depth", "point", "push", "origin", "point_a", "point_b", "segment"}
+LENGTHS = {"distance", "depth", "point", "push", "move", "origin", "point_a", "point_b", "segment"}
 
 
 @functools.cache
@@ -61,6 +61,7 @@ def run_everything(kind, split="adaptive", scale=1.0):
         "distance": oc.distance(moving, target),
         "intersections": oc.intersections(moving, target, limit=40),
         "penetration": oc.penetration(moving, target),
+        "separation": oc.separation(moving.mesh.at(moving.matrix[:6]), target),
         "self_intersections": oc.self_intersections(merged),
         "closest_points": oc.closest_points(target, starts),
         "contains": oc.contains(solid, starts),

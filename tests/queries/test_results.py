@@ -24,7 +24,7 @@ VERTEX_ROWS |= {"object_a", "object_b"}
 CLOSEST_FIELDS = {"distance", "point", "face", "object"}
 SWEEP_FIELDS = {"hit", "time", "point", "normal", "face", "object"}
 PAIR_INDICES = {"face_a", "face_b", "object_a", "object_b"}
-VECTORS = {"point", "normal", "push", "origin", "direction", "point_a", "point_b"}
+VECTORS = {"point", "normal", "push", "move", "origin", "direction", "point_a", "point_b"}
 DTYPES = dict.fromkeys(VECTORS | {"distance", "depth", "time"}, np.float64)
 DTYPES |= dict.fromkeys(["hit", "resolved", "value", "coplanar", "converged"], np.bool_)
 
@@ -94,6 +94,7 @@ def test_exact_pair_result_has_the_leading_axis_of_the_stack(box, leading):
     assert_layout(fields_of(oc.distance(spike, box)), names, leading)
     names = {"depth", "point", "converged", "object_a", "object_b"}
     assert_layout(fields_of(oc.penetration(spike, box)), names, leading)
+    assert_layout(fields_of(oc.separation(spike, box)), {"move", "distance"}, leading)
     rows, (count,) = oc.intersections(box, spike), leading or (1,)
     assert_layout(fields_of(rows), PAIR_INDICES | {"pose", "coplanar"}, (count,))
     assert_array_equal(rows.pose, np.arange(count))
@@ -148,6 +149,7 @@ def test_misses_of_exact_queries_and_sweeps_have_the_documented_values(nothing_n
         assert_fields(oc.intersections(*pair), {"segment": np.empty((0, 2, 3))})
         apart = {"depth": 0, "point": nowhere, "converged": True, "object_a": -1, "object_b": -1}
         assert_fields(oc.penetration(*pair), apart)
+        assert_fields(oc.separation(*pair), {"move": [0, 0, 0], "distance": 0})
 
 
 def test_empty_target_is_infinitely_far(box):
@@ -157,7 +159,7 @@ def test_empty_target_is_infinitely_far(box):
         assert not oc.collides(empty, box, margin=1e40)
 
 
-PAIRS = ["vertex_ray_hits", "distance", "intersections", "penetration"]
+PAIRS = ["vertex_ray_hits", "distance", "intersections", "penetration", "separation"]
 
 
 @pytest.fixture(params=[*sorted(PROBES.keys() - {"raycast_any", "contains"}), *PAIRS])

@@ -114,6 +114,8 @@ def interrupt_long_calls():
         lambda: oc.intersections(pile, pile, limit=1),
         lambda: oc.penetration(pile, pile),
         lambda: oc.penetration(cubes, cubes.at(many_poses.matrix)),
+        lambda: oc.separation(pile, pile),
+        lambda: oc.separation(cubes, cubes, direction=inside),
         lambda: oc.check(pile, pile, progress=False),
         lambda: oc.self_intersections(needles),
         lambda: oc.self_intersections(layers),
