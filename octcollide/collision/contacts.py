@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from octcollide import _core
-from octcollide.queries.depth import Penetration, penetration
+from octcollide.queries.depth import penetration, separation
 from octcollide.queries.pairs import intersections
 from octcollide.queries.points import closest_points
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # trimesh's own limit for one pair of objects.
 _MOST_CONTACTS = 100_000
+# Of a pair's normals, the move is measured along this many that are nearest to the way out.
+_NORMALS_TRIED = 16
 
 
 class Contact(NamedTuple):
@@ -43,38 +45,88 @@ class Separation(NamedTuple):
     nearest_points: tuple[Any, Any]
 
 
-def overlap_between(a: Body, b: Body, overlap: Penetration) -> Separation:
-    """Give minus the depth, and the point of each surface that is nearest to the deepest point."""
-    on_a, on_b = closest_points(a, overlap.point), closest_points(b, overlap.point)
-    distance = -float(overlap.depth) if overlap.depth > 0 else 0.0
+class Overlap(NamedTuple):
+    """How deeply two bodies that collide overlap, and the point of each where that is measured."""
+
+    depth: float
+    point_a: Floats
+    point_b: Floats
+
+    @staticmethod
+    def of(a: Body, b: Body) -> Overlap:
+        if convex := _convex_overlap(a, b):
+            return convex[0]
+        deepest = penetration(a, b)
+        return Overlap(float(deepest.depth), deepest.point, deepest.point)
+
+
+def _convex_overlap(a: Body, b: Body) -> tuple[Overlap, Floats] | None:
+    """For convex solids that overlap, give the shortest move of `b` out of `a`, as FCL does."""
+    found = _core.convex_separation(b._native, a._native)
+    if not found["distance"] > 0:
+        return None
+    return Overlap(found["distance"], found["point_b"], found["point_a"]), found["direction"]
+
+
+def overlap_between(a: Body, b: Body, overlap: Overlap) -> Separation:
+    """Give minus the depth, and the point of each surface that is nearest to where it is."""
+    on_a, on_b = closest_points(a, overlap.point_a), closest_points(b, overlap.point_b)
+    distance = -overlap.depth if overlap.depth > 0 else 0.0
     return Separation(distance, int(on_a.face), int(on_b.face), (on_a.point, on_b.point))
 
 
 def contacts_between(a: Body, b: Body) -> list[Contact]:
     """Give a contact for each pair of faces that intersect, or one if a body is inside the other.
 
-    They are sorted by how close their faces' overlap along the normal is to the bodies' depth.
+    The first has the normal that best frees the bodies. The rest are sorted by how close their
+    faces' overlap along the normal is to the bodies' depth.
     """
-    overlap, crossings = penetration(a, b), intersections(a, b, limit=_MOST_CONTACTS)
+    convex, crossings = _convex_overlap(a, b), intersections(a, b, limit=_MOST_CONTACTS)
     if not len(crossings.pose):
-        return [_contained_contact(a, b, overlap)]
-    normals, face_depths = _separating_normals(
-        _Faces.of(a, crossings.face_a), _Faces.of(b, crossings.face_b)
-    )
+        contact = _contained_contact(a, b)
+        if convex:
+            contact = contact._replace(normal=convex[1], penetration_depth=convex[0].depth)
+        return [contact]
+    of_a, of_b = _Faces.of(a, crossings.face_a), _Faces.of(b, crossings.face_b)
+    normals, face_depths = _separating_normals(of_a, of_b)
+    depth = convex[0].depth if convex else penetration(a, b).depth
     # Two surfaces that cross have no depth, so their faces' own is all that there is to give.
-    depths = face_depths if math.isnan(overlap.depth) else np.full(len(normals), overlap.depth)
+    depths = face_depths if math.isnan(depth) else np.full(len(normals), depth)
     order = np.argsort(abs(face_depths - depths), kind="stable")
+    if convex:
+        normals[:] = convex[1]
+    elif depth != 0:
+        choices = np.concatenate([normals[order], of_a.normals[order], 0.0 - of_b.normals[order]])
+        best = _best_freeing(a, b, choices)
+        first = order[best % len(order)]
+        normals[first] = choices[best]
+        order = np.concatenate([[first], order[order != first]])
     faces_a, faces_b = crossings.face_a[order].tolist(), crossings.face_b[order].tolist()
     points = crossings.segment[order].mean(axis=1)
     return list(map(Contact, faces_a, faces_b, points, normals[order], depths[order].tolist()))
 
 
-def _contained_contact(a: Body, b: Body, overlap: Penetration) -> Contact:
-    """Aim the normal at the nearest point of the outer body, whose surface is the farther one."""
-    on_a, on_b = closest_points(a, overlap.point), closest_points(b, overlap.point)
-    is_a_outer = on_a.distance >= on_b.distance
-    way = on_a.point - overlap.point if is_a_outer else overlap.point - on_b.point
-    return Contact(int(on_a.face), int(on_b.face), overlap.point, _unit(way), float(overlap.depth))
+def _best_freeing(a: Body, b: Body, normals: Floats) -> int:
+    """Give the index of the normal along which `b` is soonest free of `a`, or of the first such."""
+    way_out = separation(b, a)
+    distinct = np.unique(normals.round(9) + 0.0, axis=0, return_index=True)[1]
+    distinct = distinct[normals[distinct].any(axis=1)]
+    if way_out.distance == 0 or not len(distinct):
+        return 0
+    nearest = np.argsort(-(normals[distinct] @ way_out.move), kind="stable")[:_NORMALS_TRIED]
+    tried = np.sort(distinct[nearest])
+    return int(tried[separation(b, a, direction=normals[tried]).distance.argmin()])
+
+
+def _contained_contact(a: Body, b: Body) -> Contact:
+    deepest = penetration(a, b)
+    on_a, on_b = closest_points(a, deepest.point), closest_points(b, deepest.point)
+    way = separation(b, a).move
+    if not way.any():
+        # It is buried by no more than rounding. The outer body's surface is the farther one.
+        is_a_outer = on_a.distance >= on_b.distance
+        way = on_a.point - deepest.point if is_a_outer else deepest.point - on_b.point
+    return Contact(int(on_a.face), int(on_b.face), deepest.point, _unit(way), float(deepest.depth))
 
 
 class _Faces(NamedTuple):

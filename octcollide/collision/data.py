@@ -40,7 +40,11 @@ class ContactData:
 
     @property
     def normal(self) -> Floats:
-        """The (3,) unit normal of one of the two faces, from the first object toward the second."""
+        """A (3,) unit normal from the first object toward the second.
+
+        For two convex solids it is the direction of the shortest move that frees the second.
+        Otherwise it is the normal of one of the two faces.
+        """
         return self._contact.normal
 
     @property
@@ -50,7 +54,7 @@ class ContactData:
 
     @property
     def depth(self) -> float:
-        """How deeply the two objects overlap, as `penetration` measures it."""
+        """The length of that move for two convex solids, or else the depth by `penetration`."""
         return self._contact.penetration_depth
 
     def index(self, name: Hashable) -> int:

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from octcollide import _core
-from octcollide.collision.contacts import Separation, overlap_between
-from octcollide.queries.depth import penetration
+from octcollide.collision.contacts import Overlap, Separation, overlap_between
 from octcollide.queries.pairs import collides
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def _near_pairs(
 def nearest_pair(first: Snapshot[Hashable], second: Snapshot[Hashable] | None) -> Nearest:
     """Find the deepest pair that collides, or else the nearest."""
     if pairs := list(colliding_pairs(first, second)):
-        overlaps = [penetration(*pair.bodies) for pair in pairs]
+        overlaps = [Overlap.of(*pair.bodies) for pair in pairs]
         deepest = np.nan_to_num([overlap.depth for overlap in overlaps]).argmax()
         names, bodies = pairs[deepest]
         return Nearest(names, overlap_between(*bodies, overlaps[deepest]))
