@@ -25,6 +25,7 @@ NAMES = (
     "check_poses",
     "robots",
     "buildings",
+    "separation",
     "self_intersections",
     "closest_points",
     "vertex_rays",
