@@ -61,7 +61,8 @@ class CloseUp:
             radius = min(diagonals) or radius
         if (size := np.fmax(record["depth"], record["distance"])) > record["tolerance"]:
             radius = float(np.clip(radius, _CLOSEST * size, _FARTHEST * size))
-        return cls(tuple(parts), tuple(bodies), record["point"], radius, Drawing().camera_axes)
+        axes = Drawing("z" if report._background is None else report._background.up).camera_axes
+        return cls(tuple(parts), tuple(bodies), record["point"], radius, axes)
 
     def as_png(self) -> bytes | None:
         """Draw the parts seen through, and what they share or where they cross.

@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 
     from octcollide.analysis.records import Mask, Records, Setup
     from octcollide.analysis.report import Report
-    from octcollide.matrices import Floats
+    from octcollide.matrices import Floats, Integers
     from octcollide.scene.part_finder import Side
 
 # Room for a length that is measured again, after the parts were moved together.
 _MARGIN = 2 * ACCURACY
+
+# Trying a tolerance costs as much as the check did, so only a pair's deepest poses are tried.
+_MOST_POSES_TRIED = 64
 
 _IF_TOO_DEEP = "# No tolerance forgives over half a part's thickness: that needs ignore = true.\n"
 
@@ -44,7 +47,7 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
     np.fmax.at(depths, pair_of, np.where(failing["kind"] <= OVERLAP, failing["depth"], 0))
     np.minimum.at(gaps, pair_of, np.where(failing["kind"] == NEAR, failing["distance"], 0))
     depths, gaps = depths * (1 + _MARGIN), gaps * (1 - _MARGIN)
-    needs_ignoring = np.bincount(pair_of, _is_unforgivable(report, failing, depths[pair_of]))
+    needs_ignoring = np.bincount(pair_of, _is_unforgivable(report, failing, pair_of, depths))
 
     texts = {}
     has_clearance = setup.clearances(failing[firsts]) > 0
@@ -62,16 +65,24 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
     return [texts.get(key, "") for key in wanted.tolist()]
 
 
-def _is_unforgivable(report: Report, failing: Records, tolerances: Floats) -> Mask:
-    """Tell which findings no tolerance or clearance would pass. With the meshes, that is tried."""
+def _is_unforgivable(
+    report: Report, failing: Records, pair_of: Integers, tolerances: Floats
+) -> Mask:
+    """Tell which findings no tolerance or clearance would pass.
+
+    With the meshes, each pair's tolerance is tried.
+    """
     kind = failing["kind"]
     is_measured = (kind == OVERLAP) & failing["converged"] & (failing["depth"] > 0)
     lasts: Mask = ((kind <= OVERLAP) & ~is_measured) | (failing["must_stay_apart"] & (kind < NEAR))
     if report._snapshot is not None:
         rows = np.flatnonzero(is_measured & ~lasts)
+        rows = rows[np.argsort(pair_of[rows], kind="stable")]
+        place_in_pair = np.arange(len(rows)) - np.searchsorted(pair_of[rows], pair_of[rows])
+        rows = rows[place_in_pair < _MOST_POSES_TRIED]
         pose, a, b = (failing[field][rows] for field in ("pose", "a", "b"))
         parts = report._snapshot.native()
-        again = _core.findings(parts, None, pose, a, b, tolerances[rows], False, 0)
+        again = _core.findings(parts, None, pose, a, b, tolerances[pair_of[rows]], False, 0)
         lasts[rows] = again["kind"] != TOUCH
     return lasts
 
