@@ -23,6 +23,10 @@ OC_INLINE oc_segment oc_triangle_edge(const oc_triangle *t, int corner) {
     return (oc_segment){t->corner[corner], t->corner[oc_next_corner(corner)]};
 }
 
+OC_INLINE oc_vec oc_edge_vector(const oc_triangle *t, int corner) {
+    return oc_sub(t->corner[oc_next_corner(corner)], t->corner[corner]);
+}
+
 OC_INLINE oc_aabb oc_triangle_aabb(const oc_triangle *t) {
     return oc_aabb_with(oc_aabb_of(t->a, t->b), t->c);
 }

@@ -52,10 +52,6 @@ static bool clip(clipping *c, oc_vec axis) {
     return c->start < c->end && c->start <= c->now && c->parting.time >= c->now;
 }
 
-static oc_vec edge_of(const oc_triangle *t, int corner) {
-    return oc_sub(t->corner[oc_next_corner(corner)], t->corner[corner]);
-}
-
 bool oc_find_parting(const oc_triangle *moving, const oc_triangle *fixed, const oc_line *line,
                      const oc_contact_rule *rule, double now, oc_parting *parting) {
     oc_triangle near = seen_from(fixed, moving->a);
@@ -75,12 +71,13 @@ bool oc_find_parting(const oc_triangle *moving, const oc_triangle *fixed, const 
 
     /* Only triangles in parallel planes need these axes. */
     for (int i = 0; i < 3; i++)
-        if (!clip(&c, oc_cross(normal, edge_of(fixed, i))) ||
-            !clip(&c, oc_cross(normal, edge_of(moving, i))))
+        if (!clip(&c, oc_cross(normal, oc_edge_vector(fixed, i))) ||
+            !clip(&c, oc_cross(normal, oc_edge_vector(moving, i))))
             return false;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            if (!clip(&c, oc_cross(edge_of(moving, i), edge_of(fixed, j)))) return false;
+            if (!clip(&c, oc_cross(oc_edge_vector(moving, i), oc_edge_vector(fixed, j))))
+                return false;
     *parting = c.parting;
     return true;
 }

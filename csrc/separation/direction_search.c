@@ -97,10 +97,8 @@ static void try_likely_directions(search *s, const oc_body *a, const oc_body *b)
     for (int i = 0; i < 3; i++) {
         try_both_ways(s, oc_column(&a->matrix.linear, i));
         try_both_ways(s, oc_column(&b->matrix.linear, i));
-        for (int face = 0; face < 2; face++) {
-            oc_segment edge = oc_triangle_edge(&relaxed.first_faces[face], i);
-            try_both_ways(s, oc_sub(edge.end, edge.start));
-        }
+        for (int face = 0; face < 2; face++)
+            try_both_ways(s, oc_edge_vector(&relaxed.first_faces[face], i));
     }
     for (int i = 0; i < 27; i++)
         try_direction(s, oc_apply(&b->matrix.linear, oc_xyz(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1)));

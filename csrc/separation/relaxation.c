@@ -36,6 +36,18 @@ static oc_halfspace plane_of(const oc_moved_pair *pair, const uint32_t slots[2],
                     !oc_solid_of(body->mesh, pair->worker));
 }
 
+static oc_halfspace with_edge_planes(oc_halfspace least, const oc_moved_pair *pair,
+                                     const uint32_t slots[2]) {
+    oc_triangle faces[2] = {oc_body_triangle(&pair->moved, slots[0]),
+                            oc_body_triangle(pair->b, slots[1])};
+    for (int i = 0; i < 9; i++) {
+        oc_vec axis = oc_cross(oc_edge_vector(&faces[0], i / 3), oc_edge_vector(&faces[1], i % 3));
+        oc_halfspace plane = way_past(faces, oc_unit(axis), true);
+        if (plane.offset < least.offset) least = plane;
+    }
+    return least;
+}
+
 typedef struct {
     oc_visitor base;
     oc_vec point, normal;
@@ -84,8 +96,9 @@ static bool keep_deepest(void *context, const oc_moved_pair *pair, uint32_t slot
     oc_halfspace of_a = plane_of(pair, slots, true), of_b = plane_of(pair, slots, false);
     oc_halfspace plane = of_a.offset < of_b.offset ? of_a : of_b;
     oc_parting parting;
-    if (d->source == OC_PLANES_OF_EITHER) {
+    if (d->source == OC_PLANES_OF_EITHER || d->source == OC_PLANES_OF_EDGES) {
         if (!oc_faces_part(pair, slot_a, slot_b, &d->line, 0, &parting)) return true;
+        if (d->source == OC_PLANES_OF_EDGES) plane = with_edge_planes(plane, pair, slots);
     } else {
         bool is_of_a = d->source == OC_PLANES_OF_A;
         if (!take_opposed_face(pair, slots, is_of_a, 2 * fabs(plane.offset) + pair->limit))

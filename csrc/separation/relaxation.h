@@ -5,9 +5,15 @@
 
 #define OC_RELAXATION_ROUNDS 16
 
-/* Whose faces give the planes. A bore's planes hold all of the pin that fits it, but the pin's cut
- * into the bore. */
-typedef enum { OC_PLANES_OF_EITHER, OC_PLANES_OF_A, OC_PLANES_OF_B } oc_plane_source;
+typedef enum {
+    OC_PLANES_OF_EITHER, /* of each pair of faces, the one with less overlap */
+    OC_PLANES_OF_EDGES,  /* the same, or one along an edge of each, which suits a slight overlap */
+
+    /* Those of one body alone. A bore's planes hold all of the pin that fits it, but the pin's
+     * planes cut into the bore. */
+    OC_PLANES_OF_A,
+    OC_PLANES_OF_B,
+} oc_plane_source;
 
 typedef struct {
     int count;
@@ -16,7 +22,7 @@ typedef struct {
     oc_triangle first_faces[2]; /* the deepest pair at the start, if there is a plane */
 } oc_relaxation;
 
-/* Each round finds the pair of faces that is deepest along their normals, and moves to clear it and
+/* Each round finds the pair of faces that is deepest, and moves to clear it and
  * all earlier ones but for `slack`. That finds pockets too small for any search of directions, as
  * where a pin is off the centre of its bore. The planes and the move are relative to `from`. */
 oc_relaxation oc_relax(const oc_mover *mover, oc_vec from, oc_plane_source source, double slack);

@@ -68,8 +68,9 @@ static oc_vec nudged_move(const problem *p, const oc_way_out *exit) {
     double time = exit->parting.time, most = MOST_NUDGE * p->tolerance;
     oc_vec move = oc_scale(exit->direction, time);
     if (is_without_contact(&p->apart, move)) return move;
-    if (oc_magnitude(p->direction) == 0) {
-        oc_vec nudge = oc_relax(&p->apart, move, OC_PLANES_OF_EITHER, p->clash.clearance / 4).move;
+    for (oc_plane_source source = OC_PLANES_OF_EITHER;
+         source <= OC_PLANES_OF_EDGES && oc_magnitude(p->direction) == 0; source++) {
+        oc_vec nudge = oc_relax(&p->apart, move, source, p->clash.clearance / 4).move;
         if (oc_length(nudge) <= most && is_without_contact(&p->apart, oc_add(move, nudge)))
             return oc_add(move, nudge);
     }

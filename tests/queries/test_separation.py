@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import dirt, generators
@@ -9,7 +9,7 @@ from oracles.variants import extruded, hollow, moved, sheet
 from scipy.spatial import ConvexHull
 
 import octcollide as oc
-from octcollide.shapes import box, cylinder, sphere, torus, tube
+from octcollide.shapes import box, combine, cylinder, sphere, torus, tube
 
 MATRICES = [generators.rigid, generators.stretched, generators.sheared, generators.mirrored]
 SEEDS = st.integers(0, 2**32 - 1)
@@ -205,6 +205,7 @@ def test_balls_about_one_centre_are_within_a_percent_though_all_directions_tie()
 
 @settings(max_examples=25)
 @given(SEEDS)
+@example(106)  # It ends in a corner, with an edge just through another.
 def test_any_pair_is_freed_and_nowhere_sooner_along_the_move(seed):
     rng = np.random.default_rng(seed)
     kinds = [generators.blob, generators.ring, generators.terrain, generators.confetti]
@@ -229,3 +230,19 @@ def test_every_clashing_pair_of_a_real_assembly_is_freed(data, name):
         found = oc.separation(a, b)
         assert found.distance >= finding.depth * (1 - 1e-9)
         assert is_without_clash(after(a, found.move), b)
+
+
+@settings(max_examples=40)
+@given(SEEDS)
+def test_stacked_cubes_stop_at_the_first_place_where_no_two_share_a_volume(seed):
+    rng = np.random.default_rng(seed)
+    cells = [np.unique(rng.integers(0, 3, (count, 3)), axis=0) for count in (3, 14)]
+    start, direction = rng.integers(0, 2, 3) / 4, rng.permutation([1, *rng.integers(-1, 2, 2)])
+    places = start + np.arange(20)[:, None] / 4 * direction
+    offsets = places[:, None, None] + cells[0][:, None] - cells[1]
+    first_free = (abs(offsets) < 1).all(axis=3).any(axis=(1, 2)).argmin()
+
+    matrix = generators.rigid(rng) if seed % 2 else np.eye(4)
+    a, b = (mesh_of(combine(*(box(cell, cell + 1) for cell in each))) for each in cells)
+    a, b, way = a.at(matrix @ oc.transform(start)), b.at(matrix), matrix[:3, :3] @ direction
+    assert_allclose(oc.separation(a, b, direction=way).move, first_free / 4 * way, atol=1e-9)
