@@ -2,7 +2,7 @@
 
 The real pairs are all those of closed parts that `check` finds to clash. After each move `check`
 must find no clash. Trees and insides are built beforehand, as they are after a `check`. The brute
-force is the least move along 500 evenly spread directions, each found by `separation` itself.
+force is the least move along 200 evenly spread directions, each found by `separation` itself.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from ..work import assemblies, meshes
 
 PEERS = ()
 
-_DIRECTIONS = 500
+_DIRECTIONS = 200
 _CLASHES = ("duplicate", "contained", "overlap")
 
 
