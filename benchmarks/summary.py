@@ -72,6 +72,11 @@ ROWS = (
     Row("Vertex rays, yes or no, colliding and near", "Embree", _close("vertex-ray verdicts")),
     Row("Push-out of shapes that touch", "three.js", ("push-out, spheres", "push-out, capsules")),
     Row(
+        "Push-out of boxes that touch",
+        "three.js",
+        ("boxes, sunk cubes", "boxes, sunk planks", "boxes, resting cubes"),
+    ),
+    Row(
         "Closest points",
         "FCPW, Open3D",
         ("closest points, near the surface", "closest points, through the box"),

@@ -24,7 +24,13 @@ TOPICS = {
     "Loading": ["io.loading", "errors"],
     "Pairs": ["queries.pairs", "queries.depth", "queries.overlap", "queries.vertex_rays"],
     "Motion and robots": ["queries.motion", "robots.robot", "robots.results"],
-    "Probes": ["queries.rays", "queries.points", "queries.capsules", "queries.sweeps"],
+    "Probes": [
+        "queries.rays",
+        "queries.points",
+        "queries.capsules",
+        "queries.boxes",
+        "queries.sweeps",
+    ],
     "Clash reports": [
         "analysis.checking",
         "analysis.rules.rule",

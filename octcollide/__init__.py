@@ -7,6 +7,7 @@ assembly. `mesh.at(matrix)` places a mesh, at one pose or at a stack of them. Th
 - of two things: `collides`, `distance`, `penetration`, `separation`, `intersections`;
 - of motion between poses: `sweep`; and of a robot from `load_robot(path)`, its own methods;
 - of rays and points: `raycast`, `closest_points`, `contains`, `signed_distance`;
+- of crates and regions: `collide_boxes`, `box_contacts`;
 - of balls and characters: `collide_spheres`, `collide_capsules`, `sweep_spheres`, `sweep_capsules`.
 
 `show` draws things and results. The help of each name has an example.
@@ -28,6 +29,7 @@ from octcollide.errors import LoadWarning
 from octcollide.io import LoadError, load_mesh, load_scene
 from octcollide.matrices import transform
 from octcollide.mesh import Body, Mesh, Octree
+from octcollide.queries.boxes import box_contacts, collide_boxes
 from octcollide.queries.capsules import (
     Contacts,
     PushOut,
@@ -92,9 +94,11 @@ __all__ = [
     "VertexRayHits",
     "View",
     "__version__",
+    "box_contacts",
     "capsule_contacts",
     "check",
     "closest_points",
+    "collide_boxes",
     "collide_capsules",
     "collide_spheres",
     "collides",

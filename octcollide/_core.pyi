@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 _Floats: TypeAlias = NDArray[np.float64]
 _Flags: TypeAlias = bool | NDArray[np.bool_]
 _Columns: TypeAlias = dict[str, Any]
+_Turns: TypeAlias = tuple[str, ArrayLike] | None  # the name of an argument, and 4x4 matrices
 _Axes: TypeAlias = tuple[ArrayLike] | tuple[ArrayLike, ArrayLike]  # (centers,) or (starts, ends)
 
 # (name, parent, matrix, kind, axis, column, multiplier, offset)
@@ -120,6 +121,12 @@ def raycast_any(
 ) -> _Flags: ...
 def push_out(target: Target, axes: _Axes, radii: ArrayLike, toward: str, /) -> _Columns: ...
 def contacts(target: Target, axes: _Axes, radii: ArrayLike, /) -> _Columns: ...
+def push_out_boxes(
+    target: Target, centers: ArrayLike, half_sizes: ArrayLike, turns: _Turns, toward: str, /
+) -> _Columns: ...
+def box_contacts(
+    target: Target, centers: ArrayLike, half_sizes: ArrayLike, turns: _Turns, /
+) -> _Columns: ...
 def vertex_ray_collides(
     a: Target, b: Target, center: str, stride: int, overshoot: float, side: str, /
 ) -> _Flags: ...

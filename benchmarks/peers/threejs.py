@@ -69,6 +69,11 @@ class Node:
         )
         return lambda: self._run(job)
 
+    def box_pushes(self, octree: int, lows: Floats, highs: Floats) -> Side:
+        """A side that answers as `sphere_pushes` does."""
+        job = self._make("boxPushes", octree=octree, lows=_encode(lows), highs=_encode(highs))
+        return lambda: self._run(job)
+
     def _bvh(self, geometry: Geometry) -> int:
         if geometry not in self._bvh_handles:
             self._bvh_handles[geometry] = self._make(

@@ -32,6 +32,7 @@ NAMES = (
     "vertex_rays_threejs",
     "vertex_ray_errors",
     "push_out",
+    "boxes",
     "rays",
     "build",
     "growth",

@@ -20,13 +20,13 @@ from ..peers import threejs
 from ..tables import Comparison, Table
 from ..timing import Effort, race, timed
 from ..work import meshes, probes
-from ..work.meshes import Floats
+from ..work.meshes import Floats, Geometry
 
 PEERS = (threejs,)
 
-_SHAPES = 3000
+SHAPES = 3000
 # The level gets the player's radius in the three.js example; the others 1% of their diagonal.
-_RADII = {
+RADII = {
     "level": 0.35,
     "bunny": 0.01,
     "fandisk": 0.01,
@@ -39,19 +39,23 @@ _RADII = {
 _OCTREE_SETTINGS = ((16, 6), (16, 5), (32, 4))
 
 
+def build_octrees(node: threejs.Node, geometry: Geometry) -> dict[str, int]:
+    return {
+        f"three.js {leaf}/{levels}": node.octree(geometry, leaf, levels)
+        for leaf, levels in _OCTREE_SETTINGS
+    }
+
+
 def run(effort: Effort) -> Iterator[Table]:
     spheres = Comparison("push-out, spheres", "Spheres: time per shape", "Mesh (triangles)")
     capsules = Comparison("push-out, capsules", "Capsules: time per shape", "Mesh (triangles)")
-    count = effort.batch(_SHAPES)
+    count = effort.batch(SHAPES)
     with threejs.start() as node:
-        for name in meshes.available(_RADII, effort):
+        for name in meshes.available(RADII, effort):
             geometry = meshes.load(name)
             mesh = oc.Mesh(geometry.vertices, geometry.faces)
-            shapes = probes.touching_shapes(geometry, _RADII[name], count)
-            octrees = {
-                f"three.js {leaf}/{levels}": node.octree(geometry, leaf, levels)
-                for leaf, levels in _OCTREE_SETTINGS
-            }
+            shapes = probes.touching_shapes(geometry, RADII[name], count)
+            octrees = build_octrees(node, geometry)
             kinds: Any = (
                 (spheres, [shapes.starts], oc.collide_spheres, node.sphere_pushes),
                 (capsules, [shapes.starts, shapes.ends], oc.collide_capsules, node.capsule_pushes),

@@ -1,4 +1,4 @@
-"""Rays, points, spheres and capsules to try against a mesh."""
+"""Rays, points, spheres, capsules and boxes to try against a mesh."""
 
 from dataclasses import dataclass
 
@@ -64,17 +64,40 @@ def touching_shapes(geometry: Geometry, radius: float, count: int) -> Touching:
     A capsule's axis is two radii long, and leans away from the face in a random direction.
     """
     rng = np.random.default_rng(0)
-    corners = geometry.vertices[geometry.faces]
-    crosses = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    areas = np.linalg.norm(crosses, axis=1)
-    faces = rng.choice(len(areas), count, p=areas / areas.sum())
-    feet = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), corners[faces])
-    normals = unit(crosses[faces])
+    feet, normals = _spread_over_surface(geometry, count, rng)
     heights = radius * rng.uniform(0.05, 0.95, (count, 1))
     starts = feet + heights * normals
     axes = unit(rng.normal(size=(count, 3)))
     axes *= np.sign(np.sum(axes * normals, axis=1, keepdims=True))
     return Touching(starts, starts + 2 * radius * axes, radius, (radius - heights) * normals)
+
+
+def touching_boxes(
+    geometry: Geometry, half_size: Floats, count: int, depths: tuple[float, float]
+) -> tuple[Floats, Floats]:
+    """Spread boxes along the axes over the surface: their centres, and the moves off their faces.
+
+    A box stands on a random point of a face with its lowest corner, edge or side, and is then sunk
+    by a random share within `depths` of the way to its centre.
+    """
+    rng = np.random.default_rng(0)
+    feet, normals = _spread_over_surface(geometry, count, rng)
+    corners = np.sign(normals) * half_size
+    shares = rng.uniform(*depths, (count, 1))
+    radii = np.sum(corners * normals, axis=1, keepdims=True)
+    return feet + (1 - shares) * corners, shares * radii * normals
+
+
+def _spread_over_surface(
+    geometry: Geometry, count: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Points spread evenly over the surface, and its normals there."""
+    corners = geometry.vertices[geometry.faces]
+    crosses = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas = np.linalg.norm(crosses, axis=1)
+    faces = rng.choice(len(areas), count, p=areas / areas.sum())
+    feet = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), corners[faces])
+    return feet, unit(crosses[faces])
 
 
 def _box_of_detail(geometry: Geometry) -> Floats:

@@ -18,6 +18,10 @@ OC_INLINE oc_vec oc_apply(const oc_linear *m, oc_vec v) {
     return oc_xyz(oc_dot(m->row[0], v), oc_dot(m->row[1], v), oc_dot(m->row[2], v));
 }
 
+OC_INLINE oc_vec oc_apply_transposed(const oc_linear *m, oc_vec v) {
+    return oc_along(oc_along(oc_scale(m->row[0], v.x), m->row[1], v.y), m->row[2], v.z);
+}
+
 /* The half size of the box around the image of a box of `half_size`. */
 OC_INLINE oc_vec oc_apply_to_size(const oc_linear *m, oc_vec half_size) {
     return oc_xyz(oc_dot(oc_abs(m->row[0]), half_size), oc_dot(oc_abs(m->row[1]), half_size),

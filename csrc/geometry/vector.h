@@ -110,6 +110,11 @@ OC_INLINE double oc_magnitude(oc_vec a) {
     return oc_max(oc_max(fabs(a.x), fabs(a.y)), fabs(a.z));
 }
 
+/* The lowest coordinate. */
+OC_INLINE double oc_least(oc_vec a) {
+    return oc_min(oc_min(a.x, a.y), a.z);
+}
+
 OC_INLINE int oc_dominant_axis(oc_vec a) {
     oc_vec size = oc_abs(a);
     int is_y = size.y > size.x, is_z = size.z > oc_max(size.x, size.y);

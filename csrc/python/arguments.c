@@ -143,24 +143,31 @@ bool oc_check_coordinates(const double *numbers, npy_intp row_count, int width, 
     return true;
 }
 
+static bool is_vector_kind(oc_input_kind kind) {
+    return kind == OC_POINTS || kind == OC_DIRECTIONS || kind == OC_SIZES;
+}
+
 /* `row_count` is as for oc_check_coordinates. */
 static bool check_values(const double *numbers, npy_intp row_count, const char *name,
                          oc_input_kind kind) {
-    int width = kind == OC_POINTS || kind == OC_DIRECTIONS ? 3 : 1;
+    int width = is_vector_kind(kind) ? 3 : 1;
     if (kind != OC_LIMITS && !oc_check_coordinates(numbers, row_count, width, name)) return false;
     for (npy_intp i = 0; kind != OC_POINTS && i < (row_count < 0 ? 1 : row_count); i++) {
         if (!oc_python_pass((size_t)i)) return false;
         const double *row = numbers + i * width;
-        if (width == 3 ? row[0] != 0 || row[1] != 0 || row[2] != 0 : row[0] >= 0) continue;
-        const char *need = width == 3      ? "not be zero: a direction needs a length"
-                           : isnan(row[0]) ? "not be NaN"
-                                           : "not be negative";
+        bool is_valid = kind == OC_DIRECTIONS ? row[0] != 0 || row[1] != 0 || row[2] != 0
+                        : kind == OC_SIZES    ? row[0] >= 0 && row[1] >= 0 && row[2] >= 0
+                                              : row[0] >= 0;
+        if (is_valid) continue;
+        const char *need = kind == OC_DIRECTIONS ? "not be zero: a direction needs a length"
+                           : isnan(row[0])       ? "not be NaN"
+                                                 : "not be negative";
         return raise_bad_numbers(row, width, name, row_count < 0 ? -1 : i, need);
     }
     return true;
 }
 
-static bool join_batch(oc_batch_size *size, const char *name, npy_intp count) {
+bool oc_join_rows(oc_batch_size *size, const char *name, npy_intp count) {
     if (!size->set_by) *size = (oc_batch_size){name, (size_t)count};
     return size->count == (size_t)count ||
            oc_raise(PyExc_ValueError,
@@ -173,7 +180,7 @@ bool oc_read_input(oc_input *input, PyObject *value, const char *name, oc_input_
                    oc_batch_size *size) {
     PyArrayObject *array = input->array = oc_float_array(value, name, false);
     if (!array) return false;
-    bool is_vector = kind == OC_POINTS || kind == OC_DIRECTIONS;
+    bool is_vector = is_vector_kind(kind);
     int dimensions = PyArray_NDIM(array);
     bool is_empty_list = dimensions == 1 && PyArray_DIM(array, 0) == 0;
     bool is_batch = dimensions == is_vector + 1 || is_empty_list;
@@ -186,7 +193,7 @@ bool oc_read_input(oc_input *input, PyObject *value, const char *name, oc_input_
     input->numbers = PyArray_DATA(array);
     input->stride = !is_batch ? 0 : is_vector ? 3 : 1;
     npy_intp row_count = is_batch ? PyArray_DIM(array, 0) : -1;
-    return (!is_batch || join_batch(size, name, row_count)) &&
+    return (!is_batch || oc_join_rows(size, name, row_count)) &&
            check_values(input->numbers, row_count, name, kind);
 }
 

@@ -33,6 +33,7 @@ bool oc_check_coordinates(const double *numbers, npy_intp row_count, int width, 
 typedef enum {
     OC_POINTS,
     OC_DIRECTIONS, /* points other than zero */
+    OC_SIZES,      /* points with no negative coordinate */
     OC_LENGTHS,    /* finite, and not negative */
     OC_LIMITS,     /* lengths, or infinity */
 } oc_input_kind;
@@ -75,6 +76,9 @@ typedef struct {
     const char *set_by; /* the first input with a leading axis */
     size_t count;
 } oc_batch_size;
+
+/* Adds an input with a leading axis of `count` rows. */
+bool oc_join_rows(oc_batch_size *size, const char *name, npy_intp count);
 
 /* Adds an input with a leading axis of `count` poses. */
 bool oc_join_batch(oc_batch_size *size, const char *name, size_t count);

@@ -1,4 +1,4 @@
-#include "python/queries.h"
+#include "python/pushes.h"
 
 #include "python/call.h"
 #include "query/push_out.h"
@@ -64,21 +64,12 @@ static bool choose_path(capsules *c, oc_batch_size size) {
 
 static PyObject *push_out(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
-    static const char *const toward_names[] = {"front", "nearest", NULL};
-    static const oc_layout records = {sizeof(oc_push),
-                                      {{"hit", OC_FLAG, offsetof(oc_push, hit)},
-                                       {"push", OC_VECTOR, offsetof(oc_push, push)},
-                                       {"normal", OC_VECTOR, offsetof(oc_push, normal)},
-                                       {"depth", OC_NUMBER, offsetof(oc_push, depth)},
-                                       {"resolved", OC_FLAG, offsetof(oc_push, resolved)},
-                                       {"point", OC_VECTOR, offsetof(oc_push, point)},
-                                       OC_FACE_FIELDS(oc_push, id)}};
-    static const oc_query query = {answer_push, &records, .grain = OC_STREAM_SIZE,
+    static const oc_query query = {answer_push, &oc_push_layout, .grain = OC_STREAM_SIZE,
                                    .takes_grains = true};
     capsules c = {0};
     oc_batch_size size = {0};
     bool is_read = oc_expect_arguments(count, 4) && read_capsules(&c, arguments, &size) &&
-                   oc_read_choice(&c.toward, arguments[3], "toward", toward_names) &&
+                   oc_read_choice(&c.toward, arguments[3], "toward", oc_toward_names) &&
                    choose_path(&c, size);
     return release(&c, is_read ? oc_run_batch(&query, &c, size) : NULL);
 }
@@ -91,14 +82,7 @@ static void answer_contacts(const void *context, const oc_job *job) {
 
 static PyObject *contacts(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
-    static const oc_layout rows = {
-        sizeof(oc_face_contact),
-        {{"query", OC_INDEX, offsetof(oc_face_contact, query)},
-         {"point", OC_VECTOR, offsetof(oc_face_contact, contact.point)},
-         {"normal", OC_VECTOR, offsetof(oc_face_contact, contact.normal)},
-         {"depth", OC_NUMBER, offsetof(oc_face_contact, contact.depth)},
-         OC_FACE_FIELDS(oc_face_contact, id)}};
-    static const oc_query query = {answer_contacts, .rows = &rows, .grain = 16,
+    static const oc_query query = {answer_contacts, .rows = &oc_contact_layout, .grain = 16,
                                    .if_too_many_rows = "pass fewer shapes at once"};
     capsules c = {0};
     oc_batch_size size = {0};

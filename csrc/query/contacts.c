@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "geometry/plain_contact.h"
-#include "solid/shells.h"
 
 /* `shape` has moved, and has its first start as the origin. */
 typedef struct {
@@ -11,18 +10,9 @@ typedef struct {
     const oc_contact_search *search;
     int64_t number;
     oc_capsule shape;
-    double max_distance;
-    double tie;            /* contacts that are this much farther than the nearest are kept too */
-    double rounding;       /* of the moved shape in the world */
-    double least_depth[2]; /* among the nearest contacts with edges, and with faces */
+    oc_contact_choice choice;
+    double rounding; /* of the moved shape in the world */
 } gathering;
-
-OC_INLINE oc_exit exit_of(const oc_contact_scope *scope, const oc_body *body, uint32_t slot) {
-    if (!scope->leaves_by_front) return OC_TO_NEAREST_SIDE;
-    const oc_shells *solid = oc_solid_of(body->mesh, scope->worker);
-    return solid && solid->flags[oc_face_number(body->mesh, slot)] & OC_FACES_INWARD ? OC_TO_BACK
-                                                                                     : OC_TO_FRONT;
-}
 
 /* `is_sphere` may be false for a sphere too. Where it is true, it spares the work on the end. */
 OC_INLINE oc_capsule moved_shape(const oc_contact_search *search, bool is_sphere) {
@@ -51,16 +41,17 @@ static bool gather_contact(oc_visitor *self, const oc_body *body, uint32_t slot)
 
     oc_face_contact *added = OC_APPEND(self->worker, g->scope->scratch, oc_face_contact);
     if (!added) return false;
-    if (!oc_find_contact(&obstacle, &g->shape, g->max_distance, exit_of(g->scope, body, slot),
-                         &added->contact)) {
+    if (!oc_find_contact(&obstacle, &g->shape, g->choice.max_distance,
+                         oc_exit_of(g->scope, body, slot), &added->contact)) {
         g->scope->scratch->count--;
         return true;
     }
     added->contact.point = oc_add(added->contact.point, origin);
     added->id = oc_body_face(body, slot);
     added->query = g->number;
-    g->max_distance = oc_min(g->max_distance, added->contact.distance + g->tie);
-    self->limit = g->max_distance + g->rounding;
+    g->choice.max_distance =
+        oc_min(g->choice.max_distance, added->contact.distance + g->choice.tie);
+    self->limit = g->choice.max_distance + g->rounding;
     return true;
 }
 
@@ -71,18 +62,13 @@ OC_INLINE oc_stream_walk *start_gathering(gathering *g, const oc_contact_scope *
     g->search = search;
     g->number = number;
     g->shape = moved_shape(search, false);
-    g->max_distance = search->max_distance;
-    g->tie = tie;
-    g->least_depth[0] = g->least_depth[1] = INFINITY;
+    g->choice = oc_start_contact_choice(search->max_distance, tie);
     g->walk.segment = moved_axis(search, false);
     g->rounding = rounding_of(g->walk.segment);
-    g->walk.visitor = (oc_visitor){gather_contact, g->max_distance + g->rounding, scope->worker};
+    g->walk.visitor =
+        (oc_visitor){gather_contact, g->choice.max_distance + g->rounding, scope->worker};
     g->walk.has_ended = false;
     return &g->walk;
-}
-
-static int compare_faces(const void *a, const void *b) {
-    return oc_face_order(((const oc_face_contact *)a)->id, ((const oc_face_contact *)b)->id);
 }
 
 void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t query, oc_list *rows,
@@ -94,19 +80,7 @@ void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t qu
     gathering g;
     oc_stream_walk *walk = start_gathering(&g, &scope, &search, query, INFINITY);
     oc_walk_near_in_group(group, &walk, 1);
-    oc_list_sort(rows, first, sizeof(oc_face_contact), compare_faces, worker);
-}
-
-/* Normals that differ by rounding alone are the same. They are cut to a grid, which is shifted so
- * that round numbers do not fall on its lines. */
-static bool has_lower_normal(const oc_face_contact *a, const oc_face_contact *b) {
-    for (int axis = 0; axis < 3; axis++) {
-        double first = oc_on_axis(a->contact.normal, axis),
-               second = oc_on_axis(b->contact.normal, axis);
-        int order = OC_COMPARE((int64_t)(first * 0x1p40 + 0.3), (int64_t)(second * 0x1p40 + 0.3));
-        if (order) return order < 0;
-    }
-    return oc_face_order(a->id, b->id) < 0;
+    oc_list_sort(rows, first, sizeof(oc_face_contact), oc_compare_contact_faces, worker);
 }
 
 /* Answers the search if the probe's nearest face has a plain contact and no rival.
@@ -120,7 +94,7 @@ OC_INLINE bool certify(const oc_contact_scope *scope, oc_contact_search *search,
     found->id = oc_body_face(probe->body, probe->nearest_slot);
     if (!oc_nearest_stands_out(probe) || oc_face_order(found->id, search->cleared) == 0)
         return false;
-    oc_exit exit = exit_of(scope, probe->body, probe->nearest_slot);
+    oc_exit exit = oc_exit_of(scope, probe->body, probe->nearest_slot);
     oc_triangle t = oc_body_triangle(probe->body, probe->nearest_slot);
     oc_capsule shape = moved_shape(search, is_sphere);
     oc_vec origin = search->shape->axis.start;
@@ -141,22 +115,11 @@ OC_INLINE bool certify(const oc_contact_scope *scope, oc_contact_search *search,
 static void choose_nearest(const oc_contact_scope *scope, oc_contact_search *const *searches,
                            gathering *gatherings) {
     const oc_face_contact *found = scope->scratch->items;
-    for (size_t i = 0; i < scope->scratch->count; i++) {
-        const oc_contact *c = &found[i].contact;
-        gathering *g = &gatherings[found[i].query];
-        if (c->distance <= g->max_distance)
-            g->least_depth[c->is_on_face] = oc_min(g->least_depth[c->is_on_face], c->depth);
-    }
-    for (size_t i = 0; i < scope->scratch->count; i++) {
-        const oc_contact *c = &found[i].contact;
-        const gathering *g = &gatherings[found[i].query];
-        const oc_face_contact **nearest = &searches[found[i].query]->nearest;
-        bool has_face = g->least_depth[1] < INFINITY;
-        if (c->distance <= g->max_distance && c->is_on_face == has_face &&
-            c->depth <= g->least_depth[has_face] + g->tie &&
-            (!*nearest || has_lower_normal(&found[i], *nearest)))
-            *nearest = &found[i];
-    }
+    for (size_t i = 0; i < scope->scratch->count; i++)
+        oc_note_depth(&gatherings[found[i].query].choice, &found[i].contact);
+    for (size_t i = 0; i < scope->scratch->count; i++)
+        oc_keep_if_nearest(&gatherings[found[i].query].choice, &found[i],
+                           &searches[found[i].query]->nearest);
 }
 
 OC_INLINE void forget_answer(oc_contact_search *search) {

@@ -1,26 +1,12 @@
 /* The faces that a sphere or a capsule touches. */
 #pragma once
 
-#include "geometry/contact.h"
+#include "query/face_contact.h"
 #include "traversal/neighborhoods.h"
-
-typedef struct {
-    oc_contact contact;
-    oc_face_id id;
-    int64_t query; /* the number of the shape */
-} oc_face_contact;
 
 /* Appends an oc_face_contact for each face touched, by object and then face. */
 void oc_list_contacts(const oc_group *group, const oc_capsule *shape, int64_t query, oc_list *rows,
                       oc_worker *worker);
-
-/* What searches for contacts have in common. */
-typedef struct {
-    const oc_group *group;
-    bool leaves_by_front; /* else a shape leaves on the side where it is */
-    oc_list *scratch;     /* working memory, which may be kept from call to call */
-    oc_worker *worker;
-} oc_contact_scope;
 
 /* A search for the nearest contact of a shape that has moved from its place. */
 typedef struct {
@@ -46,8 +32,7 @@ OC_INLINE void oc_start_contact_search(oc_contact_search *search, const oc_capsu
     search->cleared = OC_NO_FACE;
 }
 
-/* Runs up to OC_STREAM_SIZE searches. Among equally near contacts a face comes before an edge, then
- * the smallest push, then the lowest normal: the order of faces does not matter. `list` is from
+/* Runs up to OC_STREAM_SIZE searches. Ties go as in oc_contact_choice. `list` is from
  * oc_new_leaf_list. If it is NULL, all searches walk. `are_spheres` saves work, and may be true
  * only if no shape's axis has a length. */
 void oc_find_nearest_contacts(const oc_contact_scope *scope, oc_contact_search *const *searches,

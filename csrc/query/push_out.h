@@ -3,6 +3,9 @@
 
 #include "query/contacts.h"
 
+/* A shape that is sunk in by less than this part of its radius is free. */
+#define OC_FREE_DEPTH 0x1p-21
+
 typedef struct {
     bool hit, resolved;
     oc_vec push, normal;
@@ -11,9 +14,7 @@ typedef struct {
     oc_face_id id;
 } oc_push;
 
-/* Takes the nearest contact and keeps its plane, then the shortest move from the start that clears
- * all planes so far, until nothing is touched. Where that fails, or takes over twice the shape's
- * length, the push is that of the first contact alone. Takes up to OC_STREAM_SIZE shapes.
+/* Follows query/push_rule.h. Takes up to OC_STREAM_SIZE shapes.
  * `gathers` is from oc_gathering_pays, and changes only the time that it takes. */
 void oc_push_out(const oc_contact_scope *scope, const oc_capsule *shapes, size_t count,
                  bool gathers, oc_push *pushes);

@@ -176,6 +176,75 @@ static bool sweep(const oc_frame *frame, const oc_body *body, const swept_capsul
     return sweep_in_frame(frame, body, &in_frame, &shape, 0, visitor);
 }
 
+/* A turned box where a walk finds it. */
+typedef struct {
+    const oc_turned_box *box;
+    oc_vec center;
+} moved_box;
+
+/* Fills in the box's own axes, for a map from them to the frame whose inf-norm is 1. Where its
+ * inverse is too large to be trusted, the frame's axes and the box's bounds stand in. The inverse
+ * is off by a few float64 roundings times the square of its norm, far below one of float32. */
+static void set_local_axes(oc_turned_box_probe *probe, const oc_linear *to_frame, oc_vec half_size,
+                           oc_vec extent, double pad) {
+    oc_linear to_local = oc_inverse(to_frame);
+    oc_vec gains = oc_apply_to_size(&to_local, oc_splat(1));
+    if (!(coordinate_sum(gains) < 0x1p12 && fabs(oc_determinant(to_frame)) > 0x1p-24)) {
+        to_local = OC_IDENTITY.linear;
+        gains = oc_splat(1);
+        half_size = extent;
+    }
+    for (int i = 0; i < 3; i++) {
+        oc_to_floats(probe->to_local[i], to_local.row[i]);
+        oc_to_floats(probe->to_local_size[i], oc_abs(to_local.row[i]));
+    }
+    oc_to_floats(probe->half_size, half_size);
+    oc_to_floats(probe->local_pad, oc_scale(gains, pad));
+    for (int i = 0; i < 3; i++)
+        probe->inverse_half_size[i] = 1 / probe->half_size[i];
+}
+
+static bool search_turned_box(const oc_frame *frame, const oc_body *body, const moved_box *moved,
+                              oc_visitor *visitor) {
+    const oc_turned_box *box = moved->box;
+    oc_walk walk = {frame->tree, body, visitor, 1, 0};
+    oc_linear to_frame = oc_linear_product(&frame->to_frame, &box->rotation);
+    double gain = oc_magnitude(oc_apply_to_size(&to_frame, oc_splat(1)));
+    to_frame = oc_linear_scaled(&to_frame, 1 / gain);
+    oc_vec center = oc_point_in_frame(frame, moved->center);
+    oc_vec half_size = oc_upper(oc_scale(box->gauge_size, gain), oc_splat(OC_FLOAT_FLOOR));
+
+    /* An offset from the centre is at most m = 1 + |center| long on each axis. Going to the box's
+     * axes and on to a separating one rounds it under 16 times in float32, which is one
+     * OC_FLOAT_ERROR of m. pad_at has another for the rounding of the centre and the items. */
+    double farthest = 1 + oc_magnitude(center);
+    double pad = pad_at(frame, farthest) + OC_FLOAT_ERROR * farthest +
+                 2 * frame->drift * oc_magnitude(half_size) + gain * oc_box_slack(box);
+    if (!(coordinate_sum(center) + coordinate_sum(half_size) + pad < FRAME_LIMIT &&
+          frame->drift < 0.125)) {
+        oc_vec extent = oc_apply_to_size(&box->rotation, box->gauge_size);
+        oc_aabb bounds = oc_aabb_grown(oc_aabb_around(moved->center, extent), oc_box_slack(box));
+        /* To this probe, every key is 0. */
+        return (body && !oc_aabbs_overlap(body->bounds, bounds)) ||
+               oc_kernels_in_use->turned_box(&walk, &(oc_turned_box_probe){.pad = WHOLE_FRAME});
+    }
+    oc_turned_box_probe probe;
+    oc_vec extent = oc_upper(oc_apply_to_size(&to_frame, half_size), oc_splat(OC_FLOAT_FLOOR));
+    probe.pad = (float)pad;
+    oc_to_floats(probe.center, center);
+    oc_to_floats(probe.center_low, oc_sub(center, oc_splat(pad)));
+    oc_to_floats(probe.center_high, oc_add(center, oc_splat(pad)));
+    for (int i = 0; i < 3; i++) {
+        probe.inverse_extent[i] = 1 / (float)oc_on_axis(extent, i);
+        oc_to_floats(probe.half_edges[i],
+                     oc_scale(oc_column(&to_frame, i), oc_on_axis(half_size, i)));
+    }
+    /* A radius along a slab's normal may cancel, so its rounding is covered by the pad. */
+    probe.pad += 2 * OC_FLOAT_ERROR * (float)oc_magnitude(extent);
+    set_local_axes(&probe, &to_frame, half_size, extent, pad);
+    return oc_kernels_in_use->turned_box(&walk, &probe);
+}
+
 bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor) {
     return !body->mesh->face_count || cast_ray(&body->frame, body, ray, first_t, visitor);
 }
@@ -335,6 +404,21 @@ bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *sha
     swept_capsule swept = {{center, end, half_size, half_size}, half_axis, radius};
     relay r = relay_for(group, enter_with_swept_capsule, &swept, visitor);
     return walk_layers(&r, walk_tree_with_swept_capsule);
+}
+
+static bool enter_with_turned_box(const relay *r, const oc_body *body) {
+    return !body->mesh->face_count || search_turned_box(&body->frame, body, r->shape, r->visitor);
+}
+
+static bool walk_tree_with_turned_box(relay *r, const oc_frame *frame) {
+    return search_turned_box(frame, NULL, r->shape, &r->base);
+}
+
+bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
+                                 oc_visitor *visitor) {
+    moved_box moved = {box, oc_add(box->center, move)};
+    relay r = relay_for(group, enter_with_turned_box, &moved, visitor);
+    return walk_layers(&r, walk_tree_with_turned_box);
 }
 
 static bool enter_if_near(const relay *r, const oc_body *body) {

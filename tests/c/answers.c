@@ -5,6 +5,9 @@
 #include "clash/findings.h"
 #include "clash/near_pairs.h"
 #include "depth/penetration.h"
+#include "geometry/obb.h"
+#include "query/box_contacts.h"
+#include "query/box_push_out.h"
 #include "query/collides.h"
 #include "query/distance.h"
 #include "query/intersections.h"
@@ -20,7 +23,7 @@
 const char *const query_names[QUERY_COUNT] = {
     "collides", "distance",    "intersections", "self-intersections", "vertex rays", "near pairs",
     "findings", "separations", "rays",          "closest points",     "contains",    "contacts",
-    "pushes",   "sweeps"};
+    "pushes",   "boxes",       "sweeps"};
 
 /* The sign of a NaN is the processor's choice. */
 static void mix(uint64_t *hash, double value) {
@@ -186,6 +189,30 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
     oc_list_free(&sweep_scratch);
 }
 
+/* Every other box is along the axes, where it ties with the faces of a lattice. */
+static void ask_boxes(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_list rows = {0}, scratch = {0};
+    for (size_t i = 0; i < q->probe_count; i++) {
+        const probe *p = &q->probes[i];
+        oc_linear rotation =
+            i % 2 ? oc_orthonormal_axes(p->direction, p->axis) : OC_IDENTITY.linear;
+        oc_turned_box box;
+        oc_turned_box_set(&box, p->start, oc_with_axis(oc_abs(p->axis), (int)(i % 3), p->radius),
+                          &rotation);
+        oc_list_box_contacts(&q->b->still, &box, (int64_t)i, &rows, worker);
+        oc_push push =
+            oc_push_out_box(&(oc_contact_scope){&q->b->still, i % 4 < 2, &scratch, worker}, &box);
+        mix_place(hash, push.push, push.id);
+        mix_place(hash, push.point, (oc_face_id){push.hit, push.resolved});
+    }
+    EACH_ROW(oc_face_contact, row, rows) {
+        mix_place(hash, row->contact.point, row->id);
+        mix(hash, row->contact.depth);
+    }
+    oc_list_free(&rows);
+    oc_list_free(&scratch);
+}
+
 answers answer(const question *q, oc_worker *worker) {
     answers a = {{0}};
     ask_exact_pairs(q, &a, worker);
@@ -199,5 +226,6 @@ answers answer(const question *q, oc_worker *worker) {
     ask_rays(q, &a.of[RAYS], worker);
     ask_points(q, &a, worker);
     ask_capsules(q, &a, worker);
+    ask_boxes(q, &a.of[BOXES], worker);
     return a;
 }

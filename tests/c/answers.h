@@ -18,13 +18,14 @@ enum {
     CONTAINS,
     CONTACTS,
     PUSHES,
+    BOXES,
     SWEEPS,
     QUERY_COUNT
 };
 
 extern const char *const query_names[QUERY_COUNT];
 
-/* A ray, a point, a capsule and its move, all in one. `direction` is not zero. */
+/* A ray, a point, a box, a capsule and its move, all in one. `direction` is not zero. */
 typedef struct {
     oc_vec start, direction, axis;
     double radius;

@@ -37,6 +37,10 @@ static bool swept_box(const oc_walk *w, const oc_swept_box_probe *unused) {
     return (void)unused, walk(w);
 }
 
+static bool turned_box(const oc_walk *w, const oc_turned_box_probe *unused) {
+    return (void)unused, walk(w);
+}
+
 static bool overlap(const oc_overlap_side sides[2], oc_pair_visitor *visitor) {
     return visit_all_pairs(slots_of(&sides[0].base), slots_of(&sides[1].base), visitor);
 }
@@ -65,6 +69,7 @@ const oc_kernels brute_force_kernels = {
     .segment = {single, stream},
     .list = {rank, rank, NULL},
     .swept_box = swept_box,
+    .turned_box = turned_box,
     .overlap = overlap,
     .distance = distance,
     .cones = cones,

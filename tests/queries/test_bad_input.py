@@ -10,6 +10,7 @@ RAYS = {"origins": np.zeros((5, 3)), "directions": np.ones((5, 3))}
 RAYS |= {"near": np.zeros(5), "far": np.full(5, 9.0)}
 SPHERES = {"centers": np.zeros((5, 3)), "radii": np.ones(5)}
 CAPSULES = {"starts": np.zeros((5, 3)), "ends": np.ones((5, 3)), "radii": np.ones(5)}
+BOXES = {"centers": np.zeros((5, 3)), "half_sizes": np.ones((5, 3))}
 POINTS = {"points": np.zeros((5, 3))}
 MOVES = {"moves": np.ones((5, 3))}
 GOOD = {
@@ -20,6 +21,8 @@ GOOD = {
     "sphere_contacts": SPHERES,
     "collide_capsules": CAPSULES,
     "capsule_contacts": CAPSULES,
+    "collide_boxes": BOXES,
+    "box_contacts": BOXES,
     "closest_points": POINTS | {"max_distance": np.ones(5)},
     "contains": POINTS,
     "signed_distance": POINTS,
@@ -121,7 +124,7 @@ def test_unknown_side_is_refused_with_the_choices(box, query):
     assert_refused((TypeError, ValueError), ["side"], probe, query, box, side=["front"])
 
 
-@pytest.mark.parametrize("query", ["collide_spheres", "collide_capsules"])
+@pytest.mark.parametrize("query", ["collide_spheres", "collide_capsules", "collide_boxes"])
 def test_unknown_toward_is_refused_with_the_choices(box, query):
     words = ["toward", "outward", "front", "nearest"]
     assert_refused(ValueError, words, probe, query, box, toward="outward")

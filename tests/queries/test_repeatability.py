@@ -46,6 +46,9 @@ def run_everything(kind, split="adaptive", scale=1.0):
     merged = oc.Mesh(Soup(parts).triangles.reshape(-1, 3), split=split)
     few = slice(PROBE_COUNT // 4)
     moves = starts[::-1][few] - starts[few]
+    boxes = starts[few], abs(ends - starts)[few]
+    turns = np.c_[np.round(moves / scale), np.ones(len(moves))]
+    turns[::4, :3] = 0
     return {
         "raycast": oc.raycast(target, starts, ends - starts),
         "raycast_all": oc.raycast_all(target, starts, ends - starts),
@@ -54,6 +57,8 @@ def run_everything(kind, split="adaptive", scale=1.0):
         "collide_capsules": oc.collide_capsules(target, starts, ends, radii, toward="nearest"),
         "sphere_contacts": oc.sphere_contacts(target, starts, radii),
         "capsule_contacts": oc.capsule_contacts(target, starts, ends, radii),
+        "collide_boxes": oc.collide_boxes(target, *boxes, quaternion_xyzw=turns),
+        "box_contacts": oc.box_contacts(target, *boxes, quaternion_xyzw=turns),
         "vertex_ray_collides": oc.vertex_ray_collides(moving, target, stride=3),
         "vertex_ray_hits": oc.vertex_ray_hits(moving, target, stride=3, limit=40),
         "collides": oc.collides(moving, target),

@@ -34,6 +34,7 @@ PER_PROBE = {
     "raycast_any": (lambda t, at: oc.raycast_any(t, at, DOWN), {"value"}),
     "collide_spheres": (lambda t, at: oc.collide_spheres(t, at, 0.3), PUSH_FIELDS),
     "collide_capsules": (lambda t, at: oc.collide_capsules(t, at, at, 0.3), PUSH_FIELDS),
+    "collide_boxes": (lambda t, at: oc.collide_boxes(t, at, [0.3] * 3), PUSH_FIELDS),
     "closest_points": (oc.closest_points, CLOSEST_FIELDS),
     "contains": (oc.contains, {"value"}),
     "sweep_spheres": (lambda t, at: oc.sweep_spheres(t, at, 0.1, DOWN), SWEEP_FIELDS),
@@ -43,6 +44,7 @@ ROWS = {
     "raycast_all": (lambda t, at: oc.raycast_all(t, at, DOWN, far=1), RAY_FIELDS | {"ray"}),
     "sphere_contacts": (lambda t, at: oc.sphere_contacts(t, at, 0.3), CONTACT_FIELDS),
     "capsule_contacts": (lambda t, at: oc.capsule_contacts(t, at, at, 0.3), CONTACT_FIELDS),
+    "box_contacts": (lambda t, at: oc.box_contacts(t, at, [0.01, 0.01, 0.3]), CONTACT_FIELDS),
 }
 PROBES = {name: query for name, (query, _) in (PER_PROBE | ROWS).items()}
 
@@ -126,6 +128,7 @@ def test_misses_have_the_documented_values(nothing_near, box):
     assert_fields(PROBES["raycast"](nothing_near, ABOVE), ray_miss)
     assert_fields(PROBES["collide_spheres"](nothing_near, ABOVE), push_miss)
     assert_fields(PROBES["collide_capsules"](nothing_near, ABOVE), push_miss)
+    assert_fields(PROBES["collide_boxes"](nothing_near, ABOVE), push_miss)
     assert not PROBES["raycast_any"](nothing_near, ABOVE)
     for query, names in ROWS.values():
         assert_layout(fields_of(query(nothing_near, ABOVE)), names, (0,))

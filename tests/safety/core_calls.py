@@ -191,6 +191,8 @@ def _pose_calls(probe_count=9):
         "push_out capsules": (_core.push_out, one, (points, points + ways), 0.1, "nearest"),
         "push_out by gathers": (_core.push_out, one, (np.tile(points, (3, 1)),), 0.3, "front"),
         "contacts": (_core.contacts, row, (points,), 0.3),
+        "push_out_boxes": (_core.push_out_boxes, row, points, [0.6, 0.3, 0.1], None, "front"),
+        "box_contacts": (_core.box_contacts, row, points, [0.3] * 3, ("rotation", np.eye(4))),
         "sweep": (_core.sweep, row, (points,), 0.3, ways),
         "closest_points": (_core.closest_points, row, points, np.inf),
         "contains": (_core.contains, row, points),

@@ -105,6 +105,8 @@ def interrupt_long_calls():
         lambda: oc.raycast_any(pile, at, [0, 0, -1]),
         lambda: oc.collide_spheres(pile, at, 1.5),
         lambda: oc.capsule_contacts(pile, at, at, 1.5),
+        lambda: oc.collide_boxes(pile, at, [1.5, 1.5, 1.5]),
+        lambda: oc.box_contacts(pile, at, [1.5, 1.5, 1.5]),
         lambda: oc.vertex_ray_collides(many_poses, pile),
         lambda: oc.vertex_ray_hits(many_vertices, pile),
         lambda: oc.collides(many_poses, pile, margin=1.41421356),

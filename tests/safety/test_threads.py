@@ -29,6 +29,8 @@ PROBES = {
     oc.collide_capsules: ["starts", "ends", "radii"],
     oc.sphere_contacts: ["centers", "radii"],
     oc.capsule_contacts: ["starts", "ends", "radii"],
+    oc.collide_boxes: ["centers", "half_sizes"],
+    oc.box_contacts: ["centers", "half_sizes"],
     oc.sweep_spheres: ["centers", "radii", "moves"],
     oc.sweep_capsules: ["starts", "ends", "radii", "moves"],
 }
@@ -58,8 +60,11 @@ def test_threads_may_share_a_mesh_from_its_first_use():
 def good_inputs(names, count):
     rng = np.random.default_rng(0)
     lengths = {"near": 0.01, "far": 5.0, "max_distance": 5.0, "radii": 0.1}
+    ranges = {"half_sizes": (0, 0.1)}
     return {
-        name: np.full(count, lengths[name]) if name in lengths else rng.uniform(-1, 1, (count, 3))
+        name: np.full(count, lengths[name])
+        if name in lengths
+        else rng.uniform(*ranges.get(name, (-1, 1)), (count, 3))
         for name in names
     }
 

@@ -82,6 +82,7 @@ def answers(target, seed):
         *(ask(target, points, 0.8) for ask in (oc.collide_spheres, oc.sphere_contacts)),
         oc.collide_capsules(target, points, points + ways, 0.3),
         oc.capsule_contacts(target, points, points + ways, 0.3),
+        oc.collide_boxes(target, points, abs(ways), quaternion_xyzw=[1, 2, 3, 4]),
         oc.sweep_spheres(target, points, 0.2, 4 * ways),
         oc.sweep_capsules(target, points, points + 0.5, 0.2, 4 * ways),
         oc.penetration(target, mover),

@@ -21,6 +21,16 @@ function moveTo(mesh, elements) {
   mesh.updateMatrixWorld(true);
 }
 
+function octreeOf(mesh, pose) {
+  const level = meshOf(mesh);
+  moveTo(level, pose);
+  return new Octree().fromGraphNode(level);
+}
+
+function normalAndDepth(push) {
+  return push ? [...push.normal, push.depth] : [0, 0, 0, 0];
+}
+
 function countRays(caster, struck, center) {
   const positions = caster.geometry.attributes.position;
   const vertices = Array.from({ length: positions.count }, (_, index) =>
@@ -56,13 +66,19 @@ const questions = {
 
   // Per sphere, the normal and then the depth; all zero on a miss.
   spherePushes({ mesh, pose, centers, radii }) {
-    const level = meshOf(mesh);
-    moveTo(level, pose);
-    const octree = new Octree().fromGraphNode(level);
+    const octree = octreeOf(mesh, pose);
     return centers.map((center, index) => {
       const sphere = new THREE.Sphere(new THREE.Vector3(...center), radii[index]);
-      const push = octree.sphereIntersect(sphere);
-      return push ? [...push.normal, push.depth] : [0, 0, 0, 0];
+      return normalAndDepth(octree.sphereIntersect(sphere));
+    });
+  },
+
+  // The same for boxes along the axes.
+  boxPushes({ mesh, pose, lows, highs }) {
+    const octree = octreeOf(mesh, pose);
+    return lows.map((low, index) => {
+      const box = new THREE.Box3(new THREE.Vector3(...low), new THREE.Vector3(...highs[index]));
+      return normalAndDepth(octree.boxIntersect(box));
     });
   },
 };

@@ -9,6 +9,7 @@ import peers
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import generators, nearest, pushes
+from oracles.arithmetic import unit
 from oracles.placement import Part, Soup
 
 import octcollide as oc
@@ -78,6 +79,31 @@ def assert_one_face_pushes_equal(ask, mesh, matrix, radii):
     assert_allclose(result.depth[plain], depth[plain], atol=1e-12)
 
 
+def assert_one_face_box_pushes_equal(ask, mesh, matrix):
+    rng = np.random.default_rng(0)
+    target, soup = mesh.at(matrix), Soup([Part(mesh.vertices, mesh.faces, matrix)])
+    centers = generators.points_near(rng, soup.triangles, 1500, 0.1)
+    sizes = rng.uniform(0.02, 0.2, centers.shape)
+    bounds = {"lows": centers - sizes, "highs": centers + sizes}
+    answers = np.array(ask("boxPushes", mesh=buffers(mesh), pose=elements(matrix), **bounds))
+    normal, depth = answers[:, :3], answers[:, 3]
+    result = oc.collide_boxes(target, centers, sizes)
+    assert_array_equal(result.hit, depth > 0)
+
+    # Boxes that touch just one face and none of its edges, and are not pushed into another.
+    rows = oc.box_contacts(target, centers, sizes)
+    rims = oc.Mesh(soup.triangles[:, [0, 1, 1, 1, 2, 2, 2, 0, 0]].reshape(-1, 3))
+    a, b, c = soup.triangles[result.face].swapaxes(0, 1)
+    front = unit(np.cross(b - a, c - a))
+    rise = np.sum(abs(front) * sizes + front * (a - centers), axis=1, keepdims=True)
+    moved = oc.box_contacts(target, centers + front * rise, sizes * (1 - 1e-9))
+    plain = np.bincount(rows.query, minlength=len(centers)) == 1
+    plain[oc.box_contacts(rims, centers, sizes).query] = plain[moved.query] = False
+    assert plain.sum() > 50
+    assert_allclose(result.normal[plain], normal[plain], atol=1e-9)
+    assert_allclose(result.depth[plain], depth[plain], atol=1e-12)
+
+
 @pytest.mark.parametrize("side", ["front", "double"])
 def test_box_geometry_passing_through_another_counts_as_with_raycaster(ask, side):
     cube = oc.Mesh(**ask("boxGeometry"))
@@ -109,3 +135,12 @@ def test_sphere_on_one_face_is_pushed_as_by_octree(ask, pose):
 def test_sphere_on_one_face_of_a_real_level_is_pushed_as_by_octree(ask, data):
     level = oc.load_mesh(data / "level.glb")
     assert_one_face_pushes_equal(ask, level, np.eye(4), np.full(1500, 0.2))
+
+
+@pytest.mark.parametrize("pose", [generators.rigid, generators.sheared])
+def test_box_on_one_face_is_pushed_as_by_octree(ask, pose):
+    assert_one_face_box_pushes_equal(ask, oc.Mesh(*shapes.level()), pose(np.random.default_rng(2)))
+
+
+def test_box_on_one_face_of_a_real_level_is_pushed_as_by_octree(ask, data):
+    assert_one_face_box_pushes_equal(ask, oc.load_mesh(data / "level.glb"), np.eye(4))

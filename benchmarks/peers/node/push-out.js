@@ -1,6 +1,6 @@
-// Spheres and capsules against the Octree add-on.
+// Spheres, capsules and boxes against the Octree add-on.
 
-import { Sphere, Triangle, Vector3 } from "three";
+import { Box3, Sphere, Triangle, Vector3 } from "three";
 import { Capsule } from "three/addons/math/Capsule.js";
 import { Octree } from "three/addons/math/Octree.js";
 
@@ -27,6 +27,15 @@ export function capsulePushes({ octree, starts, ends, radius }, kept) {
     capsule.start.fromArray(starts, offset);
     capsule.end.fromArray(ends, offset);
     return kept[octree].capsuleIntersect(capsule);
+  });
+}
+
+export function boxPushes({ octree, lows, highs }, kept) {
+  const box = new Box3();
+  return pushJob(lows.length, (offset) => {
+    box.min.fromArray(lows, offset);
+    box.max.fromArray(highs, offset);
+    return kept[octree].boxIntersect(box);
   });
 }
 

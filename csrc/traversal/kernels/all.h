@@ -9,6 +9,7 @@
 #include "traversal/kernels/rank.h"
 #include "traversal/kernels/ray.h"
 #include "traversal/kernels/swept_box.h"
+#include "traversal/kernels/turned_box.h"
 
 const oc_kernels OC_KERNEL_SET = {
     .name = OC_LANES_NAME,
@@ -17,6 +18,7 @@ const oc_kernels OC_KERNEL_SET = {
     .segment = {walk_segment, stream_segments},
     .list = {rank_for_points, rank_for_segments, visit_ranked},
     .swept_box = walk_swept_box,
+    .turned_box = walk_turned_box,
     .overlap = walk_overlap,
     .distance = walk_distance,
     .cones = walk_cones,

@@ -63,6 +63,16 @@ typedef struct {
     const oc_capsule_probe *capsule; /* the true shape within the box, or NULL */
 } oc_swept_box_probe;
 
+/* A turned box of the world, which in a frame is a parallelepiped. The key is its gauge. */
+typedef struct {
+    float center[3], pad;                      /* the pad is on each axis */
+    float center_low[3], center_high[3];       /* the centre, less and plus the pad */
+    float inverse_extent[3];                   /* of the half size of its bounds */
+    float half_edges[3][3];                    /* from the centre to the middle of a side */
+    float to_local[3][3], to_local_size[3][3]; /* to its axes, and the same without signs */
+    float half_size[3], inverse_half_size[3], local_pad[3]; /* along those */
+} oc_turned_box_probe;
+
 /* One of two trees that are walked together. */
 typedef struct {
     const oc_tree *tree;
@@ -152,6 +162,7 @@ typedef struct {
     oc_probe_kernels ray, point, segment;
     oc_list_kernels list;
     bool (*swept_box)(const oc_walk *, const oc_swept_box_probe *);
+    bool (*turned_box)(const oc_walk *, const oc_turned_box_probe *);
     bool (*overlap)(const oc_overlap_side sides[2], oc_pair_visitor *); /* for a limit of 0 */
     bool (*distance)(const oc_distance_probe *, oc_pair_visitor *);
     bool (*cones)(const oc_cone_probe *, oc_cone_visitor *);

@@ -1,0 +1,55 @@
+#include "geometry/box.h"
+
+#include "geometry/predicates.h"
+#include "geometry/triangle_intersection.h"
+
+/* Corner i is high in x, y and z where its bits 4, 2 and 1 are set. Each side runs anticlockwise
+ * seen from outside, and is split from its first corner to its third. */
+static const int sides[6][4] = {{0, 1, 3, 2}, {4, 6, 7, 5}, {0, 4, 5, 1},
+                                {2, 3, 7, 6}, {0, 2, 6, 4}, {1, 5, 7, 3}};
+
+void oc_turned_box_set(oc_turned_box *box, oc_vec center, oc_vec half_size,
+                       const oc_linear *rotation) {
+    double largest = oc_magnitude(half_size);
+    box->center = center;
+    box->half_size = half_size;
+    box->rotation = *rotation;
+    box->inverse = oc_inverse(rotation);
+    box->gauge_size = oc_upper(half_size, oc_splat(oc_max(0x1p-20 * largest, 0x1p-400)));
+    box->resolution = 0x1p-30 * oc_least(half_size) + 0x1p-44 * largest;
+    /* Each coordinate of a corner rounds 4 times, over terms of up to |center| + 2 * largest. */
+    box->rounding = 8 * OC_ROUNDING * (oc_magnitude(center) + 2 * largest);
+}
+
+/* Rounding may fold a side along its diagonal. Behind a ridge is what is behind both halves, and
+ * behind a valley what is behind either. `outward` is -1 if the box is mirrored. */
+static bool is_behind_side(const oc_vec corners[8], const int side[4], int outward, oc_vec p) {
+    oc_vec a = corners[side[0]], b = corners[side[1]], c = corners[side[2]], d = corners[side[3]];
+    bool is_behind_first = oc_side_of_plane(a, b, c, p) == -outward;
+    bool is_behind_second = oc_side_of_plane(a, c, d, p) == -outward;
+    if (is_behind_first == is_behind_second) return is_behind_first;
+    return oc_side_of_plane(a, b, c, d) == outward;
+}
+
+bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
+    oc_matrix placement = {box->rotation, box->center};
+    oc_vec h = box->half_size, corners[8];
+    oc_aabb bounds = oc_aabb_empty();
+    for (int i = 0; i < 8; i++) {
+        oc_vec local = oc_xyz(i & 4 ? h.x : -h.x, i & 2 ? h.y : -h.y, i & 1 ? h.z : -h.z);
+        corners[i] = oc_place(&placement, local);
+        bounds = oc_aabb_with(bounds, corners[i]);
+    }
+    if (!oc_aabbs_overlap(bounds, oc_triangle_aabb(t))) return false;
+    for (int i = 0; i < 12; i++) {
+        const int *side = sides[i / 2];
+        oc_triangle half = {{corners[side[0]], corners[side[1 + i % 2]], corners[side[2 + i % 2]]}};
+        if (oc_triangles_intersect(&half, t)) return true;
+    }
+    /* A flat box has no inside, though rounding may leave a sliver between its two sides. */
+    if (oc_least(h) == 0) return false;
+    int outward = oc_sign(oc_determinant(&box->rotation));
+    for (int i = 0; i < 6; i++)
+        if (!is_behind_side(corners, sides[i], outward, t->a)) return false;
+    return true;
+}

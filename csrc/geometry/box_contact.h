@@ -1,0 +1,57 @@
+/* How one triangle pushes a box.
+ *
+ * A sphere's nearest contact is what it would meet first if it grew from its centre. So is a box's:
+ * the triangle's least gauge takes the place of its distance. The plane that parts the two at that
+ * moment never cuts a flat floor, whatever its seams. */
+#pragma once
+
+#include "geometry/box.h"
+#include "geometry/contact.h"
+
+/* A triangle as seen from a box that has moved from its place. */
+typedef struct {
+    oc_obstacle obstacle; /* from the centre before the move */
+    oc_triangle local;    /* after it */
+} oc_box_obstacle;
+
+void oc_box_obstacle_from(oc_box_obstacle *seen, const oc_turned_box *box, oc_vec move,
+                          const oc_triangle *t);
+
+/* The outcome of the 13 separating axes of a box and a triangle. */
+typedef struct {
+    /* How far the box must shrink on every side to be clear. Negative if they are apart. */
+    double overlap;
+    /* The least on the triangle. Rounding is allowed for, so it is too low by up to what
+     * oc_box_slack adds to each side of the box. */
+    double gauge;
+    bool is_on_face; /* the axis that sets the gauge is the triangle's normal */
+    oc_vec axis;     /* otherwise that axis: local, toward the box, and of any length */
+} oc_box_axis_test;
+
+oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen);
+
+/* Together with a tree's own pads, this covers all that a gauge is lowered by. */
+OC_INLINE double oc_box_slack(const oc_turned_box *box) {
+    return 4 * (box->resolution + box->rounding);
+}
+
+/* Exactly whether a box that has not moved touches `t`, which `seen` and `test` are of. */
+bool oc_box_touches(const oc_turned_box *box, const oc_triangle *t, const oc_box_obstacle *seen,
+                    const oc_box_axis_test *test);
+
+/* Sets the normal, the depth and `is_on_face`. */
+void oc_push_box(const oc_turned_box *box, const oc_box_obstacle *seen,
+                 const oc_box_axis_test *test, oc_exit exit, oc_contact *contact);
+
+/* Finds the middle of the corner, edge or side by which the growing box meets the plane of a
+ * triangle that has a normal, and tells whether that is within the triangle. */
+bool oc_box_meets_face_squarely(const oc_turned_box *box, const oc_obstacle *obstacle,
+                                oc_vec *point);
+
+/* Of the points that have the triangle's least gauge, the one nearest the centre, as seen from
+ * there. The box has not moved. */
+oc_vec oc_box_contact_point(const oc_turned_box *box, const oc_box_obstacle *seen,
+                            const oc_box_axis_test *test);
+
+/* Whether an edge of the triangle is in the box. Where they barely touch, rounding decides. */
+bool oc_box_holds_an_edge(const oc_turned_box *box, const oc_box_obstacle *seen);

@@ -1,0 +1,161 @@
+#include "query/box_contacts.h"
+
+#include "base/sort.h"
+#include "geometry/box_clearance.h"
+#include "query/push_out.h"
+#include "traversal/one_tree.h"
+
+/* Fills `seen` and `test`, and tells whether the search counts the triangle. */
+static bool counts(const oc_box_search *search, const oc_triangle *t, double max_gauge,
+                   oc_box_face *face) {
+    const oc_turned_box *box = search->box;
+    oc_box_obstacle_from(&face->seen, box, search->move, t);
+    face->test = oc_test_box_axes(box, &face->seen);
+    if (face->test.gauge > max_gauge) return false;
+    if (!search->has_moved) return oc_box_touches(box, t, &face->seen, &face->test);
+    return face->test.overlap > OC_FREE_DEPTH * oc_least(box->half_size) + 2 * box->resolution +
+                                    4 * face->seen.obstacle.rounding;
+}
+
+/* A contact's distance is its gauge times `unit`, which makes it a length like its depth. */
+typedef struct {
+    oc_visitor visitor;
+    const oc_contact_scope *scope;
+    const oc_box_search *search;
+    oc_list *faces;
+    double unit;
+    oc_contact_choice choice;
+} gathering;
+
+static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    gathering *g = (gathering *)self;
+    oc_face_id id = oc_body_face(body, slot);
+    if (oc_face_order(id, g->search->cleared) == 0) return true;
+    oc_box_face *face = OC_APPEND(self->worker, g->faces, oc_box_face);
+    if (!face) return false;
+    oc_triangle t = oc_body_triangle(body, slot);
+    if (!counts(g->search, &t, 2 * g->choice.max_distance / g->unit, face)) {
+        g->faces->count--;
+        return true;
+    }
+    oc_contact *contact = &face->found.contact;
+    oc_push_box(g->search->box, &face->seen, &face->test, oc_exit_of(g->scope, body, slot),
+                contact);
+    face->found.id = id;
+    contact->distance = oc_min(face->test.gauge, 1) * g->unit;
+    g->choice.max_distance = oc_min(g->choice.max_distance, contact->distance + g->choice.tie);
+    self->limit = oc_min(g->choice.max_distance / g->unit, 1);
+    return true;
+}
+
+/* Faces that are over `tie` farther than the nearest may be left out. */
+static oc_contact_choice gather(const oc_contact_scope *scope, const oc_box_search *search,
+                                double tie, oc_list *faces) {
+    gathering g = {{gather_face, 1, scope->worker},
+                   scope,
+                   search,
+                   faces,
+                   oc_least(search->box->gauge_size),
+                   oc_start_contact_choice(INFINITY, tie)};
+    oc_walk_turned_box_in_group(scope->group, search->box, search->move, &g.visitor);
+    return g.choice;
+}
+
+/* A side of the box may lie flat on many faces. Of those, this takes the one under its middle. */
+static const oc_box_face *most_central(const oc_turned_box *box, const oc_list *found,
+                                       const oc_contact_choice *choice,
+                                       const oc_box_face *nearest) {
+    const oc_box_face *faces = found->items, *central = NULL;
+    oc_vec normal = nearest->found.contact.normal, point;
+    if (oc_box_meets_face_squarely(box, &nearest->seen.obstacle, &point)) return nearest;
+    for (size_t i = 0; i < found->count; i++) {
+        const oc_box_face *face = &faces[i];
+        if (oc_is_among_nearest(choice, &face->found.contact) &&
+            oc_is_over_face(&face->seen.obstacle.triangle, face->seen.obstacle.normal, point) &&
+            oc_normal_order(face->found.contact.normal, normal) == 0 &&
+            (!central || oc_face_order(face->found.id, central->found.id) < 0))
+            central = face;
+    }
+    return central ? central : nearest;
+}
+
+const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
+                                            const oc_box_search *search) {
+    scope->scratch->count = 0;
+    oc_contact_choice choice = gather(scope, search, search->box->resolution, scope->scratch);
+    const oc_box_face *faces = scope->scratch->items;
+    const oc_face_contact *nearest = NULL;
+    for (size_t i = 0; i < scope->scratch->count; i++)
+        oc_note_depth(&choice, &faces[i].found.contact);
+    for (size_t i = 0; i < scope->scratch->count; i++)
+        oc_keep_if_nearest(&choice, &faces[i].found, &nearest);
+    const oc_box_face *face = (const oc_box_face *)nearest;
+    bool may_lie_flat =
+        face && !search->has_moved && face->test.is_on_face && scope->scratch->count > 1;
+    return may_lie_flat ? most_central(search->box, scope->scratch, &choice, face) : face;
+}
+
+void oc_list_box_faces(const oc_contact_scope *scope, const oc_box_search *search, oc_list *faces) {
+    size_t first = faces->count;
+    gather(scope, search, INFINITY, faces);
+    oc_list_sort(faces, first, sizeof(oc_box_face), oc_compare_contact_faces, scope->worker);
+}
+
+typedef struct {
+    oc_visitor visitor;
+    oc_box_search search;
+    int64_t query;
+    oc_list *rows;
+} listing;
+
+static bool list_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    listing *l = (listing *)self;
+    const oc_turned_box *box = l->search.box;
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_box_face face;
+    if (!counts(&l->search, &t, INFINITY, &face)) return true;
+    oc_face_contact *row = OC_APPEND(self->worker, l->rows, oc_face_contact);
+    if (!row) return false;
+    *row = (oc_face_contact){.id = oc_body_face(body, slot), .query = l->query};
+    oc_contact *contact = &row->contact;
+    oc_push_box(box, &face.seen, &face.test, OC_TO_NEAREST_SIDE, contact);
+    contact->point = oc_add(oc_box_contact_point(box, &face.seen, &face.test), box->center);
+    oc_halfspace shortest;
+    if (!contact->is_on_face &&
+        oc_shortest_clearance(box, &face.seen.obstacle, 1, oc_splat(0),
+                              contact->depth - box->resolution, &shortest, self->worker)) {
+        contact->normal = shortest.normal;
+        contact->depth = shortest.offset;
+    }
+    return true;
+}
+
+void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64_t query,
+                          oc_list *rows, oc_worker *worker) {
+    size_t first = rows->count;
+    listing l = {{list_contact, 1, worker}, {.box = box}, query, rows};
+    oc_walk_turned_box_in_group(group, box, oc_splat(0), &l.visitor);
+    oc_list_sort(rows, first, sizeof(oc_face_contact), oc_compare_contact_faces, worker);
+}
+
+typedef struct {
+    oc_visitor visitor;
+    oc_box_search search;
+    oc_vec normal;
+    double least_cosine;
+} askew_search;
+
+static bool is_not_askew(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    const askew_search *s = (const askew_search *)self;
+    oc_triangle t = oc_body_triangle(body, slot);
+    oc_vec area = oc_vector_area(&t);
+    oc_box_face face;
+    return fabs(oc_dot(area, s->normal)) > s->least_cosine * oc_length(area) ||
+           !counts(&s->search, &t, INFINITY, &face);
+}
+
+bool oc_box_touches_askew(const oc_contact_scope *scope, const oc_turned_box *box, oc_vec normal,
+                          double least_cosine) {
+    askew_search s = {{is_not_askew, 1, scope->worker}, {.box = box}, normal, least_cosine};
+    return !oc_walk_turned_box_in_group(scope->group, box, oc_splat(0), &s.visitor);
+}

@@ -1,0 +1,37 @@
+/* The faces that a box touches. */
+#pragma once
+
+#include "geometry/box_contact.h"
+#include "query/face_contact.h"
+
+/* Appends an oc_face_contact for each face in or on the box, by object and then face. */
+void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64_t query,
+                          oc_list *rows, oc_worker *worker);
+
+/* Which faces a search counts: all that touch the box where it is, or those that are sunk in it
+ * after a move. */
+typedef struct {
+    const oc_turned_box *box;
+    bool has_moved;
+    oc_vec move;
+    oc_face_id cleared; /* a face that is known not to count */
+} oc_box_search;
+
+/* A face that a search has found. Its contact has no point. */
+typedef struct {
+    oc_face_contact found; /* first, so that it leads back to the rest */
+    oc_box_obstacle seen;
+    oc_box_axis_test test;
+} oc_box_face;
+
+/* Returns NULL if there is none. The answer is in the scope's scratch, which holds oc_box_face. */
+const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
+                                            const oc_box_search *search);
+
+/* Appends the oc_box_face of every face that counts, by object and then face. */
+void oc_list_box_faces(const oc_contact_scope *scope, const oc_box_search *search, oc_list *faces);
+
+/* Whether the box touches a face that has no area, or whose normal makes a cosine of under
+ * `least_cosine` with the line of the unit vector `normal`. */
+bool oc_box_touches_askew(const oc_contact_scope *scope, const oc_turned_box *box, oc_vec normal,
+                          double least_cosine);
