@@ -126,7 +126,9 @@ def _ruled(count: int) -> Job:
             oc.Rule(f"* of unit {i}.", tolerance=0.11 + i / groups / 4),
             oc.Rule(f"cube 0 of unit {i + 1}.", "cube 1 *", tolerance=0.2),
             oc.Rule(f"unit {i + 2}", within=True, ignore=True),
-            oc.Rule(f"cube 9 of unit {i + 3}.", "cube 9 of unit 4.", clearance=9 * side),
+            oc.Rule(
+                f"cube 9 of unit {i + 3}.", f"cube 9 of unit {groups - 1 - i}.", clearance=9 * side
+            ),
         ]
     expected = groups - 3 * len(ruled), len(ruled)
 

@@ -46,13 +46,18 @@ static bool are_near(oc_aabb a, oc_aabb b, double margin) {
     return oc_aabb_gap(a, b) <= margin * (1 + 0x1p-40);
 }
 
+/* `widest` is the query's margin for such a pair. */
+static double margin_of(const listing *l, int32_t part, int64_t other, double widest) {
+    const oc_sweep_query *q = l->query;
+    if (!q->margin_by_rank) return widest;
+    return q
+        ->margin_by_rank[oc_pair_rank(q->margin_rules, l->step->tree->parts[part].object, other)];
+}
+
 static bool list_pair(listing *l, int32_t part, int32_t other_part, const oc_body *obstacle,
-                      int64_t other) {
+                      int64_t other, double margin) {
     int64_t own = l->step->tree->parts[part].object;
     if (!oc_is_pair_tested(&l->query->pairs, own, other)) return true;
-    double margin = obstacle ? l->query->margin : l->query->self_margin;
-    if (l->query->margin_by_rank)
-        margin = l->query->margin_by_rank[oc_pair_rank(l->query->margin_rules, own, other)];
     oc_swept_pair *pair = OC_APPEND(l->base.worker, l->pairs, oc_swept_pair);
     if (pair)
         *pair = (oc_swept_pair){own < other ? own : other,
@@ -70,9 +75,10 @@ static bool list_pair(listing *l, int32_t part, int32_t other_part, const oc_bod
 static bool visit_obstacle(oc_visitor *self, const oc_body *body, uint32_t slot) {
     (void)slot;
     listing *l = (listing *)self;
-    if (!body->mesh->face_count || !are_near(l->bounds, body->bounds, l->query->margin))
-        return true;
-    return list_pair(l, l->part, -1, body, l->first_object + body->object);
+    int64_t other = l->first_object + body->object;
+    double margin = margin_of(l, l->part, other, l->query->margin);
+    if (!body->mesh->face_count || !are_near(l->bounds, body->bounds, margin)) return true;
+    return list_pair(l, l->part, -1, body, other, margin);
 }
 
 static bool pair_with_obstacles(listing *l, const oc_obstacles *obstacles) {
@@ -90,8 +96,7 @@ static bool pair_with_obstacles(listing *l, const oc_obstacles *obstacles) {
 }
 
 /* Parts that ride together are as near now as they ever get, but for their carrier's distortion. */
-static bool may_riders_meet(const listing *l, int32_t a, int32_t b) {
-    double margin = l->query->self_margin;
+static bool may_riders_meet(const listing *l, int32_t a, int32_t b, double margin) {
     double distortion = margin > 0 ? oc_carrier_of(l->step, a).distortion : 1;
     if (l->resting != OC_LIST_RESTING &&
         distortion <= (l->resting == OC_SKIP_RESTING ? FLOAT32_DISTORTION : OC_NO_DISTORTION))
@@ -101,12 +106,14 @@ static bool may_riders_meet(const listing *l, int32_t a, int32_t b) {
 
 static bool list_own_pair(listing *l, int32_t a, int32_t b) {
     bool are_riders = oc_carrier_of(l->step, a).frame == oc_carrier_of(l->step, b).frame;
-    if (are_riders ? !may_riders_meet(l, a, b)
-                   : !are_near(swept_bounds(l, a), swept_bounds(l, b), l->query->self_margin))
+    int64_t other = l->step->tree->parts[b].object;
+    double margin = margin_of(l, a, other, l->query->self_margin);
+    if (are_riders ? !may_riders_meet(l, a, b, margin)
+                   : !are_near(swept_bounds(l, a), swept_bounds(l, b), margin))
         return true;
     /* A shorter span would spare nothing for riders, and little for a tree's own list of pairs. */
     if (l->most < SIZE_MAX && (are_riders || l->step->tree->pairs)) l->most++;
-    return list_pair(l, a, b, NULL, l->step->tree->parts[b].object);
+    return list_pair(l, a, b, NULL, other, margin);
 }
 
 /* Parts are sorted into crowds, within which swept bounds would find very many pairs in vain: the

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+import statistics
 from typing import TYPE_CHECKING, NamedTuple
 
 import manifold3d
 import numpy as np
 from manifold3d import Manifold, OpType
 
+from octcollide import _core
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    from octcollide import _core
 
 
 class Solid(NamedTuple):
@@ -49,19 +50,36 @@ def empty_around(bounds: NDArray[np.float64]) -> Solid:
 
 def solid_of(mesh: _core.Mesh, bounds: NDArray[np.float64]) -> Solid:
     """Give what a closed mesh encloses, whatever its winding, repeats and inner walls."""
+    frame = empty_around(bounds)
+    body_of = mesh.bodies()[0]
+    bodies = _closed_bodies(mesh, body_of) if body_of.any() else []
+    # Bodies that touch and are wound against each other make no manifold together.
+    manifolds = [_enclosed(body, frame) for body in bodies] or [_enclosed(mesh, frame, body_of)]
+    return frame._replace(manifold=union(manifolds))
+
+
+def _closed_bodies(mesh: _core.Mesh, body_of: NDArray[np.int64]) -> list[_core.Mesh]:
+    """Give none unless each is closed by itself. Two that share one wall are not."""
+    order = np.argsort(body_of, kind="stable")
+    soups = np.split(
+        mesh.vertices()[mesh.welded_faces()[0][order]], np.cumsum(np.bincount(body_of))[:-1]
+    )
+    bodies = [_core.Mesh(soup.reshape(-1, 3), None, None, "regular") for soup in soups]
+    return bodies if all(body.closed_and_solid()[0] for body in bodies) else []
+
+
+def _enclosed(mesh: _core.Mesh, frame: Solid, body_of: NDArray[np.int64] | None = None) -> Manifold:
+    """Bodies may overlap, and each may be inside out. A cavity is wound against its body."""
     corners, weights = mesh.welded_faces()
     faces = np.where(weights[:, None] < 0, corners[:, ::-1], corners)
     counted = np.repeat(np.arange(len(faces)), np.abs(weights))
-    solid = empty_around(bounds)
-    vertices = (mesh.vertices() - solid.origin) / solid.scale
+    vertices = (mesh.vertices() - frame.origin) / frame.scale
     shells = _manifold(vertices, faces[counted], counted).decompose()
-
-    # Bodies may overlap, and each may be inside out. A cavity is wound against its body.
-    body_of = mesh.bodies()[0] if len(shells) > 1 else np.zeros(len(faces), int)
     bodies: dict[int, list[Manifold]] = {}
     for shell in sorted(shells, key=lambda shell: -abs(shell.volume())):
-        bodies.setdefault(body_of[shell.to_mesh64().face_id[0]], []).append(shell)
-    return solid._replace(manifold=union(list(map(_with_cavities, bodies.values()))))
+        owners = [0] if body_of is None else body_of[shell.to_mesh64().face_id]
+        bodies.setdefault(statistics.mode(owners), []).append(shell)
+    return union(list(map(_with_cavities, bodies.values())))
 
 
 def union(manifolds: list[Manifold]) -> Manifold:

@@ -28,7 +28,7 @@ class Hierarchy(NamedTuple):
 class Background(NamedTuple):
     metadata: list[Metadata]  # of each part, through all the targets
     warnings: tuple[str, ...]  # of what loading lost or left in doubt
-    parents: frozenset[int]  # the parts that have descendants
+    parents: frozenset[int]  # the parts whose names stand for descendants too
     sources: tuple[tuple[SourceFile, ...], ...]  # of each target
     hierarchies: tuple[Hierarchy, ...]  # the same
     up: Axis
@@ -39,16 +39,13 @@ def background_of(*targets: Resolved | None) -> Background:
     metadata: list[Metadata] = []
     warnings: list[str] = []
     flawed = []
-    parents: list[int] = []
     hierarchies = []
     georeferences: list[Georeference] = []
     for target in targets:
         if isinstance(target, Scene | SceneObject):
             scene = target if isinstance(target, Scene) else target._owner()
             nodes = scene._objects.values() if isinstance(target, Scene) else subtrees([target])
-            parts = [node for node in nodes if node._mesh is not None]
-            parents += [i for i, node in enumerate(parts, len(metadata)) if node._children]
-            metadata += [node._metadata for node in parts]
+            metadata += [node._metadata for node in nodes if node._mesh is not None]
             warnings += scene._provenance.warnings
             georeferences += scene._provenance.georeferences
             flawed += [node for node in nodes if node._metadata.losses or node._metadata.doubts]
@@ -62,10 +59,12 @@ def background_of(*targets: Resolved | None) -> Background:
     )
     sources = tuple(sources_of(target) for target in targets if target is not None)
     up = up_axis(itertools.chain(*sources))
+    with_children = {name for each in hierarchies for name in each.parents.values()}
+    names = (name for each in hierarchies for name in each.parts)
     return Background(
         metadata,
         tuple(dict.fromkeys(warnings)),
-        frozenset(parents),
+        frozenset(part for part, name in enumerate(names) if name in with_children),
         sources,
         tuple(hierarchies),
         up,

@@ -185,7 +185,11 @@ def report_of(
     forgiven = forgiven[~np.isin(setup.pair_keys(forgiven), still_failing)]
     setup = dataclasses.replace(
         setup,
-        warnings=(*background.warnings, *warnings_of(evidence), *matched.warnings()),
+        warnings=(
+            *background.warnings,
+            *warnings_of(evidence),
+            *matched.warnings(forgiven, setup.pair_labels),
+        ),
         effects=matched.effects(outcome.left_out, forgiven),
     )
     if volumes:

@@ -44,7 +44,8 @@ class Comparison:
         closer, by more than 1% plus the tolerance; or a clash whose depth was known, and no longer
         is. If both tolerances are "auto", a touch that has become an overlap through its faceting
         counts only if it is deeper. A contact between poses has no depth to compare, so it is
-        never unchanged; nor is a touch of parts that did not move against each other before.
+        never unchanged; nor is a touch of parts that did not move against each other before,
+        or that passed before and now fails by a rule's clearance.
     unchanged : Findings
         Those that are no worse.
     resolved : Findings
@@ -134,6 +135,9 @@ def compare(later: Report, earlier: Findings) -> Comparison:
     by_facets = later._setup.tolerance == earlier._setup.tolerance == "auto"
     by_facets &= (earlier._setup.warnings is None) == (later._setup.warnings is None)
     is_worse[is_known] = _is_worse(known, limits, scale, by_facets)
+    if later._setup.rules or earlier._setup.rules:  # A pair may have lost its leave to touch.
+        needs_gap = (later._setup.clearances(known) > 0) & (known["kind"] > OVERLAP)
+        is_worse[is_known] |= needs_gap & ~earlier._setup.fails(limits)
 
     is_resolved = after < 0
     lasts = ~is_resolved

@@ -85,7 +85,7 @@ class Setup:
     self_clearance: float = 0.0  # in place of `clearance`, between two of those
     ids: tuple[str | None, ...] = ()  # one for each part, unless none has any
     tags: tuple[Tags, ...] = ()  # the same
-    parents: frozenset[int] = frozenset()  # the parts that have descendants
+    parents: frozenset[int] = frozenset()  # the parts whose names stand for descendants too
     rules: tuple[Rule, ...] = ()
     effects: tuple[RuleEffect, ...] = ()  # of each rule
 

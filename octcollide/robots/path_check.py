@@ -78,7 +78,7 @@ def check_path(
         ("obstacles", None if second is None else second.pose_count),
     )
     steps = np.tile(positions, (pose_count or 0, 1)) if positions.ndim == 1 else positions
-    matched = MatchedRules(rules, ignore, index, "m", None)
+    matched = MatchedRules(rules, ignore, index, "m", first.size, linkage.pairs)
     motion = Motion(own_frames, linkage.parts, steps, linkage.joints, linkage.pairs)
     jobs, parts = (
         [

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from octcollide.scene.pair_filter import PairFilter
-from octcollide.scene.part_finder import PartFinder, Side
+from octcollide.scene.part_finder import PartFinder, Side, Spans
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     Mask: TypeAlias = NDArray[np.bool_]
 
-Sides: TypeAlias = tuple[Side | range, Side | range]
+Sides: TypeAlias = tuple[Side | Spans, Side | Spans]
 
 Ignore: TypeAlias = Iterable[Sequence[Side]]
 

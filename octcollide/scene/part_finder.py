@@ -22,38 +22,50 @@ if TYPE_CHECKING:
 # A name, a pattern, or an object itself, perhaps without its descendants.
 Side: TypeAlias = str | SceneObject | Only
 
+# Some parts, as runs of an index's order.
+Spans: TypeAlias = tuple[range, ...]
+
 
 class PartFinder:
-    """Look-ups in one index, each made once. A span of the index is a side too."""
+    """Look-ups in one index, each made once."""
 
     def __init__(self, index: SubtreeIndex) -> None:
         self.index = index
         self._names = NameIndex(index.spans)
         self._objects: dict[str | SceneObject, Sequence[str | SceneObject]] = {}
-        self._parts: dict[tuple[Side | range, bool], Integers] = {}
+        self._parts: dict[tuple[Side | Spans, bool], Integers] = {}
 
-    def parts(self, side: Side | range, literal: bool = False) -> Integers:
+    def parts(self, side: Side | Spans, literal: bool = False) -> Integers:
         """With `literal`, only groups stand for their descendants, and parts for themselves."""
         if (side, literal) not in self._parts:
             index = self.index
             parts_of = index.parts_meant if literal else index.parts_under
-            if isinstance(side, range):
-                parts = index.parts_in(side)
+            if isinstance(side, tuple):
+                parts = [part for span in side for part in index.parts_in(span)]
             else:
                 parts_of = index.own_parts if isinstance(side, Only) else parts_of
                 parts = list({part for top in self.objects(side) for part in parts_of(top)})
             self._parts[side, literal] = np.sort(np.array(parts, np.int64))
         return self._parts[side, literal]
 
-    def groups(self, side: Side) -> list[range]:
-        """Give the spans of the outermost objects that match, if they hold a pair of parts."""
-        index = self.index
-        spans = [span for top in self.objects(side) for span in index.spans_of(top)]
-        outermost: list[range] = []
-        for span in sorted(spans, key=lambda span: (span.start, -span.stop)):
-            if len(span) > 1 and not (outermost and span.start in outermost[-1]):
-                outermost.append(span)
-        return outermost
+    def groups(self, side: Side) -> list[tuple[Spans, Spans]]:
+        """For each group that matches, give its parts that no matching subgroup has, and all.
+
+        Between those are the pairs that are inside one group, and not between two.
+        """
+        spans = {span for top in self.objects(side) for span in self.index.group_spans_of(top)}
+        own: dict[range, list[range]] = {}
+        around: list[range] = []
+        for span in sorted(filter(None, spans), key=lambda span: (span.start, -span.stop)):
+            while around and span.start not in around[-1]:
+                around.pop()
+            if around:
+                rest = own[around[-1]].pop()
+                own[around[-1]] += [range(rest.start, span.start), range(span.stop, rest.stop)]
+            own[span] = [span]
+            around.append(span)
+        groups = ((tuple(filter(None, rest)), (span,)) for span, rest in own.items())
+        return [(rest, whole) for rest, whole in groups if rest and len(whole[0]) > 1]
 
     def objects(self, side: Side) -> Sequence[str | SceneObject]:
         """Give the objects that match, or their names. There may be none."""

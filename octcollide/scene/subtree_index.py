@@ -44,6 +44,10 @@ class SubtreeIndex:
     def spans_of(self, top: str | SceneObject) -> list[range]:
         return self.spans[top] if isinstance(top, str) else [self.span_of[top]]
 
+    def group_spans_of(self, top: str | SceneObject) -> list[range]:
+        """Give the spans of those objects that are groups, or parts with parts below them."""
+        return self._group_spans.get(top, []) + [s for s in self.spans_of(top) if len(s) > 1]
+
     def parts_in(self, span: range) -> list[int]:
         return self._depth_first[span.start : span.stop]
 

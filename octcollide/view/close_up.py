@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from octcollide.matrices import Floats, Integers
     from octcollide.mesh import Body, Mesh
 
-_WIDTH, _HEIGHT = 480, 360
+_WIDTH, _HEIGHT = 360, 270
 
 # Half the picture's height is between these multiples of the depth or the gap.
 _CLOSEST, _FARTHEST = 3, 60

@@ -78,5 +78,6 @@ if __name__ == "__main__":
     folder.mkdir(exist_ok=True)
     for sample in samples():
         path = folder / f"{type(sample).__name__}.pickle"
-        if not path.exists():
-            path.write_bytes(pickle.dumps(sample, PROTOCOL))
+        pickled, known = pickle.dumps(sample, PROTOCOL), folder.parent.glob(f"*/{path.name}")
+        if not path.exists() and pickled not in map(Path.read_bytes, known):
+            path.write_bytes(pickled)

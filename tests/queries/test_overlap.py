@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -40,6 +40,7 @@ DIRTY_CUBES = {
     "given twice": [SOUP, SOUP],
     "a crack": [cracked()],
     "two halves": [soup_of(0, [1, 2, 2]), soup_of([1, 0, 0], 2)],
+    "two halves, one inside out": [soup_of(0, [1, 2, 2]), soup_of([1, 0, 0], 2, reverse=True)],
     "two halves that overlap": [soup_of(0, [1.5, 2, 2]), soup_of([0.5, 0, 0], 2)],
     "a body within": [SOUP, soup_of(0.5, 1.5)],
     "a face without area": [SOUP, [[[0, 0, 0], [0, 0, 0], [2, 0, 0]]]],
@@ -63,6 +64,20 @@ def test_a_cavity_is_empty_but_for_what_lies_in_it(reverse):
 
 def test_bodies_that_are_wound_against_each_other_add_up():
     assert mesh_of(SOUP, soup_of(3, 4, reverse=True)).volume == pytest.approx(9)
+
+
+@given(st.integers(0, 2**32))
+def test_the_volume_of_boxes_is_that_of_their_union(seed):
+    """Those that overlap are wound alike, or one could be a cavity of another."""
+    rng = np.random.default_rng(seed)
+    lows = rng.integers(0, 3, (rng.integers(2, 5), 3))
+    highs = lows + rng.integers(1, 3, lows.shape)
+    cells = np.indices((4, 4, 4)).reshape(3, -1).T[:, None]
+    layers = ((lows <= cells) & (cells < highs)).all(axis=2).sum(axis=1)
+    is_reversed = np.resize(rng.random(1 if layers.max() > 1 else len(lows)) < 0.5, len(lows))
+    mesh = mesh_of(*map(soup_of, lows, highs, is_reversed))
+    assume(mesh.closed)
+    assert mesh.volume == pytest.approx(np.count_nonzero(layers))
 
 
 def test_what_has_no_inside_has_no_volume():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +31,7 @@ _MARGIN = 2 * ACCURACY
 _MOST_POSES_TRIED = 64
 
 _IF_TOO_DEEP = "# No tolerance forgives over half a part's thickness: that needs ignore = true.\n"
+_IF_NAMESAKES = "# Both names are in both sets, so this also covers the pair of their namesakes.\n"
 
 
 def accepting_rules(report: Report, records: Records) -> list[str]:
@@ -41,7 +43,7 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
     wanted = setup.pair_keys(records)
     failing = report._records[setup.fails(report._records)]
     failing = failing[np.isin(setup.pair_keys(failing), wanted)]
-    keys, firsts, pair_of = np.unique(setup.pair_keys(failing), True, True)
+    keys, firsts, pair_of, pose_counts = np.unique(setup.pair_keys(failing), True, True, True)
 
     depths, gaps = np.zeros(len(keys)), np.full(len(keys), np.inf)
     np.fmax.at(depths, pair_of, np.where(failing["kind"] <= OVERLAP, failing["depth"], 0))
@@ -49,7 +51,7 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
     depths, gaps = depths * (1 + _MARGIN), gaps * (1 - _MARGIN)
     needs_ignoring = np.bincount(pair_of, _is_unforgivable(report, failing, pair_of, depths))
 
-    texts = {}
+    texts, uses = {}, Counter(setup.names)
     has_clearance = setup.clearances(failing[firsts]) > 0
     for pair, (key, record) in enumerate(zip(keys.tolist(), failing[firsts], strict=True)):
         settings: dict[str, Any] = {}
@@ -59,9 +61,14 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
             settings["tolerance"] = _length(depths[pair], math.ceil, setup)
         if has_clearance[pair] and not needs_ignoring[pair]:
             settings["clearance"] = gaps[pair] and _length(gaps[pair], math.floor, setup)
-        rule = Rule(_side(record["a"], setup), _side(record["b"], setup), **settings)
-        is_untried = "tolerance" in settings and report._snapshot is None
-        texts[key] = as_toml(rule) + _IF_TOO_DEEP * is_untried
+        a, b = (_side(record[side], setup, uses) for side in "ab")
+        is_untried = report._snapshot is None or int(pose_counts[pair]) > _MOST_POSES_TRIED
+        is_ambiguous = all(uses[str(getattr(side, "pattern", side))] > 1 for side in (a, b))
+        texts[key] = (
+            as_toml(Rule(a, b, **settings))
+            + _IF_TOO_DEEP * (is_untried and "tolerance" in settings)
+            + _IF_NAMESAKES * (is_ambiguous and a != b)
+        )
     return [texts.get(key, "") for key in wanted.tolist()]
 
 
@@ -87,10 +94,11 @@ def _is_unforgivable(
     return lasts
 
 
-def _side(part: int, setup: Setup) -> Side:
-    """A name that was numbered to make it unique may go to another part in the next export."""
+def _side(part: int, setup: Setup, uses: Counter[str]) -> Side:
+    """An id is better than a name that two parts have, or that was numbered to make it unique."""
     name, identifier = setup.names[part], setup.unique_ids[part]
-    pattern = f"id={identifier}" if identifier and re.search(r"#\d+$", name) else name
+    is_unsure = uses[name] > 1 or re.search(r"#\d+$", name)
+    pattern = f"id={identifier}" if identifier and is_unsure else name
     return Only(pattern) if part in setup.parents else pattern
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -13,25 +15,29 @@ from octcollide.analysis.records import OVERLAP, RuleEffect
 from octcollide.analysis.running.limits import PairLimits, WiderSearch
 from octcollide.scene.ignoring import IgnoredPairs
 from octcollide.scene.pair_filter import PairFilter
-from octcollide.scene.part_finder import PartFinder, Side
+from octcollide.scene.part_finder import PartFinder, Side, Spans
 from octcollide.scene.subtree_index import SubtreeIndex
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
-    from octcollide.analysis.records import Records
+    from octcollide.analysis.records import Mask, Records
     from octcollide.analysis.rules.rule import Rule
     from octcollide.matrices import Floats, Integers
     from octcollide.scene.ignoring import Sides
 
 _MOST_NAMED = 8
 
+# A shared search meets the parts of one rule with those of the others too. It takes rules while all
+# its pairs are within this factor of those that they ask for, plus as many as a search costs.
+_MOST_WASTE, _PAIRS_PER_SEARCH = 16, 4096
+
 
 class MatchedRules:
     """Rules are numbered from 1.
 
     `index` is needed only if there is something to match. `other_start` is the first part of a
-    second set, if pairs are between two.
+    second set, if pairs are between two. A robot's (K, 2) `own_pairs` are tested besides those.
     """
 
     def __init__(
@@ -41,11 +47,13 @@ class MatchedRules:
         index: SubtreeIndex | None,
         units: str | None,
         other_start: int | None,
+        own_pairs: Integers | None = None,
     ) -> None:
         self.rules, self._other_start = rules, other_start
+        self._own_pairs = np.zeros((0, 2), int) if own_pairs is None else own_pairs
         index = index or SubtreeIndex()
         self._finder = PartFinder(index)
-        self._groups: dict[Side, list[range]] = {}
+        self._groups: dict[Side, list[tuple[Spans, Spans]]] = {}
 
         ranks = {
             sides: 2 * number + bool(rules[number - 1].ignore)
@@ -58,21 +66,50 @@ class MatchedRules:
         if any(rule.tolerance is not None or rule.clearance is not None for rule in rules):
             tolerances = self._lengths("tolerance", lambda value: read_tolerance(value, units))
             clearances = self._lengths("clearance", lambda v: read_length(v, "clearance", units))
-            given = self._last_to_give("tolerance"), self._last_to_give("clearance")
+            searches = (
+                self._searches("tolerance", tolerances),
+                self._searches("clearance", clearances),
+            )
             self.limits = PairLimits(
-                PairFilter.of(given[0], self._finder.parts, len(index.names)),
-                PairFilter.of(given[1], self._finder.parts, len(index.names)),
+                self._filter_of("tolerance"),
+                self._filter_of("clearance"),
                 tolerances,
                 clearances,
-                (*self._searches(given[0], tolerances), *self._searches(given[1], clearances)),
+                tuple(itertools.chain(*searches)),
             )
 
-    def warnings(self) -> list[str]:
-        """Give a sentence if some rules apply to no pair."""
+    def warnings(
+        self, forgiven: Records, labels: Callable[[np.void], tuple[str, str]]
+    ) -> list[str]:
+        """Tell of rules that apply to no pair, or that forgave a pair which they may not mean."""
+        sentences = []
         causes = ((number, self._why_idle(rule)) for number, rule in enumerate(self.rules, 1))
-        idle = [f"{number} ({cause})" for number, cause in causes if cause]
-        subject = "A rule matches" if len(idle) == 1 else "Rules match"
-        return [f"{subject} nothing: {some_of(idle, _MOST_NAMED)}."] if idle else []
+        if idle := [f"{number} ({cause})" for number, cause in causes if cause]:
+            subject = "A rule matches" if len(idle) == 1 else "Rules match"
+            sentences.append(f"{subject} nothing: {some_of(idle, _MOST_NAMED)}.")
+        if len(unmeant := forgiven[self._is_by_descent(forgiven)]):
+            pairs = list(dict.fromkeys(" with ".join(labels(record)) for record in unmeant))
+            sentences.append(
+                "A rule for a part also forgave its descendants, which only() would not: "
+                f"{some_of(pairs, _MOST_NAMED)}."
+            )
+        return sentences
+
+    def _is_by_descent(self, forgiven: Records) -> Mask:
+        if self.limits is None or not self._finder.index.has_nested_parts:
+            return np.zeros(len(forgiven), bool)
+        pairs = forgiven["a"], forgiven["b"]
+        literal = [
+            self._filter_of(setting, literal=True).ranks_of(*pairs)
+            for setting in ("tolerance", "clearance")
+        ]
+        differs = np.not_equal(literal, self.limits.rule_numbers(*pairs))
+        is_by_descent: Mask = np.where(forgiven["kind"] <= OVERLAP, differs[0], differs[1])
+        return is_by_descent
+
+    def _filter_of(self, setting: str, *, literal: bool = False) -> PairFilter:
+        parts_of = functools.partial(self._finder.parts, literal=literal)
+        return PairFilter.of(self._last_to_give(setting), parts_of, len(self._finder.index.names))
 
     def effects(self, left_out: Integers, forgiven: Records) -> tuple[RuleEffect, ...]:
         """`forgiven` has what a check without rules would find of the pairs that now pass."""
@@ -101,12 +138,12 @@ class MatchedRules:
         numbers: dict[Sides, int] = {}
         for (a, b, within), number in sorted(last.items(), key=lambda entry: entry[1]):
             if within:
-                numbers |= {(group, group): number for group in self._groups_of(a)}
+                numbers |= dict.fromkeys(self._groups_of(a), number)
             else:
                 numbers[a, b] = number
         return numbers
 
-    def _groups_of(self, side: Side) -> list[range]:
+    def _groups_of(self, side: Side) -> list[tuple[Spans, Spans]]:
         if side not in self._groups:
             self._groups[side] = self._finder.groups(side)
         return self._groups[side]
@@ -122,21 +159,33 @@ class MatchedRules:
             lengths[number] = np.nan if length == "auto" else length
         return lengths
 
-    def _searches(self, given: dict[Sides, int], lengths: Floats) -> list[WiderSearch]:
-        """Rules whose lengths are within a factor of four share a search."""
-        alike: dict[int | None, list[tuple[Side | range, Side | range, int]]] = {}
-        for sides, number in given.items():
+    def _searches(self, setting: str, lengths: Floats) -> Iterator[WiderSearch]:
+        """Rules whose lengths are within a factor of four may share a search."""
+        parts = self._finder.parts
+        alike: dict[int | None, dict[Side | Spans, list[tuple[Side | Spans, int]]]] = {}
+        for sides, number in self._last_to_give(setting).items():
             if length := float(lengths[number]):
-                small, large = sorted(sides, key=lambda side: len(self._finder.parts(side)))
+                smaller, larger = sorted(sides, key=lambda side: len(parts(side)))
                 scale = None if math.isnan(length) else math.frexp(length)[1] // 2
-                alike.setdefault(scale, []).append((small, large, number))
-        searches = []
-        for rules in alike.values():
-            smaller, larger, numbers = zip(*rules, strict=True)
-            a, b = (np.concatenate([*map(self._finder.parts, {*s})]) for s in (smaller, larger))
-            used = np.unique(numbers)
-            searches.append(WiderSearch(np.unique(a), np.unique(b), used, lengths[used].max()))
-        return searches
+                alike.setdefault(scale, {}).setdefault(larger, []).append((smaller, number))
+        for by_larger in alike.values():
+            batch: list[tuple[Integers, Integers, list[int]]] = []
+            count_a = count_b = asked = 0
+            for place, (larger, rules) in enumerate(by_larger.items(), 1):
+                a, b = np.concatenate([parts(smaller) for smaller, _ in rules]), parts(larger)
+                batch.append((a, b, [number for _, number in rules]))
+                count_a, count_b, asked = (
+                    count_a + len(a),
+                    count_b + len(b),
+                    asked + len(a) * len(b),
+                )
+                is_full = count_a * count_b > _MOST_WASTE * asked + _PAIRS_PER_SEARCH
+                if is_full or place == len(by_larger):
+                    a, b, used = (
+                        np.unique(np.concatenate(each)) for each in zip(*batch, strict=True)
+                    )
+                    yield WiderSearch(a, b, used, lengths[used].max())
+                    batch, count_a, count_b, asked = [], 0, 0, 0
 
     def _why_idle(self, rule: Rule) -> str:
         named = rule._by_name()
@@ -144,11 +193,17 @@ class MatchedRules:
             if not len(self._finder.parts(side)):
                 return f"no part is {name!r}"
         if rule.within:
-            has_pair = self._other_start is None and bool(self._groups_of(rule.a))
+            has_pair = any(itertools.starmap(self._has_pair, self._groups_of(rule.a)))
             return "" if has_pair else f"no pair is tested within {named.a!r}"
-        a, b, split = self._finder.parts(rule.a), self._finder.parts(rule.b), self._other_start
-        if split is None:
-            has_pair = a[0] != b[-1] or b[0] != a[-1]
-        else:
-            has_pair = a[0] < split <= b[-1] or b[0] < split <= a[-1]
+        has_pair = self._has_pair(rule.a, rule.b)
         return "" if has_pair else f"{named.a!r} is not tested against {named.b!r}"
+
+    def _has_pair(self, first: Side | Spans, second: Side | Spans) -> bool:
+        """Each side has a part."""
+        a, b, split = self._finder.parts(first), self._finder.parts(second), self._other_start
+        if split is None:
+            return bool(a[0] != b[-1] or b[0] != a[-1])
+        if a[0] < split <= b[-1] or b[0] < split <= a[-1]:
+            return True
+        own = self._own_pairs
+        return bool(len(own) and (np.isin(own, a) & np.isin(own[:, ::-1], b)).any())

@@ -56,7 +56,8 @@ class Job:
         batches = (pairs + np.array([0, 0, self._offset]) for pairs in batches)
         wider = [] if self.limits is None else list(filter(self._falls_short, self.limits.searches))
         if wider:
-            found = [*batches, *(pairs for search in wider for pairs in self._pairs_of(search))]
+            parts = self.first if self.second is None else self.first.followed_by(self.second)
+            found = [*batches, *(pairs for each in wider for pairs in self._pairs_of(each, parts))]
             batches = (pairs for pairs in [np.unique(np.concatenate(found), axis=0)])
         for pairs in batches:
             if self.motion is not None and self.motion.pairs is not None:
@@ -70,9 +71,8 @@ class Job:
             return self._length is not None
         return search.length > max(self._length or 0, self.clearance)
 
-    def _pairs_of(self, search: WiderSearch) -> Iterator[Integers]:
+    def _pairs_of(self, search: WiderSearch, parts: Snapshot[str]) -> Iterator[Integers]:
         assert self.limits is not None
-        parts = self.first if self.second is None else self.first.followed_by(self.second)
         sides = [side[side < parts.size] for side in (search.a, search.b)]
         first, second = (parts.subset(side.tolist()).native() for side in sides)
         length = None if math.isnan(search.length) else search.length

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 class WiderSearch(NamedTuple):
     """A broad phase among the parts of some rules, which may need more than the check's own.
 
-    With one for each size of length, a wide clearance between two parts costs the rest nothing.
+    So at the poses, a wide clearance between two parts costs the rest nothing.
     """
 
     a: Integers

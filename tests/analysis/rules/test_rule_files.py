@@ -110,3 +110,18 @@ def test_an_offered_rule_accepts_its_own_pair_at_its_own_depth():
     assert tomllib.loads(text)["rule"] == [
         {"a": "id=2Oq", "b": {"only": "arm"}, "tolerance": "1.1 mm", "reason": ""}
     ]
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_an_offered_rule_tells_namesakes_apart_or_says_that_it_cannot(has_ids):
+    scenes = oc.Scene(), oc.Scene()
+    for side, scene in enumerate(scenes):
+        for place, name in enumerate(["wall", "pipe"][:: 1 - 2 * side]):
+            scene.add(
+                name, CUBE, oc.transform([9 * place, 0, 0]), id=f"{name}{side}" if has_ids else None
+            )
+    report = oc.check(*scenes)
+    text = accepting_rules(report, report._records)[0]
+    rules = from_tables(tomllib.loads(text)["rule"])
+    assert len(oc.check(*scenes, rules=rules)) == has_ids
+    assert ("namesakes" in text) != has_ids

@@ -80,8 +80,8 @@ def test_within_is_about_each_group_alone():
     assert list(kinds(report)) == [("horn 0", "case 1")]
 
 
-GROUPS = {"g0": None, "g1": None, "g2": "g0"}
-PARTS = {"p0": "g2", "p1": "g2", "p2": "g0", "q0": "g1", "q1": "g1", "q2": None}
+GROUPS = {"g0": None, "g1": None, "g2": "g0", "g3": "g0"}
+PARTS = {"p0": "g2", "p1": "g2", "p2": "g0", "p3": "g3", "q0": "g1", "q1": "g1", "q2": None}
 patterns = st.sampled_from(["*", "p*", "q?", "*0", "g?", "g2", "g1", "p0", "q2", "p2"])
 settings_of_a_rule = st.fixed_dictionaries(
     {
@@ -106,7 +106,8 @@ def holders(part, pattern):
 
 def applies(rule, a, b):
     if rule.within:
-        return bool(holders(a, rule.a) & holders(b, rule.a))
+        around_a, around_b = (holders(part, rule.a) & set(GROUPS) for part in (a, b))
+        return bool(around_a & around_b) and (around_a <= around_b or around_b <= around_a)
     return any(holders(p, rule.a) and holders(q, rule.b) for p, q in [(a, b), (b, a)])
 
 
@@ -131,14 +132,14 @@ def test_each_pair_fares_as_in_a_check_of_its_own(rules, seed, tolerance, cleara
         sets = scene.select("g0"), scene.select("g1", "q2")
         pairs = itertools.product(*(each.names for each in sets))
 
-    expected, ok = set(), True
+    expected, ok = [], True
     for a, b in pairs:
         given = own | {"ignore": False}
         for rule in (rule for rule in rules if applies(rule, a, b)):
             given |= {k: v for k in given if (v := getattr(rule, k, None)) is not None}
         if not given.pop("ignore"):
             alone = oc.check(scene.select(a, b), **given)
-            expected |= {(f.a, f.b, f.pose, f.kind) for f in alone}
+            expected += [(f.a, f.b, f.pose, f.kind) for f in alone]
             ok &= alone.ok
     report = oc.check(*sets, rules=rules, **own)
     assert sorted((f.a, f.b, f.pose, f.kind) for f in report) == sorted(expected)
@@ -152,6 +153,36 @@ def test_a_clearance_holds_between_poses():
     report = oc.check(scene, continuous=True, rules=[Rule("cart", "post", clearance=3)])
     assert (report.ok, kinds(report)) == (False, {("post", "cart"): "near"})
     assert oc.check(scene, continuous=True, clearance=3, rules=[Rule("cart", clearance=1)]).ok
+
+
+def test_within_keeps_the_pairs_between_two_groups_that_a_third_holds():
+    scene = oc.Scene()
+    arm = scene.add("servo arm")
+    for i in range(2):
+        servo = scene.add(f"servo {i}", parent=arm)
+        scene.add(f"case {i}", CUBE, oc.transform([3 * i, 0, 0]), parent=servo)
+    assert not oc.check(scene, rules=[Rule("servo *", within=True, ignore=True)]).ok
+
+
+def test_forgiving_a_descendant_is_a_warning():
+    scene = row_of(plate=-9, seal=0)
+    scene.add("boss", CUBE, oc.transform([12.75, 0, 0]), parent="plate")
+    (warning,) = oc.check(scene, rules=[Rule("seal", "plate", tolerance=0.3)]).warnings
+    assert warning.endswith("which only() would not: seal with boss.")
+    assert not oc.check(scene, rules=[Rule("seal", oc.only("plate"), tolerance=0.3)]).ok
+    assert oc.check(scene, rules=[Rule("seal", "boss", tolerance=0.3)], strict=True).ok
+
+
+def test_a_touch_that_a_new_rule_forbids_is_worse():
+    scene = row_of(hot=0, cable=4)
+    later = oc.check(scene, rules=[Rule("hot", "cable", clearance=5)])
+    assert (later.compare(oc.check(scene)).ok, later.compare(later).ok) == (False, True)
+
+
+def test_a_rule_for_links_that_are_never_tested_is_a_warning():
+    rules = [Rule("base", "turret", clearance=1), Rule("base", "forearm", clearance=0.01)]
+    (warning,) = robot_arm().check([[0, 0, 0]], rules=rules).warnings
+    assert warning == "A rule matches nothing: 1 ('base' is not tested against 'turret')."
 
 
 def test_a_robot_takes_rules():
