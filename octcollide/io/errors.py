@@ -1,10 +1,9 @@
 """The errors that readers raise, and their messages."""
 
+from octcollide._base.content_error import ContentError
 from octcollide.errors import LoadError
 
-
-class ContentError(ValueError):
-    """What is wrong inside a file, in words that can follow "Cannot load 'name': "."""
+__all__ = ["ContentError", "cannot_load", "cut_short"]
 
 
 def cannot_load(label: str, cause: object, *, on_command_line: str | None = None) -> LoadError:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from octcollide.io.polygons import check_corners
+from octcollide._base.polygons import check_corners
 from octcollide.scene.conversion import read_graph
 from octcollide.scene.metadata import Provenance
 

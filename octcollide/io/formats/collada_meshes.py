@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from octcollide.io import markup, polygons
+from octcollide._base import polygons
+from octcollide.io import markup
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 

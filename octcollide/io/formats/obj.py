@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide._base.polygons import triangulate
 from octcollide.io import limits
 from octcollide.io.lines import Indices, Lines, spans
 from octcollide.io.parts import Part, model_of
-from octcollide.io.polygons import triangulate
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide._base.polygons import triangulate
 from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Lines, spans
 from octcollide.io.parts import Part, model_of
-from octcollide.io.polygons import triangulate
 
 if TYPE_CHECKING:
     from octcollide.io.file import File

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
+from octcollide._base.polygons import check_corners, triangulate, unstrip
 from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Indices, Lines, spans
 from octcollide.io.parts import Part, model_of
-from octcollide.io.polygons import check_corners, triangulate, unstrip
 from octcollide.io.text import is_padding, plain, wide_encoding
 from octcollide.io.zero_fill import ends_in_zeros, zero_fill_error
 

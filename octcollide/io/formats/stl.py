@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide._base.polygons import triangulate
 from octcollide.io import limits
 from octcollide.io.errors import ContentError, cut_short
 from octcollide.io.lines import Lines
 from octcollide.io.parts import Part, model_of
-from octcollide.io.polygons import triangulate
 from octcollide.io.text import decode, is_padding, plain
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.io import hierarchy, limits, markup, polygons
+from octcollide._base import polygons
+from octcollide.io import hierarchy, limits, markup
 from octcollide.io.errors import ContentError
 from octcollide.io.hierarchy import Node
 from octcollide.io.model import Model, Surface

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.io import polygons
+from octcollide._base import polygons
 from octcollide.io.errors import ContentError
 from octcollide.io.model import Surface
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from octcollide.io.errors import ContentError
+from octcollide._base.content_error import ContentError
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

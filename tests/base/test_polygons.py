@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import octcollide as oc
-from octcollide.io.polygons import triangulate, unstrip, with_holes
+from octcollide._base.polygons import triangulate, unstrip, with_holes
 
 # Each ring is anticlockwise, and comes with its area.
 RINGS = {
