@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeGuard, cast
 
 import numpy as np
 
 from octcollide import _core
+from octcollide._base import foreign
+from octcollide._base.clouds import checked_points, point_faces
 from octcollide._base.face_layouts import refuse_vtk_layout
+from octcollide._base.wording import counted
 from octcollide.matrices import IDENTITY
 
 if TYPE_CHECKING:
@@ -38,6 +41,11 @@ class MeshLike(Protocol):
 
 def is_mesh_like(value: object) -> TypeGuard[MeshLike]:
     return hasattr(value, "vertices") and hasattr(value, "faces")
+
+
+def is_geometry(value: object) -> TypeGuard[MeshLike]:
+    """Tell whether `Mesh` takes it whole. It is mesh-like once it is through `foreign.read`."""
+    return foreign.is_foreign(value) or is_mesh_like(value)
 
 
 def was_float32(source: object) -> bool:
@@ -96,7 +104,7 @@ class Mesh(_core.Placement):
     ----------
     vertices : (V, 3) array
         Of any real dtype, or a flat buffer. Or an object with ``.vertices`` and ``.faces``, such
-        as a ``trimesh.Trimesh``.
+        as a ``trimesh.Trimesh``; a mesh of PyVista or Open3D; or a point cloud of any of the three.
     faces : (F, 3) array of int, optional
         Or a flat buffer of triples; VTK's layout, with a count before each face, is refused. By
         default every three vertices make a triangle.
@@ -149,6 +157,7 @@ class Mesh(_core.Placement):
             raise TypeError(f"solid must be True, False or None, not {solid!r}")
         if isinstance(vertices, Mesh) and solid is None:
             solid = vertices._declared_solid
+        vertices = foreign.read(vertices)
         is_float32, deflection = was_float32(vertices), deflection_of(vertices)
         if is_mesh_like(vertices):
             if faces is not None:
@@ -157,6 +166,42 @@ class Mesh(_core.Placement):
         elif hint := _hint_for_non_array(vertices):
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
         self._build(vertices, faces, solid, split, is_float32, deflection)
+        if solid and self._is_cloud:
+            raise ValueError("solid is True, but a point cloud has no inside. Leave solid out.")
+
+    @staticmethod
+    def from_points(points: ArrayLike, *, split: Split = "adaptive") -> Mesh:
+        """Make a point cloud, in which face i is the point i.
+
+        A point collides with a surface that it lies on, and with a solid that it lies in. Points
+        have no size and nothing between them, so give queries a `margin` of about their spacing.
+
+        Parameters
+        ----------
+        points : (N, 3) array
+            Or (H, W, 3), numbered row by row, or records with the fields x, y and z. Points may
+            repeat. One that is NaN is a ValueError, since dropping it would renumber the rest.
+        split
+            As for `Mesh`.
+
+        Examples
+        --------
+        >>> import octcollide as oc
+        >>> cloud = oc.Mesh.from_points([[5, 0, 0], [-5, 5, 0], [-5, -5, 0]])
+        >>> cloud
+        <Mesh: a cloud of 3 points>
+        >>> gap = oc.distance(cloud, oc.Mesh(*oc.shapes.box(-0.5, 0.5)))
+        >>> float(gap.distance), int(gap.face_a)
+        (4.5, 0)
+        """
+        if is_geometry(points):
+            raise TypeError(
+                f"points is a {type(points).__name__}; it must be an array. Pass the array of its "
+                "points, or convert it whole with Mesh(...)."
+            )
+        rows = checked_points(points)
+        faces, is_float32 = point_faces(len(rows)), _has_narrow_floats(rows)
+        return Mesh._of(rows, faces, solid=None, split=split, is_float32=is_float32)
 
     @staticmethod
     def _of(
@@ -281,6 +326,8 @@ class Mesh(_core.Placement):
     def to_trimesh(self) -> trimesh.Trimesh:
         """Make a ``trimesh.Trimesh`` with a copy of the same vertices and faces.
 
+        A cloud gives a ``trimesh.PointCloud``.
+
         Examples
         --------
         >>> import octcollide as oc
@@ -289,6 +336,9 @@ class Mesh(_core.Placement):
         """
         import trimesh
 
+        if self._is_cloud:
+            # The annotation stays that of a mesh, so that callers' code still passes type checks.
+            return cast("trimesh.Trimesh", cast("Any", trimesh.PointCloud)(self.vertices.copy()))
         return trimesh.Trimesh(self.vertices.copy(), self._core.faces(), process=False)
 
     @property
@@ -312,7 +362,17 @@ class Mesh(_core.Placement):
     def _face_count(self) -> int:
         return self._core.sizes()["faces"]
 
+    @property
+    def _is_cloud(self) -> bool:
+        return self._core.is_cloud()
+
+    @property
+    def _contents(self) -> str:
+        return counted(self._face_count, "point" if self._is_cloud else "face")
+
     def __repr__(self) -> str:
+        if self._is_cloud:
+            return f"<Mesh: a cloud of {self._contents}>"
         return f"<Mesh of {len(self.vertices):,} vertices and {self._face_count:,} faces>"
 
     def __getstate__(self) -> dict[str, Any]:
@@ -386,7 +446,7 @@ class Body(_core.Placement):
 
     def __repr__(self) -> str:
         poses = f" at {len(self._matrix):,} poses" if self._matrix.ndim == 3 else ""
-        return f"<Body of {self._mesh._face_count:,} faces{poses}>"
+        return f"<Body of {self._mesh._contents}{poses}>"
 
     def __reduce__(self) -> tuple[type[Body], tuple[Mesh, NDArray[np.float64]]]:
         return Body, (self._mesh, self._matrix)
@@ -457,7 +517,7 @@ def _hint_for_non_array(value: object) -> str | None:
         return "Use its .mesh, which its .matrix places."
     if isinstance(value, tuple) and len(value) == 2 and all(map(_is_table, value)):
         return "It looks like (vertices, faces): unpack it with *, as in Mesh(*pair)."
-    return None
+    return foreign.advice(value) or None
 
 
 def _is_table(value: object) -> bool:

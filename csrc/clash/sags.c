@@ -103,6 +103,7 @@ static oc_derived *derive_sags(const oc_mesh *mesh, oc_worker *worker) {
     oc_sags *sags = oc_worker_needs(worker, oc_allocate_zeroed(1, size));
     if (!sags) return NULL;
     sags->derived.free = free_sags;
+    if (mesh->is_cloud) return &sags->derived;
     oc_topology topology;
     oc_creases creases = {0};
     if (oc_topology_build(&topology, mesh, worker)) oc_creases_find(&creases, &topology, worker);

@@ -161,6 +161,7 @@ static search search_along(const oc_body *body, const oc_body *other, double tol
 }
 
 bool oc_surfaces_cross(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    if (a->mesh->is_cloud || b->mesh->is_cloud) return false;
     if (oc_is_sound(a, worker) || oc_is_sound(b, worker)) return false;
     double tolerance = oc_max(oc_negligible_length(a, b, worker), oc_arithmetic_noise(a, b));
     search first = search_along(a, b, tolerance, worker);

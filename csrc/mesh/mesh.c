@@ -51,6 +51,15 @@ static void measure_faces(const building *b, oc_worker *worker) {
     oc_free(is_used);
 }
 
+static bool is_cloud(const building *b, oc_worker *worker) {
+    size_t count = b->mesh->face_count;
+    if (count != b->mesh->vertex_count) return false;
+    for (size_t i = 0; i < count && oc_worker_pass(worker, i); i++)
+        for (int corner = 0; corner < 3; corner++)
+            if ((size_t)b->faces[i].vertex[corner] != i) return false;
+    return count > 0;
+}
+
 static oc_vec corner_of_face(const void *context, size_t number) {
     const building *b = context;
     return b->mesh->vertices[b->faces[number].vertex[number % 3]];
@@ -107,6 +116,7 @@ static bool build(building *b, oc_split split, oc_worker *worker) {
     size_t count = mesh->face_count;
     measure_vertices(mesh, worker);
     measure_faces(b, worker);
+    mesh->is_cloud = is_cloud(b, worker);
     oc_linear axes = split == OC_SPLIT_ADAPTIVE ? oc_choose_axes(mesh->vertices, b->faces, count)
                                                 : OC_IDENTITY.linear;
     *tree = oc_tree_frame(count, corner_of_face, b, mesh->bounds, &axes);

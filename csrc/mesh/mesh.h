@@ -20,6 +20,7 @@ typedef enum {
     OC_DERIVED_PROXIES,
     OC_DERIVED_SAGS,
     OC_DERIVED_CONVEXITY,
+    OC_DERIVED_PRUNED_CLOUD,
     OC_DERIVED_KINDS
 } oc_derived_kind;
 
@@ -31,6 +32,7 @@ typedef struct {
     oc_aabb vertex_bounds; /* of all vertices, those of no face too */
     oc_vec mean;           /* of all vertices */
     oc_solidity solidity;
+    bool is_cloud;     /* it has faces, and face i is vertex i three times over */
     bool is_float32;   /* whether its source was; set by the creator before the mesh is shared */
     double deflection; /* from the exact surface, or 0 if not known; set as is_float32 is */
     oc_tree tree;

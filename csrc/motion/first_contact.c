@@ -65,8 +65,9 @@ static oc_placed_part *second_of(search *s, const oc_swept_pair *pair, oc_placed
 
 static double resolution_for(const search *s, oc_placed_part *a, oc_placed_part *b) {
     if (s->query->resolution > 0) return s->query->resolution;
-    return DEFAULT_RESOLUTION *
-           oc_min(oc_body_diagonal(oc_part_body(a)), oc_body_diagonal(oc_part_body(b)));
+    double first = oc_body_diagonal(oc_part_body(a)), second = oc_body_diagonal(oc_part_body(b));
+    /* A single point has no size, so there the other part's counts. */
+    return DEFAULT_RESOLUTION * (first > 0 && second > 0 ? oc_min(first, second) : first + second);
 }
 
 typedef enum { FREE, UNPROVED, CONTACT } verdict;

@@ -4,6 +4,7 @@
  * field, and at most pi / r however long it is. */
 #include "motion/holes.h"
 
+#include "solid/seeds.h"
 #include "solid/shells.h"
 
 #define PI 3.14159265358979323846
@@ -47,6 +48,23 @@ static double winding_change(const oc_body *body, const oc_closure *closure, bal
     return around.radius * field / (4 * PI);
 }
 
+typedef struct {
+    oc_seed_visitor base;
+    const oc_body *inner, *outer;
+    const oc_closure *closure;
+    oc_aabb reach;
+    double travel;
+} entry_search;
+
+static bool stop_if_it_may_enter(oc_seed_visitor *self, int32_t vertex) {
+    const entry_search *s = (entry_search *)self;
+    oc_vec seed = oc_body_vertex(s->inner, (size_t)vertex);
+    if (!oc_aabb_contains(s->reach, seed)) return true;
+    double most = 0.5 - winding_change(s->outer, s->closure, (ball){seed, s->travel}, self->worker);
+    return most > 0 &&
+           !(fabs(oc_winding_at(s->outer, s->closure, seed, most, self->worker).number) > most);
+}
+
 static bool may_enter(oc_placed_part *inner, oc_placed_part *outer, double travel,
                       oc_worker *worker) {
     oc_aabb reach = oc_aabb_grown(outer->bounds, travel);
@@ -55,17 +73,13 @@ static bool may_enter(oc_placed_part *inner, oc_placed_part *outer, double trave
     if (!solid || !solid->closure.caps || !solid->closure.fan_count ||
         oc_least_part_gap(inner, outer, travel) > travel)
         return false;
-    const oc_body *body = oc_part_body(outer);
-    const oc_shells *shells = oc_shells_of(inner->mesh, worker);
-    for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(worker, 1); i++) {
-        oc_vec seed = oc_body_vertex(oc_part_body(inner), (size_t)shells->seeds[i]);
-        if (!oc_aabb_contains(reach, seed)) continue;
-        double most = 0.5 - winding_change(body, &solid->closure, (ball){seed, travel}, worker);
-        if (!(most > 0) ||
-            fabs(oc_winding_at(body, &solid->closure, seed, most, worker).number) > most)
-            return true;
-    }
-    return false;
+    entry_search search = {{stop_if_it_may_enter, worker},
+                           oc_part_body(inner),
+                           oc_part_body(outer),
+                           &solid->closure,
+                           reach,
+                           travel};
+    return !oc_walk_seeds(search.inner, search.outer, travel + outer->error, &search.base);
 }
 
 bool oc_may_enter_by_a_hole(oc_placed_part *a, oc_placed_part *b, double travel,

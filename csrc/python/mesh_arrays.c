@@ -59,7 +59,7 @@ static bool number_in_order(oc_mesh_arrays *arrays) {
     if (arrays->vertex_count % 3)
         return oc_raise(PyExc_ValueError,
                         "vertices has %lld rows, but without faces it needs 3 for "
-                        "each triangle",
+                        "each triangle. For a point cloud use Mesh.from_points",
                         (long long)arrays->vertex_count);
     arrays->face_count = arrays->vertex_count / 3;
     arrays->faces = allocate(arrays->face_count, sizeof(oc_face));

@@ -110,6 +110,11 @@ static PyObject *sizes(PyObject *self, PyObject *none) {
                          "push_out_bytes", (Py_ssize_t)oc_face_frame_bytes(mesh));
 }
 
+static PyObject *is_cloud(PyObject *self, PyObject *none) {
+    (void)none;
+    return PyBool_FromLong(mesh_of(self)->is_cloud);
+}
+
 static PyObject *closed_and_solid(PyObject *self, PyObject *none) {
     (void)none;
     oc_call call;
@@ -217,6 +222,7 @@ bool oc_add_mesh_type(PyObject *module) {
         {"vertices", vertices, METH_NOARGS, NULL},
         {"faces", faces, METH_NOARGS, NULL},
         {"sizes", sizes, METH_NOARGS, NULL},
+        {"is_cloud", is_cloud, METH_NOARGS, NULL},
         {"closed_and_solid", closed_and_solid, METH_NOARGS, NULL},
         {"bodies", bodies, METH_NOARGS, NULL},
         {"welded_faces", welded_faces, METH_NOARGS, NULL},

@@ -47,10 +47,11 @@ static bool require_solid(const oc_group *group) {
     bool has_solid = oc_group_has_solid(group, oc_call_begin(&call));
     return oc_call_end(&call) &&
            (has_solid ||
-            oc_raise(PyExc_ValueError,
-                     "target has nothing solid in it, so it has no inside: its meshes are open, "
-                     "empty or marked solid=False. To give an open mesh an inside, pass "
-                     "solid=True to Mesh, load_mesh or load_scene."));
+            oc_raise(
+                PyExc_ValueError,
+                "target has nothing solid in it, so it has no inside: its meshes are open, "
+                "empty, point clouds or marked solid=False. To give an open mesh an inside, pass "
+                "solid=True to Mesh, load_mesh or load_scene."));
 }
 
 /* (target, points) */

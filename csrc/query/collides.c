@@ -2,6 +2,8 @@
 
 #include "geometry/nearest.h"
 #include "geometry/triangle_intersection.h"
+#include "scene/repeats.h"
+#include "solid/seeds.h"
 #include "solid/shells.h"
 #include "traversal/two_trees.h"
 
@@ -20,29 +22,49 @@ static bool stop_if_near(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b
 
 static bool surfaces_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
     face_search search = {{stop_if_near, margin, worker}, a, b};
-    return !oc_walk_pair(a, b, &search.base);
+    oc_body rooms[2];
+    return !oc_walk_pair(oc_without_repeats(a, &rooms[0], worker),
+                         oc_without_repeats(b, &rooms[1], worker), &search.base);
 }
 
-static bool find_seed_inside(const oc_body *inner, const oc_body *outer, oc_vec *seed,
-                             oc_worker *worker) {
-    if (!oc_aabbs_overlap(inner->bounds, outer->bounds) || !oc_solid_of(outer->mesh, worker))
-        return false;
-    const oc_shells *shells = oc_shells_of(inner->mesh, worker);
-    for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(worker, 1); i++) {
-        *seed = oc_body_vertex(inner, (size_t)shells->seeds[i]);
-        if (oc_body_contains(outer, *seed, worker)) return true;
-    }
-    return false;
+typedef struct {
+    oc_seed_visitor base;
+    const oc_body *inner, *outer;
+    bool wants_lowest;
+    int32_t vertex; /* -1 until one is found */
+} seed_search;
+
+static bool keep_if_inside(oc_seed_visitor *self, int32_t vertex) {
+    seed_search *s = (seed_search *)self;
+    if ((s->vertex < 0 || vertex < s->vertex) &&
+        oc_body_contains(s->outer, oc_body_vertex(s->inner, (size_t)vertex), self->worker))
+        s->vertex = vertex;
+    return s->wants_lowest || s->vertex < 0;
+}
+
+static int32_t find_seed_inside(const oc_body *inner, const oc_body *outer, bool wants_lowest,
+                                oc_worker *worker) {
+    seed_search search = {{keep_if_inside, worker}, inner, outer, wants_lowest, -1};
+    oc_walk_seeds(inner, outer, 0, &search.base);
+    return search.vertex;
 }
 
 oc_vec oc_buried_point(const oc_body *a, const oc_body *b, oc_worker *worker) {
-    oc_vec seed;
-    return find_seed_inside(a, b, &seed, worker) || find_seed_inside(b, a, &seed, worker)
-               ? seed
-               : oc_splat(NAN);
+    int32_t vertex = find_seed_inside(a, b, true, worker);
+    if (vertex >= 0) return oc_body_vertex(a, (size_t)vertex);
+    vertex = find_seed_inside(b, a, true, worker);
+    return vertex >= 0 ? oc_body_vertex(b, (size_t)vertex) : oc_splat(NAN);
+}
+
+bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) {
+    return oc_aabbs_overlap(a->bounds, b->bounds) && (find_seed_inside(a, b, false, worker) >= 0 ||
+                                                      find_seed_inside(b, a, false, worker) >= 0);
 }
 
 bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
+    /* A point is seldom exactly on a face, so it is found inside much sooner. */
+    if (margin == 0 && (a->mesh->is_cloud || b->mesh->is_cloud))
+        return oc_either_is_buried(a, b, worker) || surfaces_collide(a, b, 0, worker);
     return surfaces_collide(a, b, margin, worker) || oc_either_is_buried(a, b, worker);
 }
 

@@ -3,13 +3,11 @@
 
 #include "query/near_bodies.h"
 
-/* The seed of a piece of either that is inside the other, or NaN. Where the surfaces do not meet,
- * the whole piece is inside. */
+/* The lowest seed of a piece of either that is inside the other, or NaN. Where the surfaces do not
+ * meet, the whole piece is inside. */
 oc_vec oc_buried_point(const oc_body *a, const oc_body *b, oc_worker *worker);
 
-OC_INLINE bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) {
-    return !isnan(oc_buried_point(a, b, worker).x);
-}
+bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker);
 
 /* Coming within `margin` counts too. */
 bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker);

@@ -2,6 +2,7 @@
 
 #include "geometry/nearest.h"
 #include "query/collides.h"
+#include "scene/repeats.h"
 #include "traversal/two_trees.h"
 
 const oc_closest_pair oc_out_of_range = {
@@ -41,7 +42,9 @@ oc_closest_pair oc_bodies_distance(const oc_body *a, const oc_body *b, double ma
     if (oc_aabbs_overlap(a->bounds, b->bounds) && oc_bodies_collide(a, b, 0, worker))
         return (oc_closest_pair){0, oc_splat(NAN), oc_splat(NAN), {a->object, -1}, {b->object, -1}};
     face_search search = {{keep_nearest_faces, max_distance, worker}, a, b, oc_out_of_range};
-    oc_walk_nearest_pairs(a, b, &search.base);
+    oc_body rooms[2];
+    oc_walk_nearest_pairs(oc_without_repeats(a, &rooms[0], worker),
+                          oc_without_repeats(b, &rooms[1], worker), &search.base);
     return search.least;
 }
 

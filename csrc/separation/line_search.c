@@ -9,6 +9,7 @@
 #include "geometry/nearest.h"
 #include "geometry/triangle_intersection.h"
 #include "query/rays.h"
+#include "solid/seeds.h"
 #include "solid/shells.h"
 
 /* A step is the longest that this many pairs of faces give. */
@@ -94,16 +95,23 @@ static oc_parting way_out_of_solid(const step *s, const side *of, oc_vec p) {
     return (oc_parting){time, {normal, oc_dot(normal, move)}};
 }
 
+typedef struct {
+    oc_seed_visitor base;
+    step *step;
+    side of;
+} buried_search;
+
+static bool step_past_seed(oc_seed_visitor *self, int32_t vertex) {
+    const buried_search *s = (buried_search *)self;
+    oc_vec seed = oc_body_vertex(s->of.own, (size_t)vertex);
+    if (is_sunk(&s->of, seed)) keep_latest(s->step, way_out_of_solid(s->step, &s->of, seed));
+    return true;
+}
+
 static bool step_past_buried_pieces(void *context, const oc_moved_pair *pair) {
     for (int is_a = 0; is_a < 2; is_a++) {
-        side of = side_of(pair, is_a);
-        if (!oc_solid_of(of.other->mesh, pair->worker)) continue;
-        const oc_shells *shells = oc_shells_of(of.own->mesh, pair->worker);
-        for (size_t i = 0; shells && i < shells->seed_count && oc_worker_step(pair->worker, 1);
-             i++) {
-            oc_vec seed = oc_body_vertex(of.own, (size_t)shells->seeds[i]);
-            if (is_sunk(&of, seed)) keep_latest(context, way_out_of_solid(context, &of, seed));
-        }
+        buried_search s = {{step_past_seed, pair->worker}, context, side_of(pair, is_a)};
+        oc_walk_seeds(s.of.own, s.of.other, 0, &s.base);
     }
     return true;
 }

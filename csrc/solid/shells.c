@@ -12,29 +12,52 @@
 #define NEGLIGIBLE_DOUBT 1e-4
 #define MOST_DOUBT 0.5
 
+static bool allocate_seeds(oc_shells *shells, size_t count, oc_worker *worker) {
+    shells->seeds = OC_NEW_ARRAY(worker, count, int32_t);
+    shells->seed_slots = OC_NEW_ARRAY(worker, count, uint32_t);
+    return worker->status == OC_OK;
+}
+
+static void add_seed(oc_shells *shells, int32_t vertex, uint32_t slot) {
+    shells->seeds[shells->seed_count] = vertex;
+    shells->seed_slots[shells->seed_count++] = slot;
+}
+
 static bool find_seeds(oc_shells *shells, const oc_topology *t, oc_worker *worker) {
-    oc_link *pieces = oc_union_find_create(t->mesh->vertex_count, worker);
-    bool *is_used = OC_NEW_ARRAY(worker, t->mesh->vertex_count, bool);
-    for (size_t face = 0; face < t->mesh->face_count && oc_worker_step(worker, 1); face++) {
+    const oc_mesh *mesh = t->mesh;
+    oc_link *pieces = oc_union_find_create(mesh->vertex_count, worker);
+    bool *is_wanted = OC_NEW_ARRAY(worker, mesh->vertex_count, bool);
+    for (size_t face = 0; face < mesh->face_count && oc_worker_step(worker, 1); face++) {
         for (int corner = 0; corner < 3; corner++) {
             int32_t vertex = t->same_as[t->faces[face].vertex[corner]];
-            is_used[vertex] = true;
+            is_wanted[vertex] = true;
             oc_union_find_join(pieces, (uint32_t)t->same_as[t->faces[face].vertex[0]],
                                (uint32_t)vertex, false);
         }
     }
-    oc_list seeds = {0};
-    for (uint32_t vertex = 0; vertex < t->mesh->vertex_count && oc_worker_step(worker, 1);
-         vertex++) {
-        if (!is_used[vertex] || pieces[vertex].parent != vertex) continue;
-        int32_t *seed = OC_APPEND(worker, &seeds, int32_t);
-        if (seed) *seed = (int32_t)vertex;
+    size_t count = 0;
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count && oc_worker_step(worker, 1); vertex++) {
+        is_wanted[vertex] &= pieces[vertex].parent == vertex;
+        count += is_wanted[vertex];
     }
-    shells->seeds = seeds.items;
-    shells->seed_count = seeds.count;
+    allocate_seeds(shells, count, worker);
+    for (uint32_t slot = 0; shells->seed_count < count && oc_worker_step(worker, 1); slot++) {
+        for (int corner = 0; corner < 3; corner++) {
+            int32_t vertex = t->same_as[mesh->faces[slot].vertex[corner]];
+            if (is_wanted[vertex]) add_seed(shells, vertex, slot);
+            is_wanted[vertex] = false;
+        }
+    }
     oc_free(pieces);
-    oc_free(is_used);
+    oc_free(is_wanted);
     return worker->status == OC_OK;
+}
+
+/* Nothing in a cloud joins or encloses, so there is no more to work out. */
+static void seed_every_point(oc_shells *shells, const oc_mesh *cloud, oc_worker *worker) {
+    if (!allocate_seeds(shells, cloud->face_count, worker)) return;
+    for (uint32_t slot = 0; slot < cloud->face_count && oc_worker_pass(worker, slot); slot++)
+        add_seed(shells, cloud->faces[slot].vertex[0], slot);
 }
 
 /* The ways to weigh the faces, in the order in which they are tried. */
@@ -145,16 +168,12 @@ static void find_inside(oc_shells *shells, oc_patches *patches, oc_worker *worke
 static void free_shells(oc_derived *derived) {
     oc_shells *shells = (oc_shells *)derived;
     oc_free(shells->seeds);
+    oc_free(shells->seed_slots);
     free_inside(shells);
     oc_free(shells);
 }
 
-static oc_derived *analyse(const oc_mesh *mesh, oc_worker *worker) {
-    oc_shells *shells = OC_NEW_ARRAY(worker, 1, oc_shells);
-    if (!shells) return NULL;
-    shells->derived.free = free_shells;
-    if (mesh->face_count == 0) return &shells->derived;
-
+static void analyse_surface(oc_shells *shells, const oc_mesh *mesh, oc_worker *worker) {
     oc_topology topology;
     oc_patches patches = {0};
     if (oc_topology_build(&topology, mesh, worker) && find_seeds(shells, &topology, worker) &&
@@ -162,6 +181,16 @@ static oc_derived *analyse(const oc_mesh *mesh, oc_worker *worker) {
         find_inside(shells, &patches, worker);
     oc_patches_free(&patches);
     oc_topology_free(&topology);
+}
+
+static oc_derived *analyse(const oc_mesh *mesh, oc_worker *worker) {
+    oc_shells *shells = OC_NEW_ARRAY(worker, 1, oc_shells);
+    if (!shells) return NULL;
+    shells->derived.free = free_shells;
+    if (mesh->is_cloud)
+        seed_every_point(shells, mesh, worker);
+    else if (mesh->face_count)
+        analyse_surface(shells, mesh, worker);
     if (worker->status == OC_OK) return &shells->derived;
     free_shells(&shells->derived);
     return NULL;

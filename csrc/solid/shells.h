@@ -20,12 +20,14 @@ typedef struct {
     bool has_foil; /* some of it is a two-sided flap, or so thin that rounding could leave no inside
                     */
 
-    /* A vertex on each connected piece of the surface. */
+    /* A vertex on each connected piece of the surface, and the first slot that has a corner there.
+     * They are in the order of those slots. */
     int32_t *seeds;
+    uint32_t *seed_slots;
     size_t seed_count;
 
     oc_closure closure;
-    uint8_t *flags; /* by face */
+    uint8_t *flags; /* by face; NULL for a cloud */
 } oc_shells;
 
 /* Works them out on first need. Returns NULL when it fails the worker. */
@@ -33,7 +35,7 @@ const oc_shells *oc_shells_of(const oc_mesh *mesh, oc_worker *worker);
 
 /* The shells of a solid mesh. NULL for a mere surface, and when it fails the worker. */
 OC_INLINE const oc_shells *oc_solid_of(const oc_mesh *mesh, oc_worker *worker) {
-    if (mesh->solidity == OC_NEVER_SOLID) return NULL;
+    if (mesh->solidity == OC_NEVER_SOLID || mesh->is_cloud) return NULL;
     const oc_shells *shells = oc_atomic_read((void **)&mesh->derived[OC_DERIVED_SHELLS]);
     if (!shells) shells = oc_shells_of(mesh, worker);
     return shells && shells->is_solid ? shells : NULL;

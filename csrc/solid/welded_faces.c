@@ -14,7 +14,7 @@ bool oc_welded_faces(const oc_mesh *mesh, int64_t (*corners)[3], int8_t *weights
         uint32_t face = oc_face_number(mesh, slot);
         for (int corner = 0; corner < 3; corner++)
             corners[face][corner] = topology.welded[mesh->faces[slot].vertex[corner]];
-        weights[face] = shells->closure.weights[face];
+        weights[face] = mesh->is_cloud ? 0 : shells->closure.weights[face];
     }
     oc_topology_free(&topology);
     return worker->status == OC_OK;

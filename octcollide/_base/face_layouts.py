@@ -19,7 +19,7 @@ def refuse_vtk_layout(faces: object) -> None:
     if array.dtype.kind in "iu" and array.size and _is_vtk_layout(array):
         raise ValueError(
             "faces looks like VTK's layout, as in PyVista, where each polygon starts with its "
-            "number of corners: 3, a, b, c, 3, ... Triangulate it and pass "
+            "number of corners: 3, a, b, c, 3, ... Pass the PolyData itself, or for triangles "
             "faces.reshape(-1, 4)[:, 1:]. If it is plain triples, pass it with shape (N, 3)."
         )
 
@@ -27,7 +27,7 @@ def refuse_vtk_layout(faces: object) -> None:
 def _is_vtk_layout(array: NDArray[Any]) -> bool:
     if array.ndim == 2:
         return array.shape[1] > 3 and bool((array[:, 0] == array.shape[1] - 1).all())
-    if array.ndim != 1 or (heads := _count_positions(array)) is None:
+    if array.ndim != 1 or (heads := count_positions(array, 3)) is None:
         return False
     if len(array) % 3:
         return True
@@ -38,13 +38,13 @@ def _is_vtk_layout(array: NDArray[Any]) -> bool:
     return as_polygons <= _unpaired_edges(array, np.full(len(array) // 3, 3))
 
 
-def _count_positions(array: NDArray[Any]) -> NDArray[np.int64] | None:
+def count_positions(array: NDArray[Any], least: int) -> NDArray[np.int64] | None:
     """Give the places of the counts, if stepping from each to the next ends with the array."""
     step = int(array[0]) + 1
-    if step > 3 and len(array) % step == 0 and (array[::step] == array[0]).all():
+    if step > least and len(array) % step == 0 and (array[::step] == array[0]).all():
         return np.arange(0, len(array), step)
     heads, place = [], 0
-    while place < len(array) and array[place] >= 3:
+    while place < len(array) and array[place] >= least:
         heads.append(place)
         place += int(array[place]) + 1
     return np.array(heads) if place == len(array) else None

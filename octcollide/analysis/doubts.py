@@ -13,7 +13,7 @@ import numpy as np
 from octcollide._base.wording import some_of
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
 
     from octcollide.analysis.records import Setup
     from octcollide.matrices import Floats, Integers
@@ -46,7 +46,7 @@ def stated_warnings(setup: Setup) -> tuple[str, ...]:
     """Give a report's warnings. For one that 0.1.0 stored, give those that its setup shows."""
     if setup.warnings is not None:
         return setup.warnings
-    return tuple(filter(None, [_no_pair(setup), _mere_surfaces(setup)]))
+    return tuple(filter(None, [_no_pair(setup), _mere_surfaces(setup, setup.surfaces)]))
 
 
 def _named(setup: Setup, parts: Iterable[int]) -> str:
@@ -88,11 +88,25 @@ def _without_faces(evidence: Evidence) -> str:
     return f"Not tested, for want of any face: {_named(evidence.setup, empty)}." if empty else ""
 
 
-def _mere_surfaces(setup: Setup) -> str:
-    if not setup.surfaces:
+def _mere_surfaces(setup: Setup, parts: Sequence[int]) -> str:
+    if not parts:
         return ""
-    what = "a mere surface" if len(setup.surfaces) == 1 else "mere surfaces"
-    return f"Treated as {what}, with no inside: {_named(setup, setup.surfaces)}."
+    what = "a mere surface" if len(parts) == 1 else "mere surfaces"
+    return f"Treated as {what}, with no inside: {_named(setup, parts)}."
+
+
+def _without_inside(evidence: Evidence, *, clouds: bool) -> list[int]:
+    meshes = evidence.parts.meshes
+    return [part for part in evidence.setup.surfaces if meshes[part]._is_cloud == clouds]
+
+
+def _clouds(evidence: Evidence) -> str:
+    if not (parts := _without_inside(evidence, clouds=True)):
+        return ""
+    return (
+        "Tested as points alone, so that what lies between or behind them is not found: "
+        f"{_named(evidence.setup, parts)}."
+    )
 
 
 def _holes(evidence: Evidence) -> str:
@@ -113,6 +127,7 @@ def _coarse_coordinates(evidence: Evidence) -> str:
     if not any(mesh._is_float32 for mesh in evidence.parts.meshes):
         return ""
     rounding, diagonal = _rounding_and_diagonal(evidence.parts)
+    diagonal[diagonal == 0] = np.inf  # A single point has no size to be too coarse for.
     smallest = diagonal.copy()
     for own, other in evidence.judged.T, evidence.judged.T[::-1]:
         np.minimum.at(smallest, own, diagonal[other])
@@ -166,7 +181,8 @@ def _descendants_left_out(evidence: Evidence) -> str:
 _KINDS: tuple[Callable[[Evidence], str], ...] = (
     _nothing_to_check,
     _without_faces,
-    lambda evidence: _mere_surfaces(evidence.setup),
+    lambda evidence: _mere_surfaces(evidence.setup, _without_inside(evidence, clouds=False)),
+    _clouds,
     _holes,
     _coarse_coordinates,
     _descendants_left_out,

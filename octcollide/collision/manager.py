@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import _core
+from octcollide._base import foreign
 from octcollide.collision.change_log import ChangeLog
 from octcollide.collision.contacts import contacts_between
 from octcollide.collision.data import ContactData, DistanceData
 from octcollide.collision.pair_search import Pair, are_in_order, colliding_pairs, nearest_pair
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
+from octcollide.mesh import Body, Mesh, MeshLike, is_geometry, is_mesh_like
 from octcollide.scene import Scene
 from octcollide.scene.conversion import is_trimesh_scene
 from octcollide.scene.snapshot import Snapshot
@@ -301,18 +302,18 @@ def _convert(mesh: MeshLike) -> Mesh:
     """Make a `Mesh`, or find the one that was made from this object, if that is unchanged."""
     if isinstance(mesh, Mesh):
         return mesh
-    if not is_mesh_like(mesh):
+    if not is_geometry(mesh):
         raise TypeError(
             f"mesh is of type {type(mesh).__name__}; it must be a trimesh.Trimesh, a Mesh, or "
             "anything with .vertices and .faces."
         )
-    known = _converted.get(id(mesh))
+    known, arrays = _converted.get(id(mesh)), foreign.read(mesh)
     if not (
         known is not None
-        and np.array_equal(known.vertices, mesh.vertices)
-        and np.array_equal(known.faces, mesh.faces)
+        and np.array_equal(known.vertices, arrays.vertices)
+        and np.array_equal(known.faces, arrays.faces)
     ):
-        known = Mesh(mesh)
+        known = Mesh(arrays)
         _converted[id(mesh)] = known
     return known
 

@@ -86,7 +86,10 @@ def _shells(mesh: MeshLike, name: str) -> Bodies:
         core = _core.Mesh(np.asarray(mesh.vertices), mesh.faces, None, "adaptive", is_float32)
     except ValueError as error:
         raise ContentError(f"in {name!r}, {error}") from None
-    body_of, is_doubtful = core.bodies()
+    if core.is_cloud():  # Its points are no bodies.
+        body_of, is_doubtful = np.zeros(len(mesh.faces), np.int64), np.zeros(len(mesh.faces), bool)
+    else:
+        body_of, is_doubtful = core.bodies()
     return Bodies(
         Surface(np.array(core.vertices()), core.faces(), is_float32, deflection_of(mesh)),
         body_of,

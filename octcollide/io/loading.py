@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias, Union
 
 import numpy as np
 
+from octcollide._base import foreign
 from octcollide._base.units import canonical, factor
 from octcollide.errors import LoadError, LoadWarning
 from octcollide.io import archives, bodies, formats, hierarchy, limits
@@ -20,7 +21,7 @@ from octcollide.io.formats import cad
 from octcollide.io.model import Model
 from octcollide.io.options import Options
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Mesh, MeshLike, Split, is_mesh_like
+from octcollide.mesh import Mesh, MeshLike, Split, is_geometry
 from octcollide.scene import Scene, conversion
 from octcollide.scene.georeferences import disagreements
 from octcollide.scene.graph import Row
@@ -200,7 +201,8 @@ def _listed(source: Any) -> dict[str, object]:
     is_single = (
         isinstance(source, str | bytes | bytearray | np.ndarray | Scene)
         or hasattr(source, "read")
-        or is_mesh_like(source)
+        or is_geometry(source)
+        or foreign.advice(source)
         or cad.is_cad_object(source)
         or not hasattr(source, "__iter__")
     )
@@ -221,8 +223,11 @@ def _read(
         models = [(name, cad.read_object(source, name, options))]
     elif conversion.is_trimesh_scene(source):
         models = [(name, Model.of_scene(source))]
-    elif is_mesh_like(source):
-        models = [(name, Model.of_rows([Row(_name_of(source), None, source, IDENTITY)]))]
+    elif is_geometry(source):
+        row = Row(_name_of(source), None, foreign.read(source), IDENTITY)
+        models = [(name, Model.of_rows([row]))]
+    elif advice := foreign.advice(source):
+        raise TypeError(f"{name} is of type {type(source).__name__}, which is no mesh. {advice}")
     else:
         hint = " Wrap it in io.BytesIO." if isinstance(source, bytes | bytearray) else ""
         raise TypeError(
@@ -234,7 +239,8 @@ def _read(
             raise cannot_load(
                 label,
                 "no triangles were found in it. It may be damaged, or hold only points or lines; "
-                "export it again as triangles.",
+                "export it again as triangles. For a point cloud, read its points with another "
+                "library, such as trimesh.load(path).vertices, and pass them to Mesh.from_points.",
             )
     return models
 

@@ -77,6 +77,7 @@ def _closed_parts(parts: Snapshot[str]) -> list[tuple[Mesh, Floats]]:
             closed.append((mesh, matrix))
         elif mesh._face_count:
             cause = "was declared not solid" if mesh.closed else "is not closed"
+            cause = "is a point cloud" if mesh._is_cloud else cause
             raise ValueError(
                 f"{name!r} {cause}, so it shares no volume. intersections(a, b) gives the curves "
                 "where the surfaces cross."

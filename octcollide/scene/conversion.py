@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
 from octcollide import _core
-from octcollide._base import names
+from octcollide._base import foreign, names
 from octcollide._base.units import trimesh_name
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, deflection_of, is_mesh_like, was_float32
@@ -27,7 +28,7 @@ def is_trimesh_scene(value: object) -> TypeGuard[trimesh.Scene]:
 
 
 def read_graph(scene: trimesh.Scene) -> list[Row[MeshLike]]:
-    """List the nodes of a trimesh scene. Paths and point clouds become groups.
+    """List the nodes of a trimesh scene. Paths become groups.
 
     They come in the graph's own order, except that a parent is brought
     forward to precede its children. The base frame is the world, and is listed only if it has a
@@ -37,8 +38,15 @@ def read_graph(scene: trimesh.Scene) -> list[Row[MeshLike]]:
     rows: list[Row[MeshLike]] = []
     row_of: dict[Hashable, int | None] = {base: None}
 
+    @functools.cache  # so that the instances of a cloud share it
+    def geometry_named(name: Any) -> object:
+        try:
+            return foreign.read(scene.geometry.get(name))
+        except ValueError as error:
+            raise ValueError(f"in {name!r}, {error}") from None
+
     def append(frame: Hashable, parent: int | None, matrix: Any) -> None:
-        geometry = scene.geometry.get(forest.node_data.get(frame, {}).get("geometry"))
+        geometry = geometry_named(forest.node_data.get(frame, {}).get("geometry"))
         mesh = geometry if is_mesh_like(geometry) and len(geometry.faces) else None
         if frame != base:
             row_of[frame] = len(rows)

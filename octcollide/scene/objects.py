@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from octcollide import _core
+from octcollide._base import foreign
 from octcollide._base.names import NameList, matching, suggestion
 from octcollide._base.units import canonical
 from octcollide._base.wording import counted
 from octcollide.errors import refuse_newer_pickle
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Body, Mesh, is_mesh_like
+from octcollide.mesh import Body, Mesh, is_geometry
 from octcollide.scene import conversion
 from octcollide.scene.frames import Frame, FrameList, Lineage
 from octcollide.scene.graph import Node, Row, lock, rows_of, subtrees
@@ -186,7 +187,7 @@ class SceneObject(Node):
         return operator.getitem, (self._owner(), self._name)
 
     def __repr__(self) -> str:
-        contents = "group" if self._mesh is None else counted(self._mesh._face_count, "face")
+        contents = "group" if self._mesh is None else self._mesh._contents
         return f"<SceneObject {self._name!r}: {'removed' if self._scene is None else contents}>"
 
 
@@ -272,7 +273,7 @@ class Scene:
         name : str
             It must be new to the scene.
         mesh : Mesh, optional
-            Without one the object is a group. Anything with ``.vertices`` and ``.faces`` is
+            Without one the object is a group. Any object that `Mesh` takes is
             converted, and a ``trimesh.Scene`` is merged into one mesh.
         matrix : (4, 4) or (N, 4, 4) array_like, optional
             Where the object stands within its parent. The default is the identity.
@@ -632,13 +633,15 @@ def _as_mesh(mesh: object) -> Mesh | None:
         return mesh
     if conversion.is_trimesh_scene(mesh):
         return Scene._from_trimesh(mesh).merged()
-    if is_mesh_like(mesh):
+    if is_geometry(mesh):
         return Mesh(mesh)
     hint = ""
     if isinstance(mesh, Body | SceneObject):
         hint = " Pass its .mesh and its .matrix."
     elif isinstance(mesh, Scene):
         hint = " Pass its .merged()."
+    elif advice := foreign.advice(mesh):
+        hint = f" {advice}"
     raise TypeError(
         f"mesh is of type {type(mesh).__name__}; it must be a Mesh, an object with .vertices and "
         f".faces, or None for a group.{hint}"

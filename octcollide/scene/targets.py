@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, TypeAlias, Union
 
+from octcollide._base import foreign
 from octcollide.matrices import IDENTITY
-from octcollide.mesh import Body, Mesh, MeshLike, is_mesh_like
+from octcollide.mesh import Body, Mesh, MeshLike, is_geometry
 from octcollide.scene.conversion import is_trimesh_scene
 from octcollide.scene.graph import lock
 from octcollide.scene.objects import Scene, SceneObject
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 Target: TypeAlias = Union[Mesh, Body, SceneObject, Scene, MeshLike, "trimesh.Scene"]
 """The type of what a query takes: a `Mesh`, a `Body`, a `SceneObject` or a `Scene`.
 
-A trimesh object, or anything with ``.vertices`` and ``.faces``, is converted on every call.
+A mesh or a point cloud of trimesh, PyVista or Open3D, a trimesh scene, or anything with
+``.vertices`` and ``.faces``, is converted on every call.
 
 Examples
 --------
@@ -45,7 +47,7 @@ def resolve(target: Target, name: str = "target") -> Resolved:
         return target
     if is_trimesh_scene(target):
         return Scene._from_trimesh(target)
-    if is_mesh_like(target):
+    if is_geometry(target):
         return Mesh(target)
     raise _not_a_target(target, name)
 
@@ -103,12 +105,14 @@ def require_disjoint(a: Snapshot[str], b: Snapshot[str]) -> None:
 
 
 def is_target(value: object) -> bool:
-    return isinstance(value, _OURS) or is_trimesh_scene(value) or is_mesh_like(value)
+    return isinstance(value, _OURS) or is_trimesh_scene(value) or is_geometry(value)
 
 
 def _not_a_target(value: object, name: str) -> TypeError:
     hint = ""
-    if isinstance(value, str | os.PathLike):
+    if advice := foreign.advice(value):
+        hint = f" {advice}"
+    elif isinstance(value, str | os.PathLike):
         hint = " Read a file with load_scene(path), or find an object with scene[name]."
     elif isinstance(value, tuple | list) and any(map(is_target, value[:1])):
         hint = (
@@ -116,8 +120,9 @@ def _not_a_target(value: object, name: str) -> TypeError:
             "or choose objects with scene.select(...)."
         )
     elif isinstance(value, tuple | list) or hasattr(value, "__array__"):
-        hint = " Make a mesh of arrays with Mesh(vertices, faces)."
+        hint = " Make a mesh of arrays with Mesh(vertices, faces), or use Mesh.from_points."
     return TypeError(
         f"{name} is of type {type(value).__name__}; it must be a Mesh, Body, SceneObject or Scene, "
-        f"a trimesh object, or anything with .vertices and .faces.{hint}"
+        "a mesh or a cloud of trimesh, PyVista or Open3D, or anything with .vertices and "
+        f".faces.{hint}"
     )

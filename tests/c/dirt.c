@@ -92,3 +92,11 @@ void add_flaw(oc_mesh_arrays *arrays, flaw kind, size_t face) {
         corners[1] = corners[2] = a;
     }
 }
+
+oc_mesh *cloud_of(oc_vec *points, size_t count, oc_split split, oc_worker *worker) {
+    oc_mesh_arrays arrays = {points, oc_allocate(count, sizeof(oc_face)), count, count};
+    require(points && arrays.faces, "a cloud", "no memory");
+    for (int32_t i = 0; (size_t)i < count; i++)
+        arrays.faces[i] = (oc_face){{i, i, i}};
+    return valid_mesh(oc_mesh_create(arrays, split, OC_SOLID_IF_CLOSED, worker), worker);
+}

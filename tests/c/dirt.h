@@ -28,3 +28,6 @@ oc_mesh_arrays copy_with_room(const oc_mesh *mesh, size_t flaw_count);
 
 /* `face` is in the caller's order. */
 void add_flaw(oc_mesh_arrays *arrays, flaw kind, size_t face);
+
+/* A point cloud. It takes over the points, which come from oc_allocate. */
+oc_mesh *cloud_of(oc_vec *points, size_t count, oc_split split, oc_worker *worker);

@@ -341,6 +341,30 @@ static uint64_t hash_of_motions(const oc_mesh *ring, int threads, oc_worker *wor
     return hash;
 }
 
+/* Points in and around a ring, of which a third are one point. */
+static oc_mesh *cloud(oc_worker *worker) {
+    enum { POINTS = 600 };
+    oc_vec *points = oc_allocate(POINTS, sizeof *points);
+    require(points, "a cloud", "no memory");
+    uint64_t state = 2;
+    for (size_t i = 0; i < POINTS; i++)
+        points[i] = i % 3 ? draw_vector(&state) : oc_xyz(0.5, 0.25, 0.125);
+    return cloud_of(points, POINTS, OC_SPLIT_ADAPTIVE, worker);
+}
+
+static uint64_t hash_of_clouds(const oc_mesh *ring, int threads, oc_worker *worker) {
+    oc_mesh *points = cloud(worker), *open = dirty_ring(ring, FLAW_COUNT, OC_ALWAYS_SOLID, worker);
+    uint64_t hash = run_at_once((trial){ring, points, 3, 1, .threads = threads}, 2);
+    hash = fold(hash, run_at_once((trial){points, open, 2, 1, .threads = threads}, 1));
+    hash = fold(hash, hash_of_fits(points, worker));
+    for (size_t i = 0; i < 2; i++)
+        hash = fold(hash,
+                    answer_motion(&(motion_question){{i ? open : ring, points}, i, false}, worker));
+    oc_mesh_free(points);
+    oc_mesh_free(open);
+    return hash;
+}
+
 static uint64_t hash_of_answers(int threads) {
     oc_worker worker = oc_worker_start(threads, NULL, NULL);
     oc_mesh *small = bumpy_ring(SMALL_RING, OC_SPLIT_ADAPTIVE, &worker);
@@ -353,6 +377,7 @@ static uint64_t hash_of_answers(int threads) {
     hash = fold(hash, hash_of_crowd(small, &worker));
     hash = fold(hash, hash_of_verdicts(small, threads, &worker));
     hash = fold(hash, hash_of_motions(small, threads, &worker));
+    hash = fold(hash, hash_of_clouds(small, threads, &worker));
     oc_mesh_free(small);
     oc_mesh_free(regular);
     oc_mesh_free(large);

@@ -12,11 +12,13 @@
 #include "geometry/triangle_intersection.h"
 #include "mesh/stars.h"
 #include "motion_answers.h"
+#include "query/collides.h"
 #include "query/contacts.h"
 #include "query/distance.h"
 #include "query/obb_tree.h"
 #include "query/self_intersections.h"
 #include "require.h"
+#include "solid/shells.h"
 
 enum {
     MOST_VERTICES = 40,
@@ -88,8 +90,23 @@ static oc_mesh *make_mesh(source *s, double scale, oc_worker *worker) {
     return valid_mesh(oc_mesh_create(arrays, split, (oc_solidity)below(s, 3), worker), worker);
 }
 
+/* Points on and between the vertices of a mesh, which it frees. Many may be one point. */
+static oc_mesh *make_cloud(source *s, oc_mesh *mesh, oc_worker *worker) {
+    size_t count = 1 + below(s, MOST_CLEAN_FACES);
+    size_t distinct = one_in(s, 3) ? 1 + below(s, 12) : count;
+    oc_vec *points = oc_allocate(count, sizeof *points);
+    for (size_t i = 0; i < count; i++) {
+        oc_vec from = mesh->vertices[below(s, (unsigned)mesh->vertex_count)];
+        oc_vec to = mesh->vertices[below(s, (unsigned)mesh->vertex_count)];
+        points[i] = i < distinct ? oc_along(from, oc_sub(to, from), below(s, 4) / 4.0) : points[0];
+    }
+    oc_mesh_free(mesh);
+    return cloud_of(points, count, (oc_split)below(s, 2), worker);
+}
+
 static oc_mesh *make_dirty_mesh(source *s, double scale, oc_worker *worker) {
     oc_mesh *clean = make_mesh(s, scale, worker);
+    if (one_in(s, 8)) return make_cloud(s, clean, worker);
     if (clean->face_count == 0 || !one_in(s, 3)) return clean;
     oc_mesh_arrays arrays = copy_with_room(clean, MOST_FLAWS);
     for (unsigned left = 1 + below(s, MOST_FLAWS); left > 0; left--) {
@@ -341,6 +358,31 @@ static void check_obb_trees(const oc_target *a, const oc_target *b, oc_worker *w
     oc_posed_target_free(&posed);
 }
 
+/* The lowest seed that `outer` contains, or -1. */
+static int32_t lowest_seed_inside(const oc_body *inner, const oc_body *outer, oc_worker *worker) {
+    const oc_shells *shells = oc_shells_of(inner->mesh, worker);
+    int32_t lowest = -1;
+    for (size_t i = 0; i < shells->seed_count; i++)
+        if ((lowest < 0 || shells->seeds[i] < lowest) &&
+            oc_body_contains(outer, oc_body_vertex(inner, (size_t)shells->seeds[i]), worker))
+            lowest = shells->seeds[i];
+    return lowest;
+}
+
+/* The walk over seeds does its own culling, so the kernels that cull nothing do not check it. */
+static void compare_with_all_seeds(const oc_target *a, const oc_target *b, oc_worker *worker) {
+    oc_body first, second;
+    oc_target_place(&first, a, 0, 0);
+    oc_target_place(&second, b, 0, 0);
+    int32_t of_first = lowest_seed_inside(&first, &second, worker);
+    int32_t of_second = lowest_seed_inside(&second, &first, worker);
+    oc_vec found = oc_buried_point(&first, &second, worker);
+    require(of_first >= 0    ? oc_equal(found, oc_body_vertex(&first, (size_t)of_first))
+            : of_second >= 0 ? oc_equal(found, oc_body_vertex(&second, (size_t)of_second))
+                             : isnan(found.x),
+            "the walk over seeds", "another buried point");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     source *s = &(source){bytes, bytes + size, 0};
     oc_worker worker = oc_worker_start(1, NULL, NULL);
@@ -379,6 +421,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         compare_with_all_pairs(star, &worker);
         oc_mesh_free(star);
     }
+    compare_with_all_seeds(&a, &b, &worker);
     check_obb_trees(&a, &b, &worker);
     compare_packets(s, &objects[1], scale, &worker);
     if (first->face_count && second->face_count && one_in(s, 3))

@@ -41,6 +41,13 @@ def _touching_boxes():
     return np.stack([soup, soup + np.array([1, 0, 0]), 0.5 * soup[:, ::-1]], 1).reshape(-1, 3)
 
 
+def _cloud():
+    """Make a cloud in which one point is repeated often enough to be pruned."""
+    points = np.random.default_rng(0).uniform(-1, 1, (130, 3))
+    points[30:] = 0.9
+    return _mesh(points, np.arange(130).repeat(3).reshape(-1, 3))
+
+
 def _placement(mesh, matrix):
     placement = _core.Placement()
     placement._try_pose(mesh, matrix)
@@ -165,6 +172,7 @@ def _pose_calls(probe_count=9):
         "faces": (ball.faces,),
         "sizes": (ball.sizes,),
         "closed_and_solid": (ball.closed_and_solid,),
+        "is_cloud": (ball.is_cloud,),
         "bodies": (dirty.bodies,),
         "bodies that touch": (_mesh(_touching_boxes(), None).bodies,),
         "welded_faces": (dirty.welded_faces,),
@@ -204,6 +212,13 @@ def _pose_calls(probe_count=9):
         "collides in a crowd": (_core.collides, crowd, row, None, 0.1),
         "distance": (_core.distance, moving, row, None, np.inf),
         "distance once": (_core.distance, one, _core.Target([ball], [places[2]]), None, np.inf),
+        "distance of a cloud": (
+            _core.distance,
+            moving,
+            _core.Target([_cloud()], [poses[2]]),
+            None,
+            np.inf,
+        ),
         "intersections": (_core.intersections, moving, row, 5),
         "self_intersections": (_core.self_intersections, knot),
         "self_intersections of fans": (_core.self_intersections, fans),
@@ -219,6 +234,7 @@ def _pose_calls(probe_count=9):
         "findings": (_core.findings, moving, row, [1, 2, 2], [0, 0, 0], [0, 0, 1], None, True, 2.0),
         "findings of dirt": _judging(dirty, box, [0.9, 0.1, 0.2]),
         "findings of crossing surfaces": _judging(hollow, hollow, [0.5, 0, 0]),
+        "findings of a cloud": _judging(box, _cloud(), [0, 0, 0]),
         "findings of a duplicate": _judging(box, box, [0, 0, 0]),
         "findings of mating fans": _judging(drum, drum, [0.1, 0, 0.999]),
         "findings of faceting": _judging(drum, drum, [0.999, 0, 0.5]),

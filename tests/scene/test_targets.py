@@ -65,7 +65,7 @@ def test_a_trimesh_object_is_converted_anew_on_each_call():
         ([oc.Mesh(np.eye(3))] * 2, "add them to a Scene"),
         ((trimesh.creation.box(),), "add them to a Scene"),
         (None, "NoneType"),
-        (trimesh.PointCloud(np.eye(3)), "PointCloud"),
+        (trimesh.load_path(np.eye(3)), "Path3D"),
     ],
 )
 def test_what_is_no_target_is_named(value, hint):
