@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from octcollide import _core
 from octcollide.mesh import Mesh
 from octcollide.queries.rays import raycast
 from octcollide.scene import Scene
+from octcollide.view import dots
 from octcollide.view.drawing import Drawing, Part
 
 if TYPE_CHECKING:
@@ -21,6 +23,8 @@ _MARGIN = 0.03
 _LIGHT = np.array([-0.4, 0.7, 0.59])  # in the camera's axes: from above, and a little to the left
 _CREASE = np.cos(np.radians(35))
 _MOST_LAYERS = 4
+_LINE_OPACITY = 0.3  # what outlines and dots have more than their part
+_DOT_LIFT = 4  # in pixels
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,23 @@ def _surfaces(drawing: Drawing) -> list[Part]:
 def _layer(
     parts: list[Part], pose: int, camera: Camera, origins: Floats
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Give the colour and the depth of whichever part is nearest in each pixel."""
+    rgba, depth = _lit([part for part in parts if not part.mesh._is_cloud], pose, camera, origins)
+    for cloud in (part for part in parts if part.mesh._is_cloud):
+        points = _core.place(cloud.mesh.vertices, cloud.matrix_at(pose))
+        own = dots.dot_depths(camera.project(points), (camera.height, camera.width))
+        # A point that lies on a surface is drawn over it.
+        if (is_shown := own - _DOT_LIFT < depth).any():
+            color = cloud.color_at(pose)
+            depth[is_shown] = own[is_shown] - _DOT_LIFT
+            rgba[is_shown, :3] = color[:3] * dots.brightness(own[is_shown])[:, None]
+            rgba[is_shown, 3] = min(color[3] + _LINE_OPACITY, 1)
+    return rgba, depth
+
+
+def _lit(
+    parts: list[Part], pose: int, camera: Camera, origins: Floats
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     scene, shape = Scene(), (camera.height, camera.width)
     for number, part in enumerate(parts):
         scene.add(str(number), part.mesh, part.matrix_at(pose))
@@ -121,11 +142,12 @@ def _layer(
     depth = (hits.distance / camera.pixel).astype(np.float32).reshape(shape)
     is_outline = _outlines(hits.object.reshape(shape), normals.reshape(*shape, 3), depth)
 
-    colors = np.array([part.color_at(pose) for part in parts], np.float32)[hits.object[seen]]
+    of_parts = np.array([part.color_at(pose) for part in parts], np.float32).reshape(-1, 4)
+    colors = of_parts[hits.object[seen]]
     colors[:, :3] *= (0.66 + 0.37 * np.maximum(facing @ _LIGHT, 0) + 0.06 * facing[:, 2])[:, None]
     drawn = is_outline.ravel()[seen]
     colors[drawn, :3] *= 0.55
-    colors[drawn, 3] = np.minimum(colors[drawn, 3] + 0.3, 1)
+    colors[drawn, 3] = np.minimum(colors[drawn, 3] + _LINE_OPACITY, 1)
     rgba = np.zeros((len(origins), 4), np.float32)
     rgba[seen] = np.minimum(colors, 1)
     return rgba.reshape(*shape, 4), depth

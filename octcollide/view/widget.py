@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _FIELD_OF_VIEW = 30.0
 _SECONDS_TO_PLAY = 8
+_DOT_PIXELS = 200  # Over the root of their number, this is the size of a cloud's dots.
 _LEAST_SHEAR = 1e-4  # Less shear is invisible, and may come from rounding in a file.
 _COMPRESSION = 4  # The highest level takes several times as long, to save a few percent.
 _BADGE = (
@@ -149,15 +150,14 @@ def _distance_to_fit(bounds: Floats, camera_axes: Floats) -> float:
 
 def _part(k3d: Any, drawing: Drawing, part: Part, number: int, origin: Floats) -> Any:
     center = np.nan_to_num(part.mesh.bounds.mean(axis=0))
-    drawn = k3d.mesh(
-        _single(part.mesh.vertices - center),
-        part.mesh.faces.astype(np.uint32),
-        side="double",
-        roughness=0.8,
-        name=printable(part.name),
-        group="parts",
-        custom_data={"part": number},
-    )
+    vertices = _single(part.mesh.vertices - center)
+    labels = {"name": printable(part.name), "group": "parts", "custom_data": {"part": number}}
+    if part.mesh._is_cloud:
+        pixels = float(np.clip(_DOT_PIXELS / np.sqrt(len(vertices)), 2, 7))
+        drawn = k3d.points(vertices, point_size=pixels, shader="dot", **labels)
+    else:
+        faces = part.mesh.faces.astype(np.uint32)
+        drawn = k3d.mesh(vertices, faces, side="double", roughness=0.8, **labels)
     _place(drawing, drawn, part.matrix, center, origin)
     colors = part.color.reshape(-1, 4)
     poses = _ends_of_runs(colors)
@@ -230,7 +230,8 @@ def _place(drawing: Drawing, drawn: Any, matrix: Floats, center: Floats, origin:
     is_sheared = (np.abs(np.triu(shears, 1)) > negligible).any()
     if is_sheared and (np.abs(shears - shears[0]) <= negligible).all():
         stack[:, :3, :3] = turns
-        drawn.vertices = _single(drawn.vertices @ shears[0].T)
+        name = "positions" if drawn.type == "Points" else "vertices"
+        setattr(drawn, name, _single(getattr(drawn, name) @ shears[0].T))
     drawn.model_matrix = _series(drawing, _ends_of_runs(stack), lambda pose: _single(stack[pose]))
 
 

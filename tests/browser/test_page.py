@@ -310,3 +310,15 @@ def test_with_webgl_a_saved_view_draws_and_has_no_message(tab, tmp_path):
     page.locator("#canvasTarget canvas").first.wait_for()
     assert page.locator("#no-view").count() == 0
     assert tab.errors == tab.refused == []
+
+
+def test_a_cloud_is_drawn_as_dots_in_every_view(tab, tmp_path):
+    scene = oc.Scene("mm")
+    scene.add("plate", box([-50, -50, -20], [50, 50, 0]))
+    scene.add("scan", oc.Mesh.from_points(np.random.default_rng(0).uniform(-2, 30, (2000, 3))))
+    viewer = Viewer(tab, oc.check(scene), tmp_path / "report.html")
+    assert vermilion(viewer.pixels()).sum() > 2000
+    viewer.choose("scan")
+    assert vermilion(viewer.pixels()).sum() > 100
+    assert vermilion(viewer.pixels("#section")).sum() > 100
+    assert tab.errors == []

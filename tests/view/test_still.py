@@ -85,3 +85,15 @@ def test_names_are_not_read_as_formulas(picture, cube):
     scene.add(r"$\nonsense{$", cube)
     scene.add("stray \udcff", cube)
     assert picture(oc.check(scene))[-40:, 50:300].min() < 0.5
+
+
+@pytest.mark.parametrize(("nearness", "is_seen"), [(5, True), (-5, False)])
+def test_a_cloud_is_dots_that_a_nearer_shape_hides(picture, nearness, is_seen):
+    points = np.random.default_rng(0).uniform(-0.5, 0.5, (30, 3)) + nearness * TOWARD_VIEWER
+    image = picture(ball(2, 0), oc.Mesh.from_points(points), colors=["blue", "red"])
+    assert where(image, "r").any() == is_seen
+    assert where(image, "r").sum() < where(image, "b").sum() / 4
+
+
+def test_a_single_point_is_drawn(picture):
+    assert where(picture(oc.Mesh.from_points([1, 2, 3]), colors=["red"]), "r").any()

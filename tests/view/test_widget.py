@@ -133,3 +133,13 @@ def test_sheared_and_mirrored_part_needs_no_shear_of_k3d(cube):
         for each in view._plot().objects:
             linear = at(each.model_matrix, pose)[:3, :3]
             assert_allclose(np.triu(linear.T @ linear, 1), 0, atol=1e-6)
+
+
+def test_a_cloud_is_drawn_as_points_in_their_places():
+    points, shear = np.random.default_rng(0).random((20, 3)), np.eye(4)
+    shear[0, 1] = 0.5
+    scene = oc.Scene()
+    scene.add("scan", oc.Mesh.from_points(points), shear)
+    view = scene.show()
+    assert view._plot().objects[0].type == "Points"
+    assert_allclose(drawn(view, "scan"), points @ shear[:3, :3].T, atol=1e-6)

@@ -34,6 +34,8 @@ class Overlaps:
 
     def between(self, a: Body, b: Body, point: Floats) -> dict[str, Any]:
         """Give a `volume`, or `curves`, with `point` as their origin; or say it was `skipped`."""
+        if a._mesh._is_cloud or b._mesh._is_cloud:  # Points share no volume, and cross in no curve.
+            return {}
         faces = max(a._mesh._face_count + b._mesh._face_count, _LEAST_FACES_CHARGED)
         if faces > self._faces_left or self._points_left < _MOST_POINTS_STORED // 20:
             return {"skipped": True}
@@ -52,7 +54,7 @@ class Overlaps:
 def measurement(a: Body, b: Body, point: Floats) -> dict[str, Any]:
     """Give the `ends` of a depth or a gap, from `point`, and the `direction` that it runs in.
 
-    Where the parts only touch, that is the normal of the larger one.
+    Where the parts only touch, that is the normal of the larger one that has faces.
     """
     nearest = [closest_points(body, point) for body in (a, b)]
     ends = np.array([each.point for each in nearest]) - point
@@ -61,7 +63,7 @@ def measurement(a: Body, b: Body, point: Floats) -> dict[str, Any]:
     sizes = np.linalg.norm(bounds[:, 1] - bounds[:, 0], axis=1)
     rounding = _FLOAT32_ROUNDING * sizes.max() + _FLOAT64_ROUNDING * np.abs(bounds).max()
     if np.linalg.norm(direction) <= rounding:
-        larger = int(sizes.argmax())
+        larger = int(np.where([a._mesh._is_cloud, b._mesh._is_cloud], -1, sizes).argmax())
         direction = _normal((a, b)[larger], int(nearest[larger].face))
     return {"ends": ends.tolist(), "direction": direction.tolist()}
 

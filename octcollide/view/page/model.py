@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # What a browser draws smoothly. The parts of findings may pass the first limit, but not the second.
 _MOST_PARTS = 5000
 _MOST_TRIANGLES = 5_000_000
+_MOST_POINTS = 1_000_000  # of one cloud
 
 _MOST_MATRICES = 200_000  # of the parts that move, over all of the slider's stops
 
@@ -37,6 +38,8 @@ def model_of(report: Report, listing: Listing) -> Model:
     assert snapshot is not None
     kept, notes = _kept_parts(snapshot, listing)
     meshes = dict.fromkeys(snapshot.meshes[part] for part in kept)
+    if any(_drawn_count(mesh) < mesh._face_count for mesh in meshes):
+        notes.append(f"The view has room for {_MOST_POINTS:,} points of a cloud. All were checked.")
     number_of = {mesh: number for number, mesh in enumerate(meshes)}
     times = _times(report, listing)
     moving = [part for part in kept if snapshot.matrices[part].ndim == 3]
@@ -63,20 +66,32 @@ def model_of(report: Report, listing: Listing) -> Model:
 
 
 def _mesh(mesh: Mesh, arrays: Arrays) -> dict[str, Any]:
-    """WebGL works in float32, so the vertices are stored from their middle."""
+    """WebGL works in float32, so vertices are stored from their middle. A cloud has no faces."""
     low, high = mesh.bounds
     center = (low + high) / 2
     return {
         "center": center.tolist(),
         "halfSize": (high - center).tolist(),
-        "vertices": arrays.add(mesh.vertices - center, "f4"),
-        "faces": arrays.add(mesh.faces, "u4"),
+        "vertices": arrays.add(_drawn_vertices(mesh) - center, "f4"),
+        "faces": arrays.add([] if mesh._is_cloud else mesh.faces, "u4"),
     }
+
+
+def _drawn_count(mesh: Mesh) -> int:
+    return min(mesh._face_count, _MOST_POINTS) if mesh._is_cloud else mesh._face_count
+
+
+def _drawn_vertices(mesh: Mesh) -> Floats:
+    """A large cloud is thinned at random, since every nth point of a scan makes stripes."""
+    if _drawn_count(mesh) == mesh._face_count:
+        return mesh.vertices
+    chosen = np.random.default_rng(0).choice(mesh._face_count, _MOST_POINTS, replace=False)
+    return mesh.vertices[np.sort(chosen)]
 
 
 def _kept_parts(snapshot: Snapshot[str], listing: Listing) -> tuple[list[int], list[str]]:
     """Keep the parts of the findings, and then the largest of the rest, while there is room."""
-    faces = [mesh._face_count for mesh in snapshot.meshes]
+    faces = [_drawn_count(mesh) for mesh in snapshot.meshes]
     pairs = listing.pairs[listing.by_importance]
     found = dict.fromkeys(pairs[pairs < snapshot.size].tolist())
     rest = [part for part in range(snapshot.size) if faces[part] and part not in found]

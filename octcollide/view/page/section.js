@@ -31,9 +31,11 @@ class Section {
 
   // Gives the lines of the cut through each part.
   cutAt(plane) {
-    const { parts, volume } = this.#closeUp;
+    const { parts, volume, extent, smallerSize } = this.#closeUp;
+    const reach = 1.5 * (extent || smallerSize / 50);
     this.#cuts = {
       parts: parts.map((part) => slice(part, plane)),
+      dots: parts.map((part) => (isCloud(part) ? dotsNear(part, plane, reach) : [])),
       volume: volume && slice(volume, plane),
       ends: this.#closeUp.ends.map((end) => [end.dot(plane.right), end.dot(plane.top)]),
     };
@@ -89,6 +91,10 @@ class Section {
       stroke(surface.outline, colors.shared, 4);
       pen.restore();
     }
+    this.#cuts.dots.forEach((dots, i) => {
+      pen.fillStyle = parts[i].color;
+      for (const [x, y] of dots.map(toPixels)) pen.fillRect(x - 2, y - 2, 4, 4);
+    });
     if (role === "near") {
       const gap = new Path2D();
       for (const end of this.#cuts.ends) gap.lineTo(...toPixels(end));

@@ -70,6 +70,16 @@ function slice(mesh, plane) {
     : { lines, rule: "nonzero" };
 }
 
+// Gives the points of a cloud that are within `reach` of a plane, as seen on it.
+function dotsNear({ vertices }, { right, top, normal, offset }, reach) {
+  const [dots, point] = [[], new THREE.Vector3()];
+  for (let i = 0; i < vertices.length; i += 3) {
+    const height = point.fromArray(vertices, i).dot(normal) - offset;
+    if (Math.abs(height) <= reach) dots.push([point.dot(right), point.dot(top)]);
+  }
+  return dots;
+}
+
 // Gives paths of a cut's `outline` and `inside`, in pixels. Open lines are all closed through one
 // point, so that the pieces of a cracked outline add up to the whole.
 function pathsOf({ lines }, toPixels) {

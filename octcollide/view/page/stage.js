@@ -11,10 +11,12 @@ let THREE;
 const vector = (array) => new THREE.Vector3(...array);
 const axisVector = (name) => vector([..."xyz"].map((each) => Number(each === name)));
 
+const isCloud = (mesh) => !mesh.faces.length;
+
 function geometryOf({ vertices, faces }) {
   const geometry = new THREE.BufferGeometry();
   geometry.setAttribute("position", new THREE.BufferAttribute(Float32Array.from(vertices), 3));
-  return faces ? geometry.setIndex(new THREE.BufferAttribute(faces, 1)) : geometry;
+  return faces?.length ? geometry.setIndex(new THREE.BufferAttribute(faces, 1)) : geometry;
 }
 
 // Gives the matrix that takes a stored mesh into the world, from a stack of row-major ones.
@@ -34,6 +36,14 @@ function surfaceMaterial(color, opacity = 1, more = {}) {
   const seenThrough = opacity < 1 && { opacity, transparent: true, depthWrite: false };
   const sides = { side: THREE.DoubleSide, forceSinglePass: true, flatShading: true };
   return new THREE.MeshLambertMaterial({ color, ...sides, ...seenThrough, ...more });
+}
+
+// Dots cover less than faces do, so they are more opaque. Fewer dots are larger.
+function dotMaterial({ vertices }, color, opacity = 1, more = {}) {
+  const size = THREE.MathUtils.clamp(200 / Math.sqrt(vertices.length / 3), 2, 7);
+  const seenThrough = opacity < 1 && { opacity: opacity + 0.4, transparent: true };
+  const style = { size, sizeAttenuation: false, depthWrite: !seenThrough, ...seenThrough, ...more };
+  return new THREE.PointsMaterial({ color: new THREE.Color(color).multiplyScalar(0.8), ...style });
 }
 
 function ringTexture() {
@@ -88,8 +98,9 @@ class Stage {
     }
     const geometries = model.meshes.map(geometryOf);
     for (const [number, { mesh, matrices }] of Object.entries(model.parts)) {
-      const object = Object.assign(new THREE.Mesh(geometries[mesh]), { matrixAutoUpdate: false });
-      const part = { object, mesh: model.meshes[mesh], matrices };
+      const Drawn = isCloud(model.meshes[mesh]) ? THREE.Points : THREE.Mesh;
+      const object = Object.assign(new Drawn(geometries[mesh]), { matrixAutoUpdate: false });
+      const part = { object, mesh: model.meshes[mesh], matrices, dots: {} };
       for (let stop = 0; stop < matrices.length / 16; stop++) {
         const bounds = boundsOf(part.mesh, placement(part.mesh, matrices, stop));
         part.size ??= diagonal(bounds);
@@ -122,10 +133,13 @@ class Stage {
   // `roles` maps part numbers to names of colours, and each marker has a `point` and a `role`.
   showAll(stop, roles, markers) {
     this.#switchTo(this.#overview);
-    for (const [number, { object, mesh, matrices }] of this.#parts) {
+    for (const [number, { object, mesh, matrices, dots }] of this.#parts) {
       object.matrix = placement(mesh, matrices, matrices.length > 16 ? stop : 0);
       object.matrixWorldNeedsUpdate = true;
-      object.material = this.#materials[roles ? (roles.get(number) ?? "ghost") : "plain"];
+      const role = roles ? (roles.get(number) ?? "ghost") : "plain";
+      object.material = isCloud(mesh)
+        ? (dots[role] ??= dotMaterial(mesh, this.#model.colors[role], OPACITIES[role]))
+        : this.#materials[role];
     }
     const origin = this.#bounds.getCenter(new THREE.Vector3());
     for (const role of new Set(markers.map((marker) => marker.role))) {
@@ -150,7 +164,10 @@ class Stage {
       const style = { color, opacity, transparent: true, depthTest: false, ...clipped };
       return new THREE.LineSegments(geometry, new THREE.LineBasicMaterial(style));
     };
-    for (const part of parts) {
+    for (const part of parts.filter(isCloud)) {
+      add(new THREE.Points(geometryOf(part), dotMaterial(part, part.color, 0.5, clipped)), 2);
+    }
+    for (const part of parts.filter((each) => !isCloud(each))) {
       add(new THREE.Mesh(geometryOf(part), surfaceMaterial(part.color, 0.13, clipped)), 1);
       add(lines(sharpEdges(part, sphere.radius), part.color, 0.7), 2);
     }
