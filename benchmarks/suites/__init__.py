@@ -24,6 +24,7 @@ NAMES = (
     "check_parts",
     "check_poses",
     "robots",
+    "clouds",
     "buildings",
     "separation",
     "self_intersections",
