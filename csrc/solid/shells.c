@@ -126,7 +126,7 @@ static double judge(oc_shells *shells, oc_patch_rays *rays, oc_caps *caps) {
     shells->is_closed = is_whole && caps->fans.count == 0;
     shells->is_sealed = is_whole && caps->fan_area <= t->resolution * caps->perimeter / 2 &&
                         sides.flap_area <= t->resolution * sqrt(area) && !p->has_guessed_cavity &&
-                        !(caps->fans.count && oc_has_opposed_bodies(rays, &shells->closure, area));
+                        !oc_has_opposed_bodies(rays, &shells->closure, area);
     shells->is_solid = is_declared_solid || (t->mesh->solidity == OC_SOLID_IF_CLOSED &&
                                              open_area < OC_SOLID_HOLE_AREA * whole);
     if (!(open_area < OC_SOLID_HOLE_AREA * whole)) return 1;

@@ -298,3 +298,11 @@ def test_a_finding_says_which_part_is_inside(cube):
     assert [oc.check(*pair)[0].inner for pair in [(seed, cube), (cube, seed)]] == ["a", "b"]
     assert oc.check(cube, seed).inner.tolist() == ["b"]
     assert oc.check(cube, box(1, 3))[0].inner is None
+
+
+def test_joined_bodies_that_are_wound_against_each_other_are_a_warning():
+    """Where two such bodies overlap, their winding numbers can cancel."""
+    vertices, faces = shapes.box([1, 0, 0], [2, 1, 1])
+    halves = oc.Mesh(*shapes.combine(shapes.box(0, 1), (vertices, faces[:, ::-1])))
+    (warning,) = oc.check(halves, oc.Mesh(*shapes.box(0.5, 3))).warnings
+    assert warning.endswith("the inside is a guess: a.")
