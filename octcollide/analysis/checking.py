@@ -181,8 +181,8 @@ def report_of(
         ignored=matched.ignored,
     )
     records, forgiven = worst_first(outcome.records), outcome.forgiven
-    still_failing = setup.pair_keys(records[setup.fails(records)])
-    forgiven = forgiven[~np.isin(setup.pair_keys(forgiven), still_failing)]
+    failing = records[setup.fails(records)]
+    forgiven = forgiven[~np.isin(setup.pair_keys(forgiven), setup.pair_keys(failing))]
     setup = dataclasses.replace(
         setup,
         warnings=(
@@ -190,7 +190,7 @@ def report_of(
             *warnings_of(evidence),
             *matched.warnings(forgiven, setup.pair_labels),
         ),
-        effects=matched.effects(outcome.left_out, forgiven),
+        effects=matched.effects(outcome.left_out, forgiven, failing),
     )
     if volumes:
         measure_volumes(records, parts)

@@ -63,6 +63,7 @@ class RuleEffect(NamedTuple):
     ignored: int  # pairs of neighbours that it left out
     forgiven: int  # pairs that pass, and would not by the check's own tolerance and clearance
     deepest: float  # the greatest depth among those
+    too_close: int  # pairs that do not clash, and fail by its clearance
 
 
 @dataclass(frozen=True, kw_only=True)

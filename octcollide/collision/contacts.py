@@ -36,7 +36,7 @@ class Contact(NamedTuple):
 Contact.__module__ = "octcollide.witnesses"  # the path by which pickles name it
 
 
-class Separation(NamedTuple):
+class Gap(NamedTuple):
     """The fields of ``fcl.DistanceResult``. `b1` and `b2` are faces."""
 
     min_distance: float
@@ -68,11 +68,11 @@ def _convex_overlap(a: Body, b: Body) -> tuple[Overlap, Floats] | None:
     return Overlap(found["distance"], found["point_b"], found["point_a"]), found["direction"]
 
 
-def overlap_between(a: Body, b: Body, overlap: Overlap) -> Separation:
+def overlap_between(a: Body, b: Body, overlap: Overlap) -> Gap:
     """Give minus the depth, and the point of each surface that is nearest to where it is."""
     on_a, on_b = closest_points(a, overlap.point_a), closest_points(b, overlap.point_b)
     distance = -overlap.depth if overlap.depth > 0 else 0.0
-    return Separation(distance, int(on_a.face), int(on_b.face), (on_a.point, on_b.point))
+    return Gap(distance, int(on_a.face), int(on_b.face), (on_a.point, on_b.point))
 
 
 def contacts_between(a: Body, b: Body) -> list[Contact]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
 
-    from octcollide.collision.contacts import Contact, Separation
+    from octcollide.collision.contacts import Contact, Gap
     from octcollide.matrices import Floats
 
 
@@ -83,7 +83,7 @@ class DistanceData:
     True
     """
 
-    def __init__(self, names: Sequence[Hashable], result: Separation) -> None:
+    def __init__(self, names: Sequence[Hashable], result: Gap) -> None:
         self.names = set(names)
         self._faces = dict(zip(names, (result.b1, result.b2), strict=True))
         self._points = dict(zip(names, result.nearest_points, strict=True))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from octcollide import _core
-from octcollide.collision.contacts import Overlap, Separation, overlap_between
+from octcollide.collision.contacts import Gap, Overlap, overlap_between
 from octcollide.queries.pairs import collides
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from octcollide.scene.snapshot import Snapshot
 
 # What FCL reports when there is no pair to measure.
-_NO_SEPARATION = Separation(sys.float_info.max, -1, -1, (None, None))
+_NO_GAP = Gap(sys.float_info.max, -1, -1, (None, None))
 
 
 class Pair(NamedTuple):
@@ -32,7 +32,7 @@ class Pair(NamedTuple):
 
 class Nearest(NamedTuple):
     names: tuple[Hashable, Hashable] = (None, None)
-    separation: Separation = _NO_SEPARATION
+    separation: Gap = _NO_GAP
 
 
 def are_in_order(first: Any, second: Any) -> bool:
@@ -78,6 +78,4 @@ def nearest_pair(first: Snapshot[Hashable], second: Snapshot[Hashable] | None) -
     partners = first if second is None else second
     names = first.part(int(gap["object_a"])).name, partners.part(int(gap["object_b"])).name
     faces = int(gap["face_a"]), int(gap["face_b"])
-    return Nearest(
-        names, Separation(float(gap["distance"]), *faces, (gap["point_a"], gap["point_b"]))
-    )
+    return Nearest(names, Gap(float(gap["distance"]), *faces, (gap["point_a"], gap["point_b"])))

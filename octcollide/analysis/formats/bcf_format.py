@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 # Topics' ids derive from this, so changing it would orphan every topic that a team has imported.
 _NAMESPACE = uuid.UUID("6f0c1b0e-53a4-4c57-9a0d-7be1d2c48a19")
 
-_IFC_GUID = re.compile(r"([0-9A-Za-z_$]{22})(\[\d+\])?")  # The index is of a split body.
+_IFC_GUID = re.compile(r"([0-3][0-9A-Za-z_$]{21})(\[\d+\])?")  # The index is of a split body.
 _FIELD_OF_VIEW = 45.0  # in degrees; the format allows 45 to 60
 _MOST_SNAPSHOTS = 500
 

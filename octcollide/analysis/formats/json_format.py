@@ -189,8 +189,8 @@ def _read_setup(document: dict[str, Any]) -> Setup:
 
 
 def _read_effect(entry: object) -> RuleEffect:
-    ignored, forgiven = (_whole(entry, key, 0, 2**63) for key in ("ignored", "forgiven"))
-    return RuleEffect(ignored, forgiven, _real(entry, "deepest"))
+    counts = {key: _whole(entry, key, 0, 2**63) for key in ("ignored", "forgiven", "too_close")}
+    return RuleEffect(deepest=_real(entry, "deepest"), **counts)
 
 
 def _read_warnings(document: dict[str, Any]) -> tuple[str, ...] | None:

@@ -226,7 +226,7 @@ def _rules(setup: Setup) -> list[Block]:
     table, left_out = tables.of_rules(setup)
     if not left_out:
         return ["The rules override that for their pairs:", table]
-    ignored, forgiven, _ = map(sum, zip(*setup.effects, strict=True))
+    ignored, forgiven, *_ = map(sum, zip(*setup.effects, strict=True))
     total = (
         f"Not shown: {counted(left_out, 'rule')}, which a JSON report lists. In all, the rules "
         f"forgave {counted(forgiven, 'pair')} and left out {ignored:,}."

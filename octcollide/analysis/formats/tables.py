@@ -82,14 +82,17 @@ def volume(value: float, units: str | None) -> str:
     """
     if not units or "*" in units:
         return length(value, None)
-    unit = readable(value ** (1 / 3), units)[1]
+    unit = readable(2 * value ** (1 / 3), units)[1]
     return f"{length(value * factor(units, unit) ** 3, None)} {unit}3"
 
 
 def of_rules(setup: Setup) -> tuple[Table, int]:
     """Tabulate the rules that did the most, and count those that there is no room for."""
     effects = setup.effects
-    ranked = sorted(range(len(effects)), key=lambda i: -effects[i].ignored - effects[i].forgiven)
+    ranked = sorted(
+        range(len(effects)),
+        key=lambda i: -effects[i].ignored - effects[i].forgiven - effects[i].too_close,
+    )
     shown = sorted(ranked[:_FIRST_LINES])
     rules = [setup.rules[i] for i in shown]
     parts = [f"within {rule.a}" if rule.within else f"{rule.a} and {rule.b}" for rule in rules]
@@ -97,7 +100,7 @@ def of_rules(setup: Setup) -> tuple[Table, int]:
         "rule": [str(i + 1) for i in shown],
         "parts": parts,
         "setting": [_setting(rule, setup.units) for rule in rules],
-        "effect": [_effect(effects[i], setup.units) for i in shown],
+        "effect": [_effect(setup.rules[i], effects[i], setup) for i in shown],
         "reason": [rule.reason for rule in rules],
     }
     return _table(columns, parts), len(effects) - len(shown)
@@ -112,12 +115,15 @@ def _setting(rule: Rule, units: str | None) -> str:
     return ", ".join(told) or "none"
 
 
-def _effect(effect: RuleEffect, units: str | None) -> str:
+def _effect(rule: Rule, effect: RuleEffect, setup: Setup) -> str:
     told = [f"left out {counted(effect.ignored, 'pair')}"] * bool(effect.ignored)
     if effect.forgiven:
-        depth = f", up to {length(effect.deepest, units)} deep" if effect.deepest else ""
+        depth = f", up to {length(effect.deepest, setup.units)} deep" if effect.deepest else ""
         told.append(f"forgave {counted(effect.forgiven, 'pair')}{depth}")
-    return "; ".join(told) or "forgave nothing"
+    told += [f"found {counted(effect.too_close, 'pair')} too close"] * bool(effect.too_close)
+    # What a rule spares between poses is never looked for, and so not counted.
+    spares_steps = setup.continuous and (rule.ignore or rule.clearance is not None)
+    return "; ".join(told) or "forgave nothing" + " at the poses" * spares_steps
 
 
 def moment(record: np.void) -> str:

@@ -31,6 +31,8 @@ _MARGIN = 2 * ACCURACY
 _MOST_POSES_TRIED = 64
 
 _IF_TOO_DEEP = "# No tolerance forgives over half a part's thickness: that needs ignore = true.\n"
+_IF_NUMBERED = "# A name that ends in # and a number may go to another part when parts are added.\n"
+_NUMBERED = re.compile(r"#\d+$")
 _IF_NAMESAKES = "# Both names are in both sets, so this also covers the pair of their namesakes.\n"
 
 
@@ -63,11 +65,12 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
             settings["clearance"] = gaps[pair] and _length(gaps[pair], math.floor, setup)
         a, b = (_side(record[side], setup, uses) for side in "ab")
         is_untried = report._snapshot is None or int(pose_counts[pair]) > _MOST_POSES_TRIED
-        is_ambiguous = all(uses[str(getattr(side, "pattern", side))] > 1 for side in (a, b))
+        patterns = [str(getattr(side, "pattern", side)) for side in (a, b)]
         texts[key] = (
             as_toml(Rule(a, b, **settings))
             + _IF_TOO_DEEP * (is_untried and "tolerance" in settings)
-            + _IF_NAMESAKES * (is_ambiguous and a != b)
+            + _IF_NAMESAKES * (a != b and all(uses[pattern] > 1 for pattern in patterns))
+            + _IF_NUMBERED * any(map(_NUMBERED.search, patterns))
         )
     return [texts.get(key, "") for key in wanted.tolist()]
 
@@ -97,7 +100,7 @@ def _is_unforgivable(
 def _side(part: int, setup: Setup, uses: Counter[str]) -> Side:
     """An id is better than a name that two parts have, or that was numbered to make it unique."""
     name, identifier = setup.names[part], setup.unique_ids[part]
-    is_unsure = uses[name] > 1 or re.search(r"#\d+$", name)
+    is_unsure = uses[name] > 1 or _NUMBERED.search(name)
     pattern = f"id={identifier}" if identifier and is_unsure else name
     return Only(pattern) if part in setup.parents else pattern
 

@@ -56,7 +56,8 @@ def from_tables(tables: list[Any]) -> tuple[Rule, ...]:
         try:
             rules.append(_from_table(table))
         except (TypeError, ValueError) as error:
-            raise ValueError(f"in rule {number}, {error}") from None
+            cause = str(error).replace("be True or False", "be true or false, without quotes")
+            raise ValueError(f"in rule {number}, {cause}") from None
     return tuple(rules)
 
 

@@ -111,12 +111,15 @@ class MatchedRules:
         parts_of = functools.partial(self._finder.parts, literal=literal)
         return PairFilter.of(self._last_to_give(setting), parts_of, len(self._finder.index.names))
 
-    def effects(self, left_out: Integers, forgiven: Records) -> tuple[RuleEffect, ...]:
+    def effects(
+        self, left_out: Integers, forgiven: Records, failing: Records
+    ) -> tuple[RuleEffect, ...]:
         """`forgiven` has what a check without rules would find of the pairs that now pass."""
         if not self.rules:
             return ()
         size = len(self.rules) + 1
-        ignored, counts, deepest = np.zeros(size, int), np.zeros(size, int), np.zeros(size)
+        ignored = counts = too_close = np.zeros(size, int)
+        deepest = np.zeros(size)
         if self.ignored is not None:
             numbers = self.ignored.filter.ranks_of(*left_out.T) // 2
             ignored = np.bincount(numbers[numbers < size], minlength=size)
@@ -124,9 +127,12 @@ class MatchedRules:
             by_tolerance, by_clearance = self.limits.rule_numbers(forgiven["a"], forgiven["b"])
             numbers = np.where(forgiven["kind"] <= OVERLAP, by_tolerance, by_clearance)
             np.fmax.at(deepest, numbers, forgiven["depth"])
-            distinct = np.unique([numbers, forgiven["a"], forgiven["b"]], axis=1)
-            counts = np.bincount(distinct[0], minlength=size)
-        return tuple(map(RuleEffect, *(each[1:].tolist() for each in (ignored, counts, deepest))))
+            counts = _pairs_by_rule(numbers, forgiven, size)
+            close = failing[(failing["kind"] > OVERLAP) & (failing["clearance"] > 0)]
+            numbers = self.limits.clearance_rules.ranks_of(close["a"], close["b"])
+            too_close = _pairs_by_rule(numbers, close, size)
+        columns = ignored, counts, deepest, too_close
+        return tuple(map(RuleEffect, *(column[1:].tolist() for column in columns)))
 
     def _last_to_give(self, setting: str) -> dict[Sides, int]:
         """Give the number of the last rule that has a setting, for each two sides."""
@@ -189,6 +195,8 @@ class MatchedRules:
 
     def _why_idle(self, rule: Rule) -> str:
         named = rule._by_name()
+        if (rule.tolerance, rule.clearance, rule.ignore) == (None, None, None):
+            return "it gives no tolerance, clearance or ignore"
         for side, name in (rule.a, named.a), (rule.b, named.b):
             if not len(self._finder.parts(side)):
                 return f"no part is {name!r}"
@@ -207,3 +215,8 @@ class MatchedRules:
             return True
         own = self._own_pairs
         return bool(len(own) and (np.isin(own, a) & np.isin(own[:, ::-1], b)).any())
+
+
+def _pairs_by_rule(numbers: Integers, records: Records, size: int) -> Integers:
+    """Count each pair once, at however many poses it has a record."""
+    return np.bincount(np.unique([numbers, records["a"], records["b"]], axis=1)[0], minlength=size)

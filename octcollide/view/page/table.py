@@ -31,6 +31,8 @@ def as_html(listing: Listing, has_subassemblies: bool) -> str:
     records, setup = listing.records, listing.setup
     texts = tables.in_full(records, setup)
     places = texts.pop("where")
+    if not (records["distance"] > 0)[listing.fails].any():  # Those of mere touches are noise.
+        texts.pop("gap", None)
     keys = {
         "kind": records["kind"],
         "depth": records["depth"],

@@ -88,6 +88,14 @@ def test_namesakes_in_two_sets_get_topics_of_their_own(tmp_path):
     assert len(topics_of(oc.check(*scenes), tmp_path)) == 4
 
 
+def test_an_id_of_22_letters_is_no_global_id(tmp_path):
+    scene = oc.Scene()
+    for side in "left_front", "left_right":
+        scene.add(side, CUBE, id=f"motor_mount_{side}")
+    ((_, view),) = topics_of(oc.check(scene), tmp_path)
+    assert (view.get_selected_guids(), view.get_elements_visibility()) == ([], (True, []))
+
+
 def test_names_stay_text(tmp_path):
     names = "<b>&amp;]]>", 'ü"\0\x1b\udc80', "beam"
     markup, _ = topics_of(oc.check(site(names), ignore=[("beam", "*")]), tmp_path)[0]

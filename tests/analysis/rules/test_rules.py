@@ -176,6 +176,7 @@ def test_forgiving_a_descendant_is_a_warning():
 def test_a_touch_that_a_new_rule_forbids_is_worse():
     scene = row_of(hot=0, cable=4)
     later = oc.check(scene, rules=[Rule("hot", "cable", clearance=5)])
+    assert "found 1 pair too close" in told(later)
     assert (later.compare(oc.check(scene)).ok, later.compare(later).ok) == (False, True)
 
 
@@ -205,6 +206,7 @@ def test_rules_match_tags_and_ids():
     [
         (Rule("a", "bolt*", ignore=True), "no part is 'bolt*'"),
         (Rule("kind=x", tolerance=1), "no part is 'kind=x'"),
+        (Rule("a", reason="A fit."), "it gives no tolerance, clearance or ignore"),
         (Rule("a", "a", clearance=1), "'a' is not tested against 'a'"),
         (Rule("a", within=True, ignore=True), "no pair is tested within 'a'"),
     ],
