@@ -71,6 +71,7 @@ ROWS = (
     Row("Vertex-ray counts, colliding and near", "three.js", _close("three.js's vertex rays")),
     Row("Vertex rays, yes or no, colliding and near", "Embree", _close("vertex-ray verdicts")),
     Row("Push-out of shapes that touch", "three.js", ("push-out, spheres", "push-out, capsules")),
+    Row("`move_capsules`, a walker's step", "three.js, five sub-steps", ("walkers",)),
     Row(
         "Push-out of boxes that touch",
         "three.js",

@@ -31,6 +31,7 @@ TOPICS = {
         "queries.boxes",
         "queries.sweeps",
     ],
+    "Characters": ["queries.characters"],
     "Clash reports": [
         "analysis.checking",
         "analysis.rules.rule",

@@ -8,7 +8,8 @@ assembly. `mesh.at(matrix)` places a mesh, at one pose or at a stack of them. Th
 - of motion between poses: `sweep`; and of a robot from `load_robot(path)`, its own methods;
 - of rays and points: `raycast`, `closest_points`, `contains`, `signed_distance`;
 - of crates and regions: `collide_boxes`, `box_contacts`;
-- of balls and characters: `collide_spheres`, `collide_capsules`, `sweep_spheres`, `sweep_capsules`.
+- of balls and capsules: `collide_spheres`, `collide_capsules`, `sweep_spheres`, `sweep_capsules`;
+- of characters that walk: `move_capsules`.
 
 `show` draws things and results. The help of each name has an example.
 """
@@ -38,6 +39,7 @@ from octcollide.queries.capsules import (
     collide_spheres,
     sphere_contacts,
 )
+from octcollide.queries.characters import CapsuleMoves, move_capsules
 from octcollide.queries.depth import Penetration, Separation, penetration, separation
 from octcollide.queries.motion import Sweep, sweep
 from octcollide.queries.overlap import overlap
@@ -64,6 +66,7 @@ from octcollide.view import View, show
 __all__ = [
     "AllRayHits",
     "Body",
+    "CapsuleMoves",
     "ClosestPoints",
     "Comparison",
     "Contacts",
@@ -110,6 +113,7 @@ __all__ = [
     "load_report",
     "load_robot",
     "load_scene",
+    "move_capsules",
     "only",
     "overlap",
     "penetration",

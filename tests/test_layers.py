@@ -33,6 +33,7 @@ C_LAYERS = [
     "traversal",
     "solid",
     "query",
+    "character",
     "depth",
     "motion",
     "clash",

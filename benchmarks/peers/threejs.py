@@ -74,6 +74,14 @@ class Node:
         job = self._make("boxPushes", octree=octree, lows=_encode(lows), highs=_encode(highs))
         return lambda: self._run(job)
 
+    def capsule_steps(
+        self, octree: int, starts: Floats, axis: Floats, radius: float, moves: Floats, count: int
+    ) -> Side:
+        """A side that makes each move in `count` sub-steps, and answers with what was travelled."""
+        arrays = {"starts": _encode(starts), "axis": _encode(axis), "moves": _encode(moves)}
+        job = self._make("capsuleSteps", octree=octree, radius=radius, count=count, **arrays)
+        return lambda: self._run(job)
+
     def _bvh(self, geometry: Geometry) -> int:
         if geometry not in self._bvh_handles:
             self._bvh_handles[geometry] = self._make(

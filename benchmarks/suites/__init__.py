@@ -34,6 +34,7 @@ NAMES = (
     "vertex_ray_errors",
     "push_out",
     "boxes",
+    "characters",
     "rays",
     "build",
     "growth",

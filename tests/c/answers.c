@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "character/controller.h"
 #include "clash/findings.h"
 #include "clash/near_pairs.h"
 #include "depth/penetration.h"
@@ -17,13 +18,14 @@
 #include "query/self_intersections.h"
 #include "query/sweeps.h"
 #include "query/vertex_rays.h"
+#include "require.h"
 #include "separation/hulls.h"
 #include "separation/separation.h"
 
 const char *const query_names[QUERY_COUNT] = {
     "collides", "distance",    "intersections", "self-intersections", "vertex rays", "near pairs",
     "findings", "separations", "rays",          "closest points",     "contains",    "contacts",
-    "pushes",   "boxes",       "sweeps"};
+    "pushes",   "boxes",       "sweeps",        "characters"};
 
 /* The sign of a NaN is the processor's choice. */
 static void mix(uint64_t *hash, double value) {
@@ -213,6 +215,30 @@ static void ask_boxes(const question *q, uint64_t *hash, oc_worker *worker) {
     oc_list_free(&scratch);
 }
 
+/* Each walks twice, so that the second move starts from a contact. */
+static void ask_characters(const question *q, uint64_t *hash, oc_worker *worker) {
+    oc_list scratch = {0};
+    for (size_t i = 0; i < q->probe_count && i < 4; i++) {
+        const probe *p = &q->probes[i];
+        oc_vec start = p->start, up = q->probes[(i + 1) % q->probe_count].direction;
+        for (int turn = 0; turn < 2 && oc_magnitude(start) < OC_COORDINATE_LIMIT; turn++) {
+            oc_character c = {.shape = {{start, oc_add(start, p->axis)}, p->radius},
+                              .move = p->direction,
+                              .up = up,
+                              .max_slope_cosine = (double)i / 3,
+                              .step_height = turn * p->radius,
+                              .snap = q->margin};
+            oc_character_move made = oc_move_character(&q->b->still, &c, &scratch, worker);
+            mix_place(hash, made.move, (oc_face_id){made.hit, made.resolved});
+            mix_place(hash, made.ground_normal, (oc_face_id){made.ground_object, made.grounded});
+            require(isfinite(oc_length(made.move)) || worker->status != OC_OK, "a character",
+                    "its move is not finite");
+            start = oc_add(start, made.move);
+        }
+    }
+    oc_list_free(&scratch);
+}
+
 answers answer(const question *q, oc_worker *worker) {
     answers a = {{0}};
     ask_exact_pairs(q, &a, worker);
@@ -227,5 +253,6 @@ answers answer(const question *q, oc_worker *worker) {
     ask_points(q, &a, worker);
     ask_capsules(q, &a, worker);
     ask_boxes(q, &a.of[BOXES], worker);
+    ask_characters(q, &a.of[CHARACTERS], worker);
     return a;
 }

@@ -20,6 +20,7 @@ enum {
     PUSHES,
     BOXES,
     SWEEPS,
+    CHARACTERS,
     QUERY_COUNT
 };
 

@@ -32,6 +32,7 @@ def samples():
     yield oc.sphere_contacts(cube, [0.5, 1, 2.125], 0.25)
     yield oc.closest_points(cube, [0.5, 1, 5])
     yield oc.sweep_spheres(cube, [0.5, 1, 4.5], 0.5, [0, 0, -4])
+    yield oc.move_capsules(cube, [0.5, 1, 3], [0.5, 1, 4], 0.5, [1, 0, -4], up="z")
     yield oc.vertex_ray_hits(peg, cube)
     yield oc.distance(cube, cube.at(oc.transform([4, 4, 3])))
     yield oc.intersections(cube, oc.Mesh([[0.25, 1, 1], [0.75, 1, 3], [0.25, 1, 3]]))

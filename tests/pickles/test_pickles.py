@@ -53,6 +53,7 @@ EXPECTED = {
     "Contacts": {"query": [0], "point": [[0.5, 1, 2]], "normal": [UP], "depth": [0.125]},
     "ClosestPoints": {"distance": 3, "point": [0.5, 1, 2]},
     "SweepHits": {"hit": True, "time": 0.5, "point": [0.5, 1, 2], "normal": UP},
+    "CapsuleMoves": {"move": [1, 0, -0.5], "grounded": True, "ground_normal": UP, "resolved": True},
     "VertexRayHits": {
         # The rays from the peg's four corners in the cube leave it at x = 2.
         lambda hits: hits.point[hits.source == 0, 0]: [2] * 4,

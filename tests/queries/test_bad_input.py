@@ -28,6 +28,7 @@ GOOD = {
     "signed_distance": POINTS,
     "sweep_spheres": SPHERES | MOVES,
     "sweep_capsules": CAPSULES | MOVES,
+    "move_capsules": CAPSULES | MOVES | {"up": np.ones((5, 3)), "snap": np.ones(5)},
 }
 MAY_BE_INFINITE = ("near", "far", "max_distance")
 ARGUMENTS = [(query, name) for query, arguments in GOOD.items() for name in arguments]

@@ -73,6 +73,16 @@ def run_everything(kind, split="adaptive", scale=1.0):
         "signed_distance": oc.signed_distance(solid, ends[few]),
         "sweep_spheres": oc.sweep_spheres(target, starts[few], radii[few], moves),
         "sweep_capsules": oc.sweep_capsules(target, starts[few], ends[few], radii[few], moves),
+        "move_capsules": oc.move_capsules(
+            target,
+            starts[few],
+            ends[few],
+            radii[few],
+            moves,
+            up="y",
+            step_height=radii[few],
+            snap=radii[few],
+        ),
     }
 
 

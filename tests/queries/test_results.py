@@ -23,10 +23,12 @@ VERTEX_ROWS = {"pose", "source", "vertex", "origin", "direction", "distance", "p
 VERTEX_ROWS |= {"object_a", "object_b"}
 CLOSEST_FIELDS = {"distance", "point", "face", "object"}
 SWEEP_FIELDS = {"hit", "time", "point", "normal", "face", "object"}
+MOVE_FIELDS = {"move", "hit", "resolved", "grounded", "ground_normal", "ground_object"}
 PAIR_INDICES = {"face_a", "face_b", "object_a", "object_b"}
-VECTORS = {"point", "normal", "push", "move", "origin", "direction", "point_a", "point_b"}
+VECTORS = {"point", "normal", "push", "origin", "direction", "point_a", "point_b"}
+VECTORS |= {"move", "ground_normal"}
 DTYPES = dict.fromkeys(VECTORS | {"distance", "depth", "time"}, np.float64)
-DTYPES |= dict.fromkeys(["hit", "resolved", "value", "coplanar", "converged"], np.bool_)
+DTYPES |= dict.fromkeys(["hit", "resolved", "value", "coplanar", "converged", "grounded"], np.bool_)
 
 # Each probe query as a function of a target and of positions, with the fields that it gives.
 PER_PROBE = {
@@ -39,6 +41,7 @@ PER_PROBE = {
     "contains": (oc.contains, {"value"}),
     "sweep_spheres": (lambda t, at: oc.sweep_spheres(t, at, 0.1, DOWN), SWEEP_FIELDS),
     "sweep_capsules": (lambda t, at: oc.sweep_capsules(t, at, at, 0.1, DOWN), SWEEP_FIELDS),
+    "move_capsules": (lambda t, at: oc.move_capsules(t, at, at, 0.1, DOWN, up="z"), MOVE_FIELDS),
 }
 ROWS = {
     "raycast_all": (lambda t, at: oc.raycast_all(t, at, DOWN, far=1), RAY_FIELDS | {"ray"}),

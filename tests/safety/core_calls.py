@@ -202,6 +202,7 @@ def _pose_calls(probe_count=9):
         "push_out_boxes": (_core.push_out_boxes, row, points, [0.6, 0.3, 0.1], None, "front"),
         "box_contacts": (_core.box_contacts, row, points, [0.3] * 3, ("rotation", np.eye(4))),
         "sweep": (_core.sweep, row, (points,), 0.3, ways),
+        "move_capsules": (_core.move_capsules, row, (points,), 0.3, ways, [0, 0, 1], 0.7, 0.2, 0.2),
         "closest_points": (_core.closest_points, row, points, np.inf),
         "contains": (_core.contains, row, points),
         "signed_distance": (_core.signed_distance, row, points),

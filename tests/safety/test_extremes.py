@@ -143,6 +143,7 @@ def ask_of_pair(mesh):
         oc.collide_capsules(mesh, points, 1.1 * points, 0.1 * radius),
         oc.collide_boxes(mesh, points, 0.1 * abs(points), quaternion_xyzw=[1, 2, 3, 4]),
         oc.sweep_capsules(mesh, points, 1.1 * points, 0.1 * radius, -points),
+        oc.move_capsules(mesh, points, 1.1 * points, 0.1 * radius, -points, up="z"),
     ]
 
 

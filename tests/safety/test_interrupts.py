@@ -126,6 +126,7 @@ def interrupt_long_calls():
         lambda: oc.signed_distance(cubes, inside),
         lambda: oc.sweep_spheres(pile, at, 1.5, [0, 0, -1]),
         lambda: oc.sweep_capsules(pile, at, at, 1.5, [0, 0, -1]),
+        lambda: oc.move_capsules(pile, at, at, 1.5, [0, 0, -1], up="z"),
         *long_motions(pile, spikes),
     ]
     for call in calls:

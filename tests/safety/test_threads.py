@@ -33,6 +33,7 @@ PROBES = {
     oc.box_contacts: ["centers", "half_sizes"],
     oc.sweep_spheres: ["centers", "radii", "moves"],
     oc.sweep_capsules: ["starts", "ends", "radii", "moves"],
+    oc.move_capsules: ["starts", "ends", "radii", "moves", "up", "step_height", "snap"],
 }
 
 
@@ -60,6 +61,7 @@ def test_threads_may_share_a_mesh_from_its_first_use():
 def good_inputs(names, count):
     rng = np.random.default_rng(0)
     lengths = {"near": 0.01, "far": 5.0, "max_distance": 5.0, "radii": 0.1}
+    lengths |= {"step_height": 0.1, "snap": 0.1}
     ranges = {"half_sizes": (0, 0.1)}
     return {
         name: np.full(count, lengths[name])

@@ -39,6 +39,26 @@ export function boxPushes({ octree, lows, highs }, kept) {
   });
 }
 
+export function capsuleSteps({ octree, starts, axis, radius, moves, count }, kept) {
+  const capsule = new Capsule(new Vector3(), new Vector3(), radius);
+  const [start, step, up] = [new Vector3(), new Vector3(), new Vector3().fromArray(axis)];
+  const travelled = new Float64Array(starts.length);
+  return () => {
+    for (let offset = 0; offset < starts.length; offset += 3) {
+      capsule.start.copy(start.fromArray(starts, offset));
+      capsule.end.addVectors(start, up);
+      step.fromArray(moves, offset).divideScalar(count);
+      for (let i = 0; i < count; i++) {
+        capsule.translate(step);
+        const hit = kept[octree].capsuleIntersect(capsule);
+        if (hit) capsule.translate(hit.normal.multiplyScalar(hit.depth));
+      }
+      capsule.start.sub(start).toArray(travelled, offset);
+    }
+    return travelled;
+  };
+}
+
 function pushJob(length, intersect) {
   const pushes = new Float64Array(length).fill(NaN);
   return () => {
