@@ -31,6 +31,14 @@ static bool is_behind_side(const oc_vec corners[8], const int side[4], int outwa
     return oc_side_of_plane(a, b, c, d) == outward;
 }
 
+/* For a segment that meets the triangle's plane in one point. */
+static bool passes_through(oc_vec start, oc_vec end, const oc_triangle *t) {
+    int ab = oc_side_of_plane(start, t->a, t->b, end),
+        bc = oc_side_of_plane(start, t->b, t->c, end);
+    int ca = oc_side_of_plane(start, t->c, t->a, end);
+    return ab * bc >= 0 && bc * ca >= 0 && ca * ab >= 0;
+}
+
 bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
     oc_matrix placement = {box->rotation, box->center};
     oc_vec h = box->half_size, corners[8];
@@ -41,6 +49,19 @@ bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
         bounds = oc_aabb_with(bounds, corners[i]);
     }
     if (!oc_aabbs_overlap(bounds, oc_triangle_aabb(t))) return false;
+
+    /* A box that rests on a face is mostly settled by its corners and edges. */
+    int heights[8], total = 0;
+    for (int i = 0; i < 8; i++) {
+        heights[i] = oc_side_of_plane(t->a, t->b, t->c, corners[i]);
+        total += heights[i];
+    }
+    if (total == 8 || total == -8) return false;
+    for (int i = 0; i < 8; i++)
+        for (int bit = 1; bit < 8; bit *= 2)
+            if (heights[i] < heights[i ^ bit] && passes_through(corners[i], corners[i ^ bit], t))
+                return true;
+
     for (int i = 0; i < 12; i++) {
         const int *side = sides[i / 2];
         oc_triangle half = {{corners[side[0]], corners[side[1 + i % 2]], corners[side[2 + i % 2]]}};

@@ -1,79 +1,148 @@
+/* Seen along an edge of the box, the directions that matter are the normals of the triangles'
+ * convex outline. Each quarter of that is split at its farthest point, for as long as the chord
+ * between its ends leaves hope of a shorter move. */
 #include "geometry/box_clearance.h"
 
-#define MAX_WITNESSES 8
+#include "geometry/contact.h"
+
+/* Each split cuts the gap between a round outline and its chords to about a quarter. */
+#define MAX_SPLITS 20
+
+/* The first six witnesses are the farthest points along the box's axes, and stay. */
+#define AXIS_WITNESSES 6
+#define MAX_WITNESSES 12
 
 typedef struct {
     const oc_turned_box *box;
-    const oc_obstacle *obstacles;
+    const oc_triangle *triangles;
     size_t count;
-    oc_vec forward;
+    oc_vec forward; /* such that its product with a local normal is that in the world */
     oc_worker *worker;
     double limit;
     bool is_found;
     oc_halfspace best;
 
-    /* The corners that stood farthest along the last axes to be measured. One of them rules out
-     * nearly any other axis, which keeps the search about linear in the triangles. */
+    /* The points that stood farthest along the last directions to be measured. One of them rules
+     * out nearly any other direction, which keeps the search about linear in the triangles. */
     oc_vec witnesses[MAX_WITNESSES];
-    size_t witness_count;
+    size_t measured;
 } search;
 
-static double height_of(search *s, oc_vec normal) {
-    oc_vec farthest = s->obstacles[0].triangle.a;
+/* A local normal of any length, and the point that is farthest along it. */
+typedef struct {
+    oc_vec normal, point;
+} support;
+
+static oc_vec farthest_along(const search *s, oc_vec normal) {
+    oc_vec farthest = s->triangles[0].a;
     double height = -INFINITY;
-    for (size_t i = 0; i < s->count && oc_worker_pass(s->worker, i); i++)
+    for (size_t i = 0; i < s->count; i++)
         for (int corner = 0; corner < 3; corner++) {
-            oc_vec p = s->obstacles[i].triangle.corner[corner];
-            if (oc_dot(normal, p) <= height) continue;
-            height = oc_dot(normal, p);
+            oc_vec p = s->triangles[i].corner[corner];
+            double own = oc_dot(normal, p);
+            if (own < height || (own == height && !oc_precedes(p, farthest))) continue;
+            height = own;
             farthest = p;
         }
-    s->witnesses[s->witness_count++ % MAX_WITNESSES] = farthest;
-    return height;
+    oc_worker_step(s->worker, 1 + (int64_t)s->count / 4);
+    return farthest;
 }
 
-static void try_direction(search *s, oc_vec normal, double radius, const oc_triangle *own) {
-    double tie = s->box->resolution;
-    if (oc_dot(normal, s->forward) < -0x1p-30) return;
-    double room = s->limit - radius;
-    if (oc_dot(normal, own->a) > room || oc_dot(normal, own->b) > room ||
-        oc_dot(normal, own->c) > room)
-        return;
-    for (size_t i = 0; i < s->witness_count && i < MAX_WITNESSES; i++)
-        if (oc_dot(normal, s->witnesses[i]) > room) return;
-    int order = s->is_found ? oc_normal_order(normal, s->best.normal) : -1;
-    if (order == 0) return;
-    double depth = oc_max(radius + height_of(s, normal), 0);
-    if (depth > s->limit || (order > 0 && depth >= s->best.offset - tie)) return;
+OC_INLINE bool goes_forward(const search *s, oc_vec normal) {
+    return oc_dot(normal, s->forward) >= -0x1p-30 * oc_magnitude(normal);
+}
+
+/* The greatest height along a normal that a move within the limit clears. */
+OC_INLINE double room_along(const search *s, oc_vec normal) {
+    return s->limit * oc_length(oc_box_world_normal(s->box, normal)) -
+           oc_dot(oc_abs(normal), s->box->half_size);
+}
+
+OC_INLINE bool may_clear(const search *s, oc_vec normal, oc_vec p) {
+    return oc_dot(normal, p) < room_along(s, normal);
+}
+
+static oc_halfspace move_along(const search *s, oc_vec normal, double height) {
+    oc_vec world = oc_box_world_normal(s->box, normal);
+    double length = oc_length(world), radius = oc_dot(oc_abs(normal), s->box->half_size);
+    return (oc_halfspace){oc_add(oc_divide(world, length), oc_splat(0)),
+                          oc_max((height + radius) / length, 0)};
+}
+
+/* Than the best so far. Depths are cut to a grid, as in oc_normal_order. */
+static bool is_better(const search *s, oc_halfspace a) {
+    if (!s->is_found) return true;
+    oc_halfspace b = s->best;
+    double step = s->box->resolution + 0x1p-500;
+    double first = floor(a.offset / step + 0.3), second = floor(b.offset / step + 0.3);
+    if (first != second) return first < second;
+    int order = oc_normal_order(a.normal, b.normal);
+    if (order) return order < 0;
+    return oc_equal(a.normal, b.normal) ? a.offset < b.offset : oc_precedes(a.normal, b.normal);
+}
+
+static void offer(search *s, support way) {
+    if (!goes_forward(s, way.normal) || !may_clear(s, way.normal, way.point)) return;
+    oc_halfspace found = move_along(s, way.normal, oc_dot(way.normal, way.point));
+    if (!is_better(s, found)) return;
     s->is_found = true;
-    s->best = (oc_halfspace){oc_add(normal, oc_splat(0)), depth};
-    s->limit = oc_min(s->limit, depth + tie);
+    s->best = found;
+    s->limit = oc_min(s->limit, found.offset + 2 * s->box->resolution);
 }
 
-/* `axis` is in the world, and has any length. */
-static void try_axis(search *s, oc_vec axis, const oc_triangle *own) {
-    if (oc_magnitude(axis) == 0) return;
-    oc_vec normal = oc_unit(axis);
-    double radius = oc_box_radius_along(s->box, normal);
-    try_direction(s, normal, radius, own);
-    try_direction(s, oc_negate(normal), radius, own);
+/* Searches the normals between two that are at right angles to `edge`, anticlockwise about it.
+ * Along those the move is no shorter than at the two, or than across their chord. */
+static void search_between(search *s, oc_vec edge, support first, support last, int splits) {
+    bool goes_first = goes_forward(s, first.normal), goes_last = goes_forward(s, last.normal);
+    oc_vec normal = oc_cross(oc_sub(last.point, first.point), edge);
+    if (!(goes_first || goes_last) || !(oc_magnitude(normal) > 0x1p-400)) return;
+    support refused = goes_first ? last : first;
+    if (!may_clear(s, normal, first.point) &&
+        (goes_first == goes_last || !may_clear(s, refused.normal, refused.point)))
+        return;
+    support middle = {normal, farthest_along(s, normal)};
+    offer(s, middle);
+    double bulge = oc_dot(normal, oc_sub(middle.point, first.point));
+    if (splits == MAX_SPLITS || s->worker->status != OC_OK ||
+        bulge <= s->box->resolution * oc_magnitude(normal))
+        return;
+    search_between(s, edge, first, middle, splits + 1);
+    search_between(s, edge, middle, last, splits + 1);
 }
 
-bool oc_shortest_clearance(const oc_turned_box *box, const oc_obstacle *obstacles, size_t count,
+/* The faces of a flat patch all tie, so each is first judged by the least move that it might give.
+ * That is no worse than its true one, so the order of the faces does not matter. */
+static void try_normal(search *s, oc_vec normal, oc_vec corner) {
+    if (!goes_forward(s, normal)) return;
+    double room = room_along(s, normal), height = oc_dot(normal, corner);
+    for (size_t i = 0; i < MAX_WITNESSES && i < AXIS_WITNESSES + s->measured; i++)
+        height = oc_max(height, oc_dot(normal, s->witnesses[i]));
+    if (!(height < room) || !is_better(s, move_along(s, normal, height))) return;
+    support way = {normal, farthest_along(s, normal)};
+    s->witnesses[AXIS_WITNESSES + s->measured++ % (MAX_WITNESSES - AXIS_WITNESSES)] = way.point;
+    offer(s, way);
+}
+
+bool oc_shortest_clearance(const oc_turned_box *box, const oc_triangle *triangles, size_t count,
                            oc_vec forward, double limit, oc_halfspace *shortest,
                            oc_worker *worker) {
-    search s = {box, obstacles, count, forward, worker, .limit = limit};
-    for (int axis = 0; count && axis < 3; axis++)
-        try_axis(&s, box->inverse.row[axis], &obstacles[0].triangle);
-    for (size_t i = 0; i < count && oc_worker_step(worker, 4); i++) {
-        const oc_triangle *t = &obstacles[i].triangle;
-        try_axis(&s, obstacles[i].normal, t);
-        for (int corner = 0; corner < 3; corner++) {
-            oc_segment edge = oc_triangle_edge(t, corner);
-            for (int axis = 0; axis < 3; axis++)
-                try_axis(
-                    &s, oc_cross(oc_sub(edge.end, edge.start), oc_column(&box->rotation, axis)), t);
-        }
+    search s = {box, triangles, count, oc_apply(&box->inverse, forward), worker, .limit = limit};
+    support sides[AXIS_WITNESSES];
+    for (int i = 0; i < AXIS_WITNESSES; i++) {
+        sides[i].normal = oc_with_axis(oc_splat(0), i % 3, i < 3 ? 1 : -1);
+        sides[i].point = s.witnesses[i] = farthest_along(&s, sides[i].normal);
+        offer(&s, sides[i]);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        int u = oc_next_corner(axis), v = oc_next_corner(u), around[5] = {u, v, u + 3, v + 3, u};
+        for (int i = 0; i < 4; i++)
+            search_between(&s, sides[axis].normal, sides[around[i]], sides[around[i + 1]], 0);
+    }
+    for (size_t i = 0; i < count && oc_worker_step(worker, 1); i++) {
+        oc_vec normal = oc_vector_area(&triangles[i]);
+        if (!(oc_magnitude(normal) > 0x1p-400)) continue;
+        try_normal(&s, normal, triangles[i].a);
+        try_normal(&s, oc_negate(normal), triangles[i].a);
     }
     *shortest = s.best;
     return s.is_found;

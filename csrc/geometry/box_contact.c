@@ -14,6 +14,15 @@ void oc_box_obstacle_from(oc_box_obstacle *seen, const oc_turned_box *box, oc_ve
             oc_apply(&box->inverse, oc_sub(seen->obstacle.triangle.corner[i], move));
 }
 
+bool oc_box_holds_a_corner(const oc_turned_box *box, const oc_triangle *t, oc_triangle *local) {
+    double overlap = -INFINITY;
+    for (int i = 0; i < 3; i++) {
+        local->corner[i] = oc_apply(&box->inverse, oc_sub(t->corner[i], box->center));
+        overlap = oc_max(overlap, oc_least(oc_sub(box->half_size, oc_abs(local->corner[i]))));
+    }
+    return overlap > 16 * box->rounding + 0x1p-480;
+}
+
 /* What the axes so far have shown. */
 typedef struct {
     double overlap, gauge, slack;

@@ -17,6 +17,10 @@ typedef struct {
 void oc_box_obstacle_from(oc_box_obstacle *seen, const oc_turned_box *box, oc_vec move,
                           const oc_triangle *t);
 
+/* A quick test for the small faces of a dense mesh, which also gives `local` as above. True only if
+ * a box that has not moved touches the triangle. */
+bool oc_box_holds_a_corner(const oc_turned_box *box, const oc_triangle *t, oc_triangle *local);
+
 /* The outcome of the 13 separating axes of a box and a triangle. */
 typedef struct {
     /* How far the box must shrink on every side to be clear. Negative if they are apart. */

@@ -60,15 +60,19 @@ static PyObject *release(boxes *b, PyObject *result) {
 
 static void answer_push(const void *context, const oc_job *job) {
     const boxes *b = context;
-    oc_turned_box box;
-    box_at(&box, b, job->index);
     oc_contact_scope scope = {b->group, b->toward == 0, job->scratch, job->worker};
-    *(oc_push *)job->record = oc_push_out_box(&scope, &box);
+    oc_list triangles = {0};
+    for (size_t i = 0; i < job->count && oc_worker_step(job->worker, 4); i++) {
+        oc_turned_box box;
+        box_at(&box, b, job->index + i);
+        ((oc_push *)job->record)[i] = oc_push_out_box(&scope, &box, &triangles);
+    }
+    oc_list_free(&triangles);
 }
 
 static PyObject *push_out_boxes(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     (void)module;
-    static const oc_query query = {answer_push, &oc_push_layout, .grain = 16};
+    static const oc_query query = {answer_push, &oc_push_layout, .grain = 32, .takes_grains = true};
     boxes b = {0};
     oc_batch_size size = {0};
     bool is_read = oc_expect_arguments(count, 5) && read_boxes(&b, arguments, &size) &&

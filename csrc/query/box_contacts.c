@@ -5,13 +5,14 @@
 #include "query/push_out.h"
 #include "traversal/one_tree.h"
 
+/* Up to this many faces cost less to keep than to find again. */
+#define FEW_FACES 12
+
 /* Fills `seen` and `test`, and tells whether the search counts the triangle. */
-static bool counts(const oc_box_search *search, const oc_triangle *t, double max_gauge,
-                   oc_box_face *face) {
+static bool counts(const oc_box_search *search, const oc_triangle *t, oc_box_face *face) {
     const oc_turned_box *box = search->box;
     oc_box_obstacle_from(&face->seen, box, search->move, t);
     face->test = oc_test_box_axes(box, &face->seen);
-    if (face->test.gauge > max_gauge) return false;
     if (!search->has_moved) return oc_box_touches(box, t, &face->seen, &face->test);
     return face->test.overlap > OC_FREE_DEPTH * oc_least(box->half_size) + 2 * box->resolution +
                                     4 * face->seen.obstacle.rounding;
@@ -22,7 +23,7 @@ typedef struct {
     oc_visitor visitor;
     const oc_contact_scope *scope;
     const oc_box_search *search;
-    oc_list *faces;
+    bool keeps_all;
     double unit;
     oc_contact_choice choice;
 } gathering;
@@ -31,11 +32,11 @@ static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
     gathering *g = (gathering *)self;
     oc_face_id id = oc_body_face(body, slot);
     if (oc_face_order(id, g->search->cleared) == 0) return true;
-    oc_box_face *face = OC_APPEND(self->worker, g->faces, oc_box_face);
+    oc_box_face *face = OC_APPEND(self->worker, g->scope->scratch, oc_box_face);
     if (!face) return false;
     oc_triangle t = oc_body_triangle(body, slot);
-    if (!counts(g->search, &t, 2 * g->choice.max_distance / g->unit, face)) {
-        g->faces->count--;
+    if (!counts(g->search, &t, face)) {
+        g->scope->scratch->count--;
         return true;
     }
     oc_contact *contact = &face->found.contact;
@@ -44,21 +45,11 @@ static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
     face->found.id = id;
     contact->distance = oc_min(face->test.gauge, 1) * g->unit;
     g->choice.max_distance = oc_min(g->choice.max_distance, contact->distance + g->choice.tie);
-    self->limit = oc_min(g->choice.max_distance / g->unit, 1);
+    oc_aabb bounds = oc_triangle_aabb(&face->seen.local);
+    g->keeps_all &= g->scope->scratch->count <= FEW_FACES &&
+                    oc_magnitude(oc_sub(bounds.high, bounds.low)) > g->unit;
+    if (!g->keeps_all) self->limit = oc_min(g->choice.max_distance / g->unit, 1);
     return true;
-}
-
-/* Faces that are over `tie` farther than the nearest may be left out. */
-static oc_contact_choice gather(const oc_contact_scope *scope, const oc_box_search *search,
-                                double tie, oc_list *faces) {
-    gathering g = {{gather_face, 1, scope->worker},
-                   scope,
-                   search,
-                   faces,
-                   oc_least(search->box->gauge_size),
-                   oc_start_contact_choice(INFINITY, tie)};
-    oc_walk_turned_box_in_group(scope->group, search->box, search->move, &g.visitor);
-    return g.choice;
 }
 
 /* A side of the box may lie flat on many faces. Of those, this takes the one under its middle. */
@@ -80,25 +71,27 @@ static const oc_box_face *most_central(const oc_turned_box *box, const oc_list *
 }
 
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
-                                            const oc_box_search *search) {
+                                            const oc_box_search *search, bool *has_all) {
+    const oc_turned_box *box = search->box;
+    gathering g = {{gather_face, 1, scope->worker},
+                   scope,
+                   search,
+                   has_all != NULL,
+                   oc_least(box->gauge_size),
+                   oc_start_contact_choice(INFINITY, box->resolution)};
     scope->scratch->count = 0;
-    oc_contact_choice choice = gather(scope, search, search->box->resolution, scope->scratch);
+    oc_walk_turned_box_in_group(scope->group, box, search->move, &g.visitor);
+    if (has_all) *has_all = g.keeps_all;
     const oc_box_face *faces = scope->scratch->items;
     const oc_face_contact *nearest = NULL;
     for (size_t i = 0; i < scope->scratch->count; i++)
-        oc_note_depth(&choice, &faces[i].found.contact);
+        oc_note_depth(&g.choice, &faces[i].found.contact);
     for (size_t i = 0; i < scope->scratch->count; i++)
-        oc_keep_if_nearest(&choice, &faces[i].found, &nearest);
+        oc_keep_if_nearest(&g.choice, &faces[i].found, &nearest);
     const oc_box_face *face = (const oc_box_face *)nearest;
     bool may_lie_flat =
         face && !search->has_moved && face->test.is_on_face && scope->scratch->count > 1;
-    return may_lie_flat ? most_central(search->box, scope->scratch, &choice, face) : face;
-}
-
-void oc_list_box_faces(const oc_contact_scope *scope, const oc_box_search *search, oc_list *faces) {
-    size_t first = faces->count;
-    gather(scope, search, INFINITY, faces);
-    oc_list_sort(faces, first, sizeof(oc_box_face), oc_compare_contact_faces, scope->worker);
+    return may_lie_flat ? most_central(box, scope->scratch, &g.choice, face) : face;
 }
 
 typedef struct {
@@ -113,7 +106,7 @@ static bool list_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {
     const oc_turned_box *box = l->search.box;
     oc_triangle t = oc_body_triangle(body, slot);
     oc_box_face face;
-    if (!counts(&l->search, &t, INFINITY, &face)) return true;
+    if (!counts(&l->search, &t, &face)) return true;
     oc_face_contact *row = OC_APPEND(self->worker, l->rows, oc_face_contact);
     if (!row) return false;
     *row = (oc_face_contact){.id = oc_body_face(body, slot), .query = l->query};
@@ -122,7 +115,7 @@ static bool list_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {
     contact->point = oc_add(oc_box_contact_point(box, &face.seen, &face.test), box->center);
     oc_halfspace shortest;
     if (!contact->is_on_face &&
-        oc_shortest_clearance(box, &face.seen.obstacle, 1, oc_splat(0),
+        oc_shortest_clearance(box, &face.seen.local, 1, oc_splat(0),
                               contact->depth - box->resolution, &shortest, self->worker)) {
         contact->normal = shortest.normal;
         contact->depth = shortest.offset;
@@ -138,24 +131,19 @@ void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64
     oc_list_sort(rows, first, sizeof(oc_face_contact), oc_compare_contact_faces, worker);
 }
 
-typedef struct {
-    oc_visitor visitor;
-    oc_box_search search;
-    oc_vec normal;
-    double least_cosine;
-} askew_search;
-
-static bool is_not_askew(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    const askew_search *s = (const askew_search *)self;
-    oc_triangle t = oc_body_triangle(body, slot);
-    oc_vec area = oc_vector_area(&t);
+static bool list_triangle(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    const listing *l = (const listing *)self;
+    oc_triangle t = oc_body_triangle(body, slot), local;
     oc_box_face face;
-    return fabs(oc_dot(area, s->normal)) > s->least_cosine * oc_length(area) ||
-           !counts(&s->search, &t, INFINITY, &face);
+    bool is_held = oc_box_holds_a_corner(l->search.box, &t, &local) && !l->search.has_moved;
+    if (!is_held && !counts(&l->search, &t, &face)) return true;
+    oc_triangle *added = OC_APPEND(self->worker, l->rows, oc_triangle);
+    if (added) *added = local;
+    return added;
 }
 
-bool oc_box_touches_askew(const oc_contact_scope *scope, const oc_turned_box *box, oc_vec normal,
-                          double least_cosine) {
-    askew_search s = {{is_not_askew, 1, scope->worker}, {.box = box}, normal, least_cosine};
-    return !oc_walk_turned_box_in_group(scope->group, box, oc_splat(0), &s.visitor);
+void oc_list_box_triangles(const oc_contact_scope *scope, const oc_box_search *search,
+                           oc_list *triangles) {
+    listing l = {{list_triangle, 1, scope->worker}, *search, .rows = triangles};
+    oc_walk_turned_box_in_group(scope->group, search->box, search->move, &l.visitor);
 }

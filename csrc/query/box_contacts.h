@@ -24,14 +24,13 @@ typedef struct {
     oc_box_axis_test test;
 } oc_box_face;
 
-/* Returns NULL if there is none. The answer is in the scope's scratch, which holds oc_box_face. */
+/* Returns NULL if there is none. The answer is in the scope's scratch, which holds oc_box_face.
+ * `has_all` may be NULL. Otherwise the search keeps all faces that count there if they are few and
+ * large, and tells whether it did. */
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
-                                            const oc_box_search *search);
+                                            const oc_box_search *search, bool *has_all);
 
-/* Appends the oc_box_face of every face that counts, by object and then face. */
-void oc_list_box_faces(const oc_contact_scope *scope, const oc_box_search *search, oc_list *faces);
-
-/* Whether the box touches a face that has no area, or whose normal makes a cosine of under
- * `least_cosine` with the line of the unit vector `normal`. */
-bool oc_box_touches_askew(const oc_contact_scope *scope, const oc_turned_box *box, oc_vec normal,
-                          double least_cosine);
+/* Appends an oc_triangle for each face that counts, in no set order. They are in the local
+ * coordinates of the box before its move. */
+void oc_list_box_triangles(const oc_contact_scope *scope, const oc_box_search *search,
+                           oc_list *triangles);
