@@ -39,6 +39,45 @@ static bool passes_through(oc_vec start, oc_vec end, const oc_triangle *t) {
     return ab * bc >= 0 && bc * ca >= 0 && ca * ab >= 0;
 }
 
+static bool is_along_axes(const oc_linear *m) {
+    int zeros = 0;
+    for (int i = 0; i < 3; i++)
+        zeros += (m->row[i].x == 0) + (m->row[i].y == 0) + (m->row[i].z == 0);
+    return zeros == 6;
+}
+
+/* The corner that is farthest along a direction, of which only the signs matter. */
+static oc_vec farthest_corner(oc_aabb box, oc_vec direction) {
+    return oc_xyz(direction.x > 0 ? box.high.x : box.low.x,
+                  direction.y > 0 ? box.high.y : box.low.y,
+                  direction.z > 0 ? box.high.z : box.low.z);
+}
+
+/* Seen down an axis, whether the box is wholly beyond an edge from a triangle that turns by `turn`,
+ * which is 1 or -1. */
+static bool is_beyond_an_edge(oc_aabb box, const oc_triangle *t, int axis, int turn) {
+    for (int i = 0; i < 3; i++) {
+        oc_segment edge = oc_triangle_edge(t, i);
+        oc_vec inward =
+            oc_cross(oc_with_axis(oc_splat(0), axis, turn), oc_sub(edge.end, edge.start));
+        if (oc_turn(edge.start, edge.end, farthest_corner(box, inward), axis) == -turn) return true;
+    }
+    return false;
+}
+
+/* The ten separating axes that are left for a box that overlaps the triangle's bounds. Where the
+ * triangle is seen as a line, two of its edges run opposite ways, so either turn will do. */
+static bool aabb_meets(oc_aabb box, const oc_triangle *t) {
+    oc_vec normal = oc_splat(0);
+    for (int axis = 0; axis < 3; axis++) {
+        int turn = oc_turn(t->a, t->b, t->c, axis);
+        if (is_beyond_an_edge(box, t, axis, turn ? turn : 1)) return false;
+        normal = oc_with_axis(normal, axis, turn);
+    }
+    return oc_side_of_plane(t->a, t->b, t->c, farthest_corner(box, normal)) >= 0 &&
+           oc_side_of_plane(t->a, t->b, t->c, farthest_corner(box, oc_negate(normal))) <= 0;
+}
+
 bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
     oc_matrix placement = {box->rotation, box->center};
     oc_vec h = box->half_size, corners[8];
@@ -49,6 +88,8 @@ bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
         bounds = oc_aabb_with(bounds, corners[i]);
     }
     if (!oc_aabbs_overlap(bounds, oc_triangle_aabb(t))) return false;
+    if (is_along_axes(&box->rotation))
+        return oc_aabb_contains(bounds, t->a) || aabb_meets(bounds, t);
 
     /* A box that rests on a face is mostly settled by its corners and edges. */
     int heights[8], total = 0;

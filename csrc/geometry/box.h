@@ -36,5 +36,5 @@ OC_INLINE double oc_box_radius_along(const oc_turned_box *box, oc_vec normal) {
 }
 
 /* Exactly whether a triangle has a point in or on the mesh of the box, whose corners are placed by
- * oc_place and whose sides are split as in shapes.box. This is the slow last resort. */
+ * oc_place and whose sides are split as in shapes.box. For where rounding leaves doubt. */
 bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t);

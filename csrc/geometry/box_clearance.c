@@ -33,7 +33,7 @@ typedef struct {
     oc_vec normal, point;
 } support;
 
-static oc_vec farthest_along(const search *s, oc_vec normal) {
+OC_INLINE oc_vec farthest_along(const search *s, oc_vec normal) {
     oc_vec farthest = s->triangles[0].a;
     double height = -INFINITY;
     for (size_t i = 0; i < s->count; i++)
@@ -103,8 +103,9 @@ static void search_between(search *s, oc_vec edge, support first, support last, 
     support middle = {normal, farthest_along(s, normal)};
     offer(s, middle);
     double bulge = oc_dot(normal, oc_sub(middle.point, first.point));
+    double rounding = 0x1p-48 * (oc_magnitude(first.point) + oc_magnitude(middle.point));
     if (splits == MAX_SPLITS || s->worker->status != OC_OK ||
-        bulge <= s->box->resolution * oc_magnitude(normal))
+        bulge <= (s->box->resolution + rounding) * oc_magnitude(normal))
         return;
     search_between(s, edge, first, middle, splits + 1);
     search_between(s, edge, middle, last, splits + 1);

@@ -5,9 +5,6 @@
 #include "query/push_out.h"
 #include "traversal/one_tree.h"
 
-/* Up to this many faces cost less to keep than to find again. */
-#define FEW_FACES 12
-
 /* Fills `seen` and `test`, and tells whether the search counts the triangle. */
 static bool counts(const oc_box_search *search, const oc_triangle *t, oc_box_face *face) {
     const oc_turned_box *box = search->box;
@@ -23,7 +20,6 @@ typedef struct {
     oc_visitor visitor;
     const oc_contact_scope *scope;
     const oc_box_search *search;
-    bool keeps_all;
     double unit;
     oc_contact_choice choice;
 } gathering;
@@ -45,10 +41,7 @@ static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
     face->found.id = id;
     contact->distance = oc_min(face->test.gauge, 1) * g->unit;
     g->choice.max_distance = oc_min(g->choice.max_distance, contact->distance + g->choice.tie);
-    oc_aabb bounds = oc_triangle_aabb(&face->seen.local);
-    g->keeps_all &= g->scope->scratch->count <= FEW_FACES &&
-                    oc_magnitude(oc_sub(bounds.high, bounds.low)) > g->unit;
-    if (!g->keeps_all) self->limit = oc_min(g->choice.max_distance / g->unit, 1);
+    self->limit = oc_min(g->choice.max_distance / g->unit, 1);
     return true;
 }
 
@@ -71,17 +64,16 @@ static const oc_box_face *most_central(const oc_turned_box *box, const oc_list *
 }
 
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
-                                            const oc_box_search *search, bool *has_all) {
+                                            const oc_box_search *search) {
     const oc_turned_box *box = search->box;
     gathering g = {{gather_face, 1, scope->worker},
                    scope,
                    search,
-                   has_all != NULL,
+
                    oc_least(box->gauge_size),
                    oc_start_contact_choice(INFINITY, box->resolution)};
     scope->scratch->count = 0;
-    oc_walk_turned_box_in_group(scope->group, box, search->move, &g.visitor);
-    if (has_all) *has_all = g.keeps_all;
+    oc_walk_turned_box_in_group(scope->group, box, search->move, true, &g.visitor);
     const oc_box_face *faces = scope->scratch->items;
     const oc_face_contact *nearest = NULL;
     for (size_t i = 0; i < scope->scratch->count; i++)
@@ -127,23 +119,29 @@ void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64
                           oc_list *rows, oc_worker *worker) {
     size_t first = rows->count;
     listing l = {{list_contact, 1, worker}, {.box = box}, query, rows};
-    oc_walk_turned_box_in_group(group, box, oc_splat(0), &l.visitor);
+    oc_walk_turned_box_in_group(group, box, oc_splat(0), false, &l.visitor);
     oc_list_sort(rows, first, sizeof(oc_face_contact), oc_compare_contact_faces, worker);
 }
 
-static bool list_triangle(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    const listing *l = (const listing *)self;
-    oc_triangle t = oc_body_triangle(body, slot), local;
-    oc_box_face face;
-    bool is_held = oc_box_holds_a_corner(l->search.box, &t, &local) && !l->search.has_moved;
-    if (!is_held && !counts(&l->search, &t, &face)) return true;
-    oc_triangle *added = OC_APPEND(self->worker, l->rows, oc_triangle);
-    if (added) *added = local;
+typedef struct {
+    oc_visitor visitor;
+    oc_list *triangles;
+} candidates;
+
+static bool list_candidate(oc_visitor *self, const oc_body *body, uint32_t slot) {
+    oc_triangle *added = OC_APPEND(self->worker, ((candidates *)self)->triangles, oc_triangle);
+    if (added) *added = oc_body_triangle(body, slot);
     return added;
 }
 
-void oc_list_box_triangles(const oc_contact_scope *scope, const oc_box_search *search,
-                           oc_list *triangles) {
-    listing l = {{list_triangle, 1, scope->worker}, *search, .rows = triangles};
-    oc_walk_turned_box_in_group(scope->group, search->box, search->move, &l.visitor);
+void oc_list_box_candidates(const oc_contact_scope *scope, const oc_box_search *search,
+                            oc_list *triangles) {
+    candidates c = {{list_candidate, 1, scope->worker}, triangles};
+    oc_walk_turned_box_in_group(scope->group, search->box, search->move, false, &c.visitor);
+}
+
+bool oc_box_search_counts(const oc_box_search *search, const oc_triangle *t, oc_triangle *local) {
+    oc_box_face face;
+    return (oc_box_holds_a_corner(search->box, t, local) && !search->has_moved) ||
+           counts(search, t, &face);
 }

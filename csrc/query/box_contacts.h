@@ -24,13 +24,14 @@ typedef struct {
     oc_box_axis_test test;
 } oc_box_face;
 
-/* Returns NULL if there is none. The answer is in the scope's scratch, which holds oc_box_face.
- * `has_all` may be NULL. Otherwise the search keeps all faces that count there if they are few and
- * large, and tells whether it did. */
+/* Returns NULL if there is none. The answer is in the scope's scratch, which holds oc_box_face. */
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
-                                            const oc_box_search *search, bool *has_all);
+                                            const oc_box_search *search);
 
-/* Appends an oc_triangle for each face that counts, in no set order. They are in the local
- * coordinates of the box before its move. */
-void oc_list_box_triangles(const oc_contact_scope *scope, const oc_box_search *search,
-                           oc_list *triangles);
+/* Appends an oc_triangle for each face that counts, and for some others, in no set order. */
+void oc_list_box_candidates(const oc_contact_scope *scope, const oc_box_search *search,
+                            oc_list *triangles);
+
+/* Tells whether a search counts a triangle, and gives it in the local coordinates of the box before
+ * its move. */
+bool oc_box_search_counts(const oc_box_search *search, const oc_triangle *t, oc_triangle *local);

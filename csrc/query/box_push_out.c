@@ -18,26 +18,37 @@ static bool only_grazes(const oc_turned_box *box, const oc_contact *nearest) {
     return deepest + nearest->depth < OC_FREE_DEPTH / 2 * oc_least(box->half_size);
 }
 
-/* `first` is the nearest face before any move, or NULL. */
-static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box,
-                        const oc_box_face *first, oc_push *result) {
+/* Fills `first` with the nearest face before any move, if there is a hit. Points are as seen from
+ * the centre. */
+static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box, oc_push *result,
+                        oc_box_face *first) {
     oc_push_rule rule;
     rule.result = result;
     rule.plane_count = 0;
-    oc_box_search search = {.box = box, .has_moved = true};
+    oc_box_search search = {.box = box, .cleared = OC_NO_FACE};
     double length = 2 * oc_length(box->half_size);
-    for (const oc_box_face *face = first; face;) {
-        oc_face_contact nearest = face->found;
-        bool is_first = rule.plane_count == 0;
-        if (is_first)
-            nearest.contact.point =
-                oc_add(oc_box_contact_point(box, &face->seen, &face->test), box->center);
-        if (!oc_clear_contact(&rule, &nearest, box->resolution, length, &search.move)) return;
-        if (is_first && only_grazes(box, &nearest.contact)) break;
-        search.cleared = nearest.id;
-        face = oc_find_nearest_box_face(scope, &search, NULL);
+    for (const oc_box_face *face; (face = oc_find_nearest_box_face(scope, &search));) {
+        if (!search.has_moved) {
+            *first = *face;
+            first->found.contact.point = oc_box_contact_point(box, &face->seen, &face->test);
+            face = first;
+        }
+        if (!oc_clear_contact(&rule, &face->found, box->resolution, length, &search.move)) return;
+        if (!search.has_moved && only_grazes(box, &face->found.contact)) break;
+        search.has_moved = true;
+        search.cleared = face->found.id;
     }
     oc_take_free_move(&rule, search.move);
+}
+
+/* Of the candidates from `first` on, keeps those that the search counts, in local coordinates. */
+static void keep_counted(const oc_box_search *search, oc_list *triangles, size_t first,
+                         oc_worker *worker) {
+    oc_triangle *items = triangles->items, local;
+    size_t kept = first;
+    for (size_t i = first; i < triangles->count && oc_worker_step(worker, 1); i++)
+        if (oc_box_search_counts(search, &items[i], &local)) items[kept++] = local;
+    triangles->count = kept;
 }
 
 /* `triangles` are those that the box touches, and gain those that block a way. */
@@ -46,7 +57,7 @@ static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *bo
     double limit =
         result->resolved ? result->depth - 2 * box->resolution : 2 * oc_length(box->half_size);
     oc_halfspace way;
-    for (int tries = 0; tries < MAX_SHORTCUTS; tries++) {
+    for (int tries = 0; tries < MAX_SHORTCUTS && scope->worker->status == OC_OK; tries++) {
         size_t count = triangles->count;
         if (!oc_shortest_clearance(box, triangles->items, count, result->normal, limit, &way,
                                    scope->worker))
@@ -55,7 +66,8 @@ static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *bo
         if (!result->resolved && way.offset > oc_box_radius_along(box, way.normal)) return;
         oc_box_search search = {box, true, oc_along(oc_splat(0), way.normal, way.offset),
                                 OC_NO_FACE};
-        oc_list_box_triangles(scope, &search, triangles);
+        oc_list_box_candidates(scope, &search, triangles);
+        keep_counted(&search, triangles, count, scope->worker);
         if (triangles->count > count) continue;
         result->resolved = true;
         result->push = search.move;
@@ -65,44 +77,46 @@ static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *bo
     }
 }
 
-/* Whether a triangle has no area, or makes a corner with a unit normal. */
-static bool has_corner(const oc_list *triangles, oc_vec normal) {
-    for (size_t i = 0; i < triangles->count; i++) {
-        oc_vec area = oc_vector_area((const oc_triangle *)triangles->items + i);
-        if (fabs(oc_dot(area, normal)) <= CORNER_COSINE * oc_length(area)) return true;
-    }
-    return false;
+/* No move that is shorter than a point's depth in the box takes that point out of it. A box that
+ * holds no edge of its nearest face is at no corner of it. */
+static bool may_have_shortcut(const oc_turned_box *box, const oc_box_face *nearest,
+                              const oc_push *result) {
+    oc_vec point = oc_abs(oc_apply(&box->inverse, nearest->found.contact.point));
+    double least = oc_max(oc_least(oc_sub(box->half_size, point)), 0);
+    if (result->resolved && result->depth <= least + OC_FREE_DEPTH * oc_least(box->half_size))
+        return false;
+    return !nearest->test.is_on_face || oc_box_holds_an_edge(box, &nearest->seen);
 }
 
-/* Tells whether the box is at a corner, and if so lists the triangles that it touches. A box that
- * holds no edge of its nearest face is at no corner of it. */
-static bool find_corner(const oc_contact_scope *scope, const oc_box_search *search,
-                        const oc_box_face *nearest, bool has_all, oc_list *triangles) {
-    const oc_turned_box *box = search->box;
-    const oc_contact *contact = &nearest->found.contact;
-    if (only_grazes(box, contact) ||
-        (contact->is_on_face && !oc_box_holds_an_edge(box, &nearest->seen)))
-        return false;
+/* Tells whether the box is at a corner, and if so lists the triangles that it touches. A face
+ * without area is a corner. */
+static bool find_corner(const oc_contact_scope *scope, const oc_turned_box *box,
+                        const oc_box_face *nearest, oc_list *triangles) {
+    oc_box_search search = {.box = box};
     triangles->count = 0;
-    if (!has_all) oc_list_box_triangles(scope, search, triangles);
-    for (size_t i = 0; has_all && i < scope->scratch->count; i++) {
-        oc_triangle *added = OC_APPEND(scope->worker, triangles, oc_triangle);
-        if (added) *added = ((const oc_box_face *)scope->scratch->items)[i].seen.local;
-    }
+    oc_list_box_candidates(scope, &search, triangles);
+    const oc_triangle *items = triangles->items;
     oc_vec normal = nearest->seen.obstacle.normal;
-    return scope->worker->status == OC_OK &&
-           (fabs(oc_dot(normal, contact->normal)) <= CORNER_COSINE ||
-            has_corner(triangles, oc_box_local_normal(box, normal)));
+    bool is_at_corner = fabs(oc_dot(normal, nearest->found.contact.normal)) <= CORNER_COSINE;
+    for (size_t i = 0; !is_at_corner && i < triangles->count && oc_worker_step(scope->worker, 1);
+         i++) {
+        oc_vec area = oc_vector_area(&items[i]);
+        oc_triangle local;
+        is_at_corner = fabs(oc_dot(area, normal)) <= CORNER_COSINE * oc_length(area) &&
+                       oc_box_search_counts(&search, &items[i], &local);
+    }
+    if (is_at_corner) keep_counted(&search, triangles, 0, scope->worker);
+    return is_at_corner;
 }
 
 oc_push oc_push_out_box(const oc_contact_scope *scope, const oc_turned_box *box,
                         oc_list *triangles) {
-    oc_box_search search = {.box = box, .cleared = OC_NO_FACE};
-    bool has_all;
-    const oc_box_face *nearest = oc_find_nearest_box_face(scope, &search, &has_all);
-    bool is_at_corner = nearest && find_corner(scope, &search, nearest, has_all, triangles);
-    oc_push result;
-    follow_rule(scope, box, nearest, &result);
-    if (is_at_corner) take_shortcut(scope, box, triangles, &result);
+    oc_push result = {0};
+    oc_box_face first;
+    follow_rule(scope, box, &result, &first);
+    if (!result.hit) return result;
+    result.point = oc_add(result.point, box->center);
+    if (may_have_shortcut(box, &first, &result) && find_corner(scope, box, &first, triangles))
+        take_shortcut(scope, box, triangles, &result);
     return result;
 }

@@ -180,6 +180,7 @@ static bool sweep(const oc_frame *frame, const oc_body *body, const swept_capsul
 typedef struct {
     const oc_turned_box *box;
     oc_vec center;
+    bool nearest_first;
 } moved_box;
 
 /* Fills in the box's own axes, for a map from them to the frame whose inf-norm is 1. Where its
@@ -230,6 +231,7 @@ static bool search_turned_box(const oc_frame *frame, const oc_body *body, const 
     }
     oc_turned_box_probe probe;
     oc_vec extent = oc_upper(oc_apply_to_size(&to_frame, half_size), oc_splat(OC_FLOAT_FLOOR));
+    probe.nearest_first = moved->nearest_first;
     probe.pad = (float)pad;
     oc_to_floats(probe.center, center);
     oc_to_floats(probe.center_low, oc_sub(center, oc_splat(pad)));
@@ -415,8 +417,8 @@ static bool walk_tree_with_turned_box(relay *r, const oc_frame *frame) {
 }
 
 bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
-                                 oc_visitor *visitor) {
-    moved_box moved = {box, oc_add(box->center, move)};
+                                 bool nearest_first, oc_visitor *visitor) {
+    moved_box moved = {box, oc_add(box->center, move), nearest_first};
     relay r = relay_for(group, enter_with_turned_box, &moved, visitor);
     return walk_layers(&r, walk_tree_with_turned_box);
 }

@@ -49,9 +49,10 @@ bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *sha
 bool oc_walk_swept_box_in_frame(const oc_body *body, const oc_swept_box *box, double slack,
                                 oc_visitor *visitor);
 
-/* For a box that stands `move` from its place. The limit is on the gauge, and is at most 1. */
+/* For a box that stands `move` from its place. The limit is on the gauge, and is at most 1.
+ * A visitor that never lowers it is served faster without `nearest_first`. */
 bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
-                                 oc_visitor *visitor);
+                                 bool nearest_first, oc_visitor *visitor);
 
 /* Visits bodies, not faces: those whose bounds may be within the limit of `box`. The slot is 0. */
 bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor);

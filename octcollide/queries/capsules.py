@@ -24,7 +24,7 @@ class PushOut(Result):
         Whether the shape touches a triangle.
     push : (3,)
         Add it to the shape's position: nothing then reaches into the shape by over 1e-6 of its
-        radius. Zero on a miss.
+        radius, or of a box's least half size. Zero on a miss.
     normal, depth : (3,), float
         The direction and the length of `push`. A shape that just touches has depth 0 and its
         contact's normal.
@@ -64,7 +64,8 @@ class Contacts(Result):
     query : (K,) int
         The shape that the row belongs to.
     point : (K, 3)
-        The point of the triangle that is nearest the shape's centre or axis.
+        The point of the triangle that is nearest the shape's centre or axis. For a box, it is the
+        first that the box would meet if it grew from its centre.
     normal, depth : (K, 3), (K,)
         The move that clears this one triangle, as with ``toward="nearest"``.
     face, object : (K,) int

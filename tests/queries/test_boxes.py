@@ -40,9 +40,9 @@ def touched_by_mesh(triangles, center, half_size, rotation):
     return [i for i, corners in enumerate(triangles) if oc.collides(body, oc.Mesh(corners))]
 
 
-@pytest.mark.parametrize("place", [(2, -1), (1, 1), (1.25, 1), (3.875, 0)])
-def test_floor_pushes_straight_up_on_a_face_a_seam_or_the_rim(frame, place):
-    x, z = place
+@pytest.mark.parametrize("foot", [(2, -1), (1, 1), (1.25, 1), (3.875, 0)])
+def test_floor_pushes_straight_up_on_a_face_a_seam_or_the_rim(frame, foot):
+    x, z = foot
     result = collide(frame, FLOOR, [x, 0.125, z])
     expected = {"push": [0, 0.125, 0], "normal": UP, "depth": 0.125, "point": [x, 0, z]}
     frame.check(result, hit=True, resolved=True, **expected)
@@ -196,7 +196,7 @@ def test_order_of_faces_does_not_matter(world):
 @given(
     strategies.lattice_parts(),
     strategies.lattice_points(2),
-    st.tuples(*[st.integers(-1, 1)] * 4).filter(any),
+    st.just((0, 0, 0, 1)) | st.tuples(*[st.integers(-1, 1)] * 4).filter(any),
 )
 def test_hits_on_a_lattice_equal_collides_with_a_box_mesh(part, box, quaternion):
     center, half_size = box[0], abs(box[1])
@@ -210,9 +210,9 @@ def test_hits_on_a_lattice_equal_collides_with_a_box_mesh(part, box, quaternion)
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 5e6), (1e-30, 0), (1e30, 1e33)])
 def test_hits_within_rounding_equal_collides_with_a_box_mesh(scale, offset):
     rng = np.random.default_rng(0)
-    for mirror in 1, -1, 1, -1:
+    for turn in *boxes.turns(rng, 2), *-boxes.turns(rng, 2), np.eye(3)[[1, 0, 2]]:
         center, half_size = scale * rng.normal(size=3) + offset, scale * rng.uniform(0.1, 1, 3)
-        rotation = np.round(mirror * boxes.turns(rng, 1)[0], rng.choice([2, 17]))
+        rotation = np.round(turn, rng.choice([2, 17]))
         vertices, faces = shapes.box(-half_size, half_size)
         surface = place(vertices, oc.transform(center, rotation=rotation))[faces]
         tips = np.concatenate([generators.points_near(rng, surface, 40, 0), surface[:, 2]])

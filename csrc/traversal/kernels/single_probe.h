@@ -86,3 +86,34 @@ OC_INLINE bool walk_tree(const oc_walk *walk, const void *probe, children_test *
         } while (key_in(tags[--top]) > limit);
     }
 }
+
+/* For a visitor that wants all within a fixed limit. A node's leaves are tested together. */
+OC_INLINE bool walk_tree_unsorted(const oc_walk *walk, const void *probe,
+                                  children_test *test_children, triangles_test *test_triangles) {
+    const oc_tree *tree = walk->tree;
+    uint32_t stack[(OC_MAX_DEPTH + 2) * OC_WIDTH];
+    lanes limit = v_all(key_limit(walk, false)), keys;
+    stack[0] = tree->nodes[0].leaves ? 0 : tree->nodes[0].child[0];
+    for (size_t top = 1; top;) {
+        const oc_node *node = &tree->nodes[stack[--top]];
+        unsigned kept = node->used & ~test_children(probe, tree, stack[top], limit, &keys);
+        for (unsigned inner = kept & ~node->leaves; inner; inner &= inner - 1)
+            stack[top++] = node->child[oc_lowest_bit(inner)];
+        uint64_t items = 0; /* a byte for each child, and in it a bit for each item */
+        for (unsigned leaves = kept & node->leaves; leaves; leaves &= leaves - 1) {
+            unsigned lane = oc_lowest_bit(leaves), size = node->leaf_size[lane];
+            unsigned near = first_lanes(size);
+            if (tree->corners)
+                near &= ~test_triangles(probe, oc_leaf_corners(tree, node->child[lane]), size,
+                                        limit, &keys);
+            items |= (uint64_t)near << lane * OC_WIDTH;
+        }
+        for (unsigned lane = 0; items; lane++, items >>= OC_WIDTH)
+            for (unsigned near = items & 255; near; near &= near - 1)
+                if (!walk->visitor->visit(walk->visitor, walk->body,
+                                          node->child[lane] + oc_lowest_bit(near)))
+                    return false;
+        if (!oc_worker_step(walk->visitor->worker, 8)) return false;
+    }
+    return true;
+}
