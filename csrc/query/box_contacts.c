@@ -36,8 +36,11 @@ static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
         return true;
     }
     oc_contact *contact = &face->found.contact;
-    oc_push_box(g->search->box, &face->seen, &face->test, oc_exit_of(g->scope, body, slot),
-                contact);
+    oc_exit exit = oc_exit_of(g->scope, body, slot);
+    oc_push_box(g->search->box, &face->seen, &face->test, exit, contact);
+    double frontward = oc_dot(contact->normal, face->seen.obstacle.normal);
+    face->pushes_backward =
+        exit == OC_TO_FRONT ? frontward < 0 : exit == OC_TO_BACK && frontward > 0;
     face->found.id = id;
     contact->distance = oc_min(face->test.gauge, 1) * g->unit;
     g->choice.max_distance = oc_min(g->choice.max_distance, contact->distance + g->choice.tie);
@@ -54,13 +57,31 @@ static const oc_box_face *most_central(const oc_turned_box *box, const oc_list *
     if (oc_box_meets_face_squarely(box, &nearest->seen.obstacle, &point)) return nearest;
     for (size_t i = 0; i < found->count; i++) {
         const oc_box_face *face = &faces[i];
+        const oc_obstacle *obstacle = &face->seen.obstacle;
         if (oc_is_among_nearest(choice, &face->found.contact) &&
-            oc_is_over_face(&face->seen.obstacle.triangle, face->seen.obstacle.normal, point) &&
+            oc_nearest_to_point(&obstacle->triangle, obstacle->normal, point).distance <=
+                box->resolution + obstacle->rounding &&
             oc_normal_order(face->found.contact.normal, normal) == 0 &&
             (!central || oc_face_order(face->found.id, central->found.id) < 0))
             central = face;
     }
     return central ? central : nearest;
+}
+
+/* The faces around an edge or a corner all give one contact. What follows depends on the face's own
+ * normal too, so this takes the lowest of those. */
+static const oc_box_face *lowest_around(const oc_list *found, const oc_contact_choice *choice,
+                                        const oc_box_face *nearest) {
+    oc_vec normal = nearest->found.contact.normal;
+    for (size_t i = 0; i < found->count; i++) {
+        const oc_box_face *face = (const oc_box_face *)found->items + i;
+        if (!oc_is_among_nearest(choice, &face->found.contact) ||
+            oc_normal_order(face->found.contact.normal, normal) != 0)
+            continue;
+        int order = oc_normal_order(face->seen.obstacle.normal, nearest->seen.obstacle.normal);
+        if ((order ? order : oc_face_order(face->found.id, nearest->found.id)) < 0) nearest = face;
+    }
+    return nearest;
 }
 
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
@@ -81,9 +102,9 @@ const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
     for (size_t i = 0; i < scope->scratch->count; i++)
         oc_keep_if_nearest(&g.choice, &faces[i].found, &nearest);
     const oc_box_face *face = (const oc_box_face *)nearest;
-    bool may_lie_flat =
-        face && !search->has_moved && face->test.is_on_face && scope->scratch->count > 1;
-    return may_lie_flat ? most_central(box, scope->scratch, &g.choice, face) : face;
+    if (!face || scope->scratch->count == 1) return face;
+    if (!face->test.is_on_face) return lowest_around(scope->scratch, &g.choice, face);
+    return search->has_moved ? face : most_central(box, scope->scratch, &g.choice, face);
 }
 
 typedef struct {

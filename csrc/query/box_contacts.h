@@ -22,6 +22,7 @@ typedef struct {
     oc_face_contact found; /* first, so that it leads back to the rest */
     oc_box_obstacle seen;
     oc_box_axis_test test;
+    bool pushes_backward; /* by an edge, against the side where the scope has shapes leave */
 } oc_box_face;
 
 /* Returns NULL if there is none. The answer is in the scope's scratch, which holds oc_box_face. */

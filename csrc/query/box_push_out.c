@@ -18,6 +18,31 @@ static bool only_grazes(const oc_turned_box *box, const oc_contact *nearest) {
     return deepest + nearest->depth < OC_FREE_DEPTH / 2 * oc_least(box->half_size);
 }
 
+/* From under an uneven floor, a growing box mostly meets a low edge or corner first, which would
+ * push it further down. So a backward push gives way to the face that a sphere about the centre has
+ * sunk behind, if there is one whose plane cuts the box. */
+static void turn_to_front(const oc_contact_scope *scope, const oc_box_search *search,
+                          oc_contact *contact) {
+    const oc_turned_box *box = search->box;
+    oc_capsule sphere = {{box->center, box->center}, 2 * oc_length(box->half_size)};
+    oc_contact_search around, *searches = &around;
+    oc_start_contact_search(&around, &sphere);
+    around.move = search->move;
+    oc_list scratch = {0};
+    oc_find_nearest_contacts(&(oc_contact_scope){scope->group, true, &scratch, scope->worker},
+                             &searches, 1, true, NULL);
+    const oc_contact *behind = around.nearest ? &around.nearest->contact : NULL;
+    if (behind && behind->is_on_face && behind->depth >= sphere.radius &&
+        oc_dot(behind->normal, contact->normal) < 0) {
+        double radius = oc_box_radius_along(box, behind->normal);
+        if (behind->distance <= radius) {
+            contact->normal = behind->normal;
+            contact->depth = radius + behind->distance;
+        }
+    }
+    oc_list_free(&scratch);
+}
+
 /* Fills `first` with the nearest face before any move, if there is a hit. Points are as seen from
  * the centre. */
 static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box, oc_push *result,
@@ -28,15 +53,17 @@ static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box,
     oc_box_search search = {.box = box, .cleared = OC_NO_FACE};
     double length = 2 * oc_length(box->half_size);
     for (const oc_box_face *face; (face = oc_find_nearest_box_face(scope, &search));) {
+        oc_face_contact nearest = face->found;
+        search.cleared = face->pushes_backward ? OC_NO_FACE : nearest.id;
+        if (face->pushes_backward) turn_to_front(scope, &search, &nearest.contact);
         if (!search.has_moved) {
+            nearest.contact.point = oc_box_contact_point(box, &face->seen, &face->test);
             *first = *face;
-            first->found.contact.point = oc_box_contact_point(box, &face->seen, &face->test);
-            face = first;
+            first->found = nearest;
         }
-        if (!oc_clear_contact(&rule, &face->found, box->resolution, length, &search.move)) return;
-        if (!search.has_moved && only_grazes(box, &face->found.contact)) break;
+        if (!oc_clear_contact(&rule, &nearest, box->resolution, length, &search.move)) return;
+        if (!search.has_moved && only_grazes(box, &nearest.contact)) break;
         search.has_moved = true;
-        search.cleared = face->found.id;
     }
     oc_take_free_move(&rule, search.move);
 }

@@ -133,6 +133,29 @@ def test_flat_floor_pushes_any_box_straight_up_however_it_is_triangulated(cells,
     assert_allclose(result.push, np.outer(radii - heights, pose[:3, 1]), rtol=0, atol=1e-12)
 
 
+@pytest.mark.parametrize("roughness", [1e-7, 1e-3])
+@pytest.mark.parametrize(("toward", "way"), [("front", 1), ("nearest", -1)])
+def test_toward_decides_under_an_uneven_floor_too(roughness, toward, way):
+    rng = np.random.default_rng(0)
+    vertices, faces = tiled_floor(rng, 20)
+    vertices[:, 1] = rng.uniform(-roughness, roughness, len(vertices))
+    centers = rng.uniform([-0.4, -0.09, -0.4], [0.4, -0.02, 0.4], (100, 3))
+    floor = oc.Mesh(vertices, faces)
+    result = oc.collide_boxes(floor, centers, [0.3, 0.1, 0.2], toward=toward)
+    spheres = oc.collide_spheres(floor, centers, 0.1, toward=toward)
+    alike = np.sign(spheres.push[:, 1]) == way  # a sphere under a low edge leaves at the back
+    assert alike.mean() > 0.8
+    assert result.resolved.all()
+    assert_allclose((centers + result.push)[alike, 1], 0.1 * way, atol=40 * roughness)
+
+
+def test_point_of_a_box_that_lies_on_many_faces_is_under_its_centre():
+    vertices, faces = generators.terrain(np.random.default_rng(0), 20)
+    centers = np.array([[0, 0.1, 0], [0.1, 0.1, 0.3], [0.123, 0.1, -0.2]])
+    result = oc.collide_boxes(oc.Mesh(vertices * [1, 0, 1], faces), centers, [0.6, 0.2, 0.6])
+    assert_allclose(result.point, centers * [1, 0, 1], atol=1e-9)
+
+
 @pytest.mark.parametrize("solid", [shapes.box([-1, -2, -1], 1), shapes.sphere(1.0, 0)])
 def test_corner_of_a_convex_solid_pushes_a_turned_box_the_shortest_way(solid):
     rng = np.random.default_rng(0)
