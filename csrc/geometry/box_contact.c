@@ -71,9 +71,15 @@ static oc_vec axis_toward_box(const oc_triangle *t, int number) {
     return oc_least(heights) > oc_least(oc_negate(heights)) ? oc_negate(axis) : axis;
 }
 
+double oc_box_overlap_with_plane(const oc_turned_box *box, const oc_box_obstacle *seen) {
+    oc_vec normal = oc_box_local_normal(box, seen->obstacle.normal), weights = oc_abs(normal);
+    double gap = fabs(oc_dot(normal, seen->local.a)), length = oc_dot(weights, oc_splat(1));
+    return length > 0 ? (oc_dot(weights, box->half_size) - gap) / length : INFINITY;
+}
+
 oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen) {
     /* At a seam, rounding may put the first point of contact just outside both faces. So the
-     * triangle is widened on every axis but its normal. */
+     * triangle is widened on every axis, and its normal wins unless it loses by more than that. */
     double rounding = seen->obstacle.rounding;
     tally so_far = {INFINITY, -INFINITY, box->resolution + 2 * rounding, 3};
     try_axes_of(&so_far, box, &seen->local, 2);
@@ -84,10 +90,10 @@ oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacl
     oc_vec normal = oc_box_local_normal(box, seen->obstacle.normal), weights = oc_abs(normal);
     if (oc_magnitude(normal) > 0) {
         double gap = fabs(oc_dot(normal, seen->local.a)), length = oc_dot(weights, oc_splat(1));
-        double gauge = oc_max(gap - rounding, 0) / oc_dot(weights, box->gauge_size);
-        test.overlap = oc_min(test.overlap, (oc_dot(weights, box->half_size) - gap) / length);
-        test.is_on_face = gauge >= test.gauge;
-        test.gauge = oc_max(gauge, test.gauge);
+        double radius = oc_dot(weights, box->gauge_size);
+        test.overlap = oc_min(test.overlap, oc_box_overlap_with_plane(box, seen));
+        test.is_on_face = oc_max(gap - rounding, 0) >= test.gauge * radius;
+        test.gauge = oc_max((gap - so_far.slack * length) / radius, test.gauge);
     }
     if (!test.is_on_face) test.axis = axis_toward_box(&seen->local, so_far.best);
     return test;

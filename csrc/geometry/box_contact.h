@@ -34,6 +34,9 @@ typedef struct {
 
 oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen);
 
+/* The `overlap` along the triangle's normal alone, or infinity if it has none. */
+double oc_box_overlap_with_plane(const oc_turned_box *box, const oc_box_obstacle *seen);
+
 /* Together with a tree's own pads, this covers all that a gauge is lowered by. */
 OC_INLINE double oc_box_slack(const oc_turned_box *box) {
     return 4 * (box->resolution + box->rounding);

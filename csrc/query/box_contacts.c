@@ -5,14 +5,18 @@
 #include "query/push_out.h"
 #include "traversal/one_tree.h"
 
-/* Fills `seen` and `test`, and tells whether the search counts the triangle. */
+/* Tells whether the search counts a triangle, and if so fills `seen` and `test`. */
 static bool counts(const oc_box_search *search, const oc_triangle *t, oc_box_face *face) {
     const oc_turned_box *box = search->box;
     oc_box_obstacle_from(&face->seen, box, search->move, t);
+    double free_depth = OC_FREE_DEPTH * oc_least(box->half_size) + 2 * box->resolution +
+                        4 * face->seen.obstacle.rounding;
+    /* Most faces that a pushed box is shown are those that it now rests on. */
+    if (search->has_moved && oc_box_overlap_with_plane(box, &face->seen) <= free_depth)
+        return false;
     face->test = oc_test_box_axes(box, &face->seen);
-    if (!search->has_moved) return oc_box_touches(box, t, &face->seen, &face->test);
-    return face->test.overlap > OC_FREE_DEPTH * oc_least(box->half_size) + 2 * box->resolution +
-                                    4 * face->seen.obstacle.rounding;
+    return search->has_moved ? face->test.overlap > free_depth
+                             : oc_box_touches(box, t, &face->seen, &face->test);
 }
 
 /* A contact's distance is its gauge times `unit`, which makes it a length like its depth. */

@@ -74,6 +74,12 @@ def test_plank_that_lies_far_over_a_ledge_is_lifted(frame):
     frame.check(result, resolved=True, push=[0, 0.1875, 0])
 
 
+def test_wall_comes_before_the_edge_of_the_floor_that_it_stands_on(frame):
+    wall = [[-4, 0, -4], [4, 0, -4], [0, 4, -4]], [[0, 1, 2]]
+    result = collide(frame, shapes.combine(FLOOR, wall), [1, -0.125, -4.1875], [0.5, 0.5, 0.25])
+    frame.check(result, resolved=True, push=[0, 0.625, 0.4375])
+
+
 def test_inner_corner_clears_all_three_walls(frame):
     walls = shapes.combine(*[shapes.box(-4, 4 - 4 * axis) for axis in np.eye(3)])
     result = collide(frame, walls, [0.375, 0.1875, 0.75])
