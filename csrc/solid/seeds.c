@@ -31,7 +31,13 @@ typedef struct {
     oc_seed_visitor *visitor;
 } walk;
 
+static bool is_short(run seeds) {
+    return seeds.end - seeds.first <= FEW_SEEDS;
+}
+
 static bool visit_run(const walk *w, run seeds) {
+    for (size_t i = seeds.first; i < seeds.end; i++)
+        OC_PREFETCH(&w->inner->mesh->vertices[w->pieces->seeds[i]]);
     for (size_t i = seeds.first; i < seeds.end; i++)
         if (!oc_worker_step(w->visitor->worker, 1) ||
             !w->visitor->visit(w->visitor, w->pieces->seeds[i]))
@@ -69,6 +75,18 @@ static oc_aabb in_frame(const oc_frame *frame, oc_aabb box) {
     return widened(frame, oc_aabb_around(center, half_size), 0);
 }
 
+/* It has no branches, since most of a walk is spent here. */
+static unsigned lanes_in_region(const walk *w, const oc_node *node) {
+    oc_vec low = w->region.low, high = w->region.high;
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < OC_WIDTH; lane++)
+        lanes |= (unsigned)((node->low[0][lane] <= high.x) & (node->high[0][lane] >= low.x) &
+                            (node->low[1][lane] <= high.y) & (node->high[1][lane] >= low.y) &
+                            (node->low[2][lane] <= high.z) & (node->high[2][lane] >= low.z))
+                 << lane;
+    return lanes & node->used;
+}
+
 static bool misses_own_box_of_solid(const walk *w, oc_aabb cell) {
     oc_aabb placed = oc_place_aabb(&w->to_outer.map, cell);
     return !oc_aabbs_overlap(widened(&w->outer->frame, placed, w->to_outer.slack),
@@ -100,22 +118,33 @@ static bool is_clear_and_outside(const walk *w, const oc_node *node, unsigned la
            !oc_body_contains(w->outer, seed, worker);
 }
 
+typedef struct {
+    unsigned lane;
+    run seeds;
+} open_child;
+
+/* One seed of each child goes first, which soon ends a search for any that is inside. */
 static bool walk_node(const walk *w, const oc_node *node, run all) {
-    const oc_tree *tree = w->tree;
     const oc_closure *closure = &w->solid->closure;
     if (!oc_worker_step(w->visitor->worker, 2)) return false;
-    for (unsigned lane = 0; oc_has_child(node, lane); lane++) {
-        oc_aabb cell = oc_child_aabb(node, lane);
+    open_child children[OC_WIDTH];
+    unsigned count = 0;
+    for (unsigned lanes = lanes_in_region(w, node); lanes; lanes &= lanes - 1) {
+        unsigned lane = oc_lowest_bit(lanes);
         /* The inside may bulge out of a hole, and so out of the solid's own box. */
-        if (!oc_aabbs_overlap(cell, w->region) ||
-            (!closure->fan_count && misses_own_box_of_solid(w, cell)))
-            continue;
-        oc_slots slots = oc_child_slots(tree, node, lane);
+        if (!closure->fan_count && misses_own_box_of_solid(w, oc_child_aabb(node, lane))) continue;
+        oc_slots slots = oc_child_slots(w->tree, node, lane);
         run seeds = {first_from(w, all, slots.first), first_from(w, all, slots.end)};
-        if (node->leaf_size[lane] || seeds.end - seeds.first <= FEW_SEEDS) {
-            if (!visit_run(w, seeds)) return false;
-        } else if (closure->caps || !is_clear_and_outside(w, node, lane, seeds)) {
-            if (!walk_node(w, &tree->nodes[node->child[lane]], seeds)) return false;
+        if (seeds.first < seeds.end) children[count++] = (open_child){lane, seeds};
+    }
+    for (const open_child *c = children; c < children + count; c++)
+        if (!is_short(c->seeds) && !visit_run(w, (run){c->seeds.first, c->seeds.first + 1}))
+            return false;
+    for (const open_child *c = children; c < children + count; c++) {
+        if (node->leaf_size[c->lane] || is_short(c->seeds)) {
+            if (!visit_run(w, c->seeds)) return false;
+        } else if (closure->caps || !is_clear_and_outside(w, node, c->lane, c->seeds)) {
+            if (!walk_node(w, &w->tree->nodes[node->child[c->lane]], c->seeds)) return false;
         }
     }
     return true;
@@ -133,7 +162,7 @@ bool oc_walk_seeds(const oc_body *inner, const oc_body *outer, double margin,
     w.pieces = w.solid ? oc_shells_of(inner->mesh, worker) : NULL;
     if (!w.pieces) return worker->status == OC_OK;
     run all = {0, w.pieces->seed_count};
-    if (all.end <= FEW_SEEDS) return visit_run(&w, all);
+    if (is_short(all)) return visit_run(&w, all);
     w.region = in_frame(&inner->frame, region);
     w.to_outer = oc_relate(&inner->mesh->tree, &inner->matrix, outer);
     oc_body room;

@@ -10,9 +10,9 @@ typedef struct oc_seed_visitor {
     oc_worker *worker;
 } oc_seed_visitor;
 
-/* The visitor sees each seed of `inner` that `outer` contains, once, in any order, and some others
- * too. Of a cloud's points at one place it may see only the lowest. If `outer` has holes, it sees
- * all within `margin` of its bounds. If `outer` is not solid, it sees none. Returns false if the
- * visitor ended the walk or its worker has failed. */
+/* The visitor sees each seed of `inner` that `outer` contains, at least once, in any order, and
+ * some others too. Of a cloud's points at one place it may see only the lowest. If `outer` has
+ * holes, it sees all within `margin` of its bounds. If `outer` is not solid, it sees none. Returns
+ * false if the visitor ended the walk or its worker has failed. */
 bool oc_walk_seeds(const oc_body *inner, const oc_body *outer, double margin,
                    oc_seed_visitor *visitor);
