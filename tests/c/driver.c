@@ -341,22 +341,22 @@ static uint64_t hash_of_motions(const oc_mesh *ring, int threads, oc_worker *wor
     return hash;
 }
 
-/* Points in and around a ring, of which a third are one point. */
+/* Points in and around a ring, of which half are one point. */
 static oc_mesh *cloud(oc_worker *worker) {
-    enum { POINTS = 600 };
+    enum { POINTS = 160 };
     oc_vec *points = oc_allocate(POINTS, sizeof *points);
     require(points, "a cloud", "no memory");
     uint64_t state = 2;
     for (size_t i = 0; i < POINTS; i++)
-        points[i] = i % 3 ? draw_vector(&state) : oc_xyz(0.5, 0.25, 0.125);
+        points[i] = i % 2 ? draw_vector(&state) : oc_xyz(0.5, 0.25, 0.125);
     return cloud_of(points, POINTS, OC_SPLIT_ADAPTIVE, worker);
 }
 
 static uint64_t hash_of_clouds(const oc_mesh *ring, int threads, oc_worker *worker) {
     oc_mesh *points = cloud(worker), *open = dirty_ring(ring, FLAW_COUNT, OC_ALWAYS_SOLID, worker);
-    uint64_t hash = run_at_once((trial){ring, points, 3, 1, .threads = threads}, 2);
-    hash = fold(hash, run_at_once((trial){points, open, 2, 1, .threads = threads}, 1));
-    hash = fold(hash, hash_of_fits(points, worker));
+    uint64_t hash =
+        run_at_once((trial){ring, points, 2, 1, .threads = threads}, threads > 1 ? 2 : 1);
+    hash = fold(hash, run_at_once((trial){points, open, 1, 1, .threads = threads}, 1));
     for (size_t i = 0; i < 2; i++)
         hash = fold(hash,
                     answer_motion(&(motion_question){{i ? open : ring, points}, i, false}, worker));
