@@ -53,16 +53,16 @@ static bool gather_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
 }
 
 /* A side of the box may lie flat on many faces. Of those, this takes the one under its middle. */
-static const oc_box_face *most_central(const oc_turned_box *box, const oc_list *found,
-                                       const oc_contact_choice *choice,
-                                       const oc_box_face *nearest) {
+static const oc_box_face *most_central(const gathering *g, const oc_box_face *nearest) {
+    const oc_turned_box *box = g->search->box;
+    const oc_list *found = g->scope->scratch;
     const oc_box_face *faces = found->items, *central = NULL;
     oc_vec normal = nearest->found.contact.normal, point;
     if (oc_box_meets_face_squarely(box, &nearest->seen.obstacle, &point)) return nearest;
-    for (size_t i = 0; i < found->count; i++) {
+    for (size_t i = 0; i < found->count && oc_worker_pass(g->scope->worker, i); i++) {
         const oc_box_face *face = &faces[i];
         const oc_obstacle *obstacle = &face->seen.obstacle;
-        if (oc_is_among_nearest(choice, &face->found.contact) &&
+        if (oc_is_among_nearest(&g->choice, &face->found.contact) &&
             oc_nearest_to_point(&obstacle->triangle, obstacle->normal, point).distance <=
                 box->resolution + obstacle->rounding &&
             oc_normal_order(face->found.contact.normal, normal) == 0 &&
@@ -74,12 +74,12 @@ static const oc_box_face *most_central(const oc_turned_box *box, const oc_list *
 
 /* The faces around an edge or a corner all give one contact. What follows depends on the face's own
  * normal too, so this takes the lowest of those. */
-static const oc_box_face *lowest_around(const oc_list *found, const oc_contact_choice *choice,
-                                        const oc_box_face *nearest) {
+static const oc_box_face *lowest_around(const gathering *g, const oc_box_face *nearest) {
+    const oc_list *found = g->scope->scratch;
     oc_vec normal = nearest->found.contact.normal;
-    for (size_t i = 0; i < found->count; i++) {
+    for (size_t i = 0; i < found->count && oc_worker_pass(g->scope->worker, i); i++) {
         const oc_box_face *face = (const oc_box_face *)found->items + i;
-        if (!oc_is_among_nearest(choice, &face->found.contact) ||
+        if (!oc_is_among_nearest(&g->choice, &face->found.contact) ||
             oc_normal_order(face->found.contact.normal, normal) != 0)
             continue;
         int order = oc_normal_order(face->seen.obstacle.normal, nearest->seen.obstacle.normal);
@@ -91,12 +91,11 @@ static const oc_box_face *lowest_around(const oc_list *found, const oc_contact_c
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
                                             const oc_box_search *search) {
     const oc_turned_box *box = search->box;
-    gathering g = {{gather_face, 1, scope->worker},
-                   scope,
-                   search,
-
-                   oc_least(box->gauge_size),
-                   oc_start_contact_choice(INFINITY, box->resolution)};
+    gathering g = {.visitor = {gather_face, 1, scope->worker},
+                   .scope = scope,
+                   .search = search,
+                   .unit = oc_least(box->gauge_size),
+                   .choice = oc_start_contact_choice(INFINITY, box->resolution)};
     scope->scratch->count = 0;
     oc_walk_turned_box_in_group(scope->group, box, search->move, true, &g.visitor);
     const oc_box_face *faces = scope->scratch->items;
@@ -107,8 +106,8 @@ const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
         oc_keep_if_nearest(&g.choice, &faces[i].found, &nearest);
     const oc_box_face *face = (const oc_box_face *)nearest;
     if (!face || scope->scratch->count == 1) return face;
-    if (!face->test.is_on_face) return lowest_around(scope->scratch, &g.choice, face);
-    return search->has_moved ? face : most_central(box, scope->scratch, &g.choice, face);
+    if (!face->test.is_on_face) return lowest_around(&g, face);
+    return search->has_moved ? face : most_central(&g, face);
 }
 
 typedef struct {
