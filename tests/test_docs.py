@@ -144,7 +144,7 @@ def test_example_in_the_readme_prints_the_first_colliding_pose_and_the_clearance
     (example,) = re.findall(r"(?s)```python\n(.*?)```", text_of(README))
     names = {}
     exec(example, names)
-    first, clearance = capsys.readouterr().out, names["clearance"][0]
+    first, clearance = capsys.readouterr().out.split()[-1], names["clearance"][0]
     level = Part(names["level"].vertices, names["level"].faces).triangles()
     ring = Part(names["ring"].vertices, names["ring"].faces, names["path"].matrix)
     start, before, after = (ring.at_pose(i).triangles() for i in (0, int(first) - 1, int(first)))

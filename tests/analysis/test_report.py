@@ -77,7 +77,7 @@ def test_pandas_gets_a_row_for_each_finding(report):
     assert table.attrs["units"] == "mm"
     table.loc[5, "distance"] = 9
     assert report[5].distance == 0.5
-    assert report[:0].to_pandas().shape == (0, 15)
+    assert report[:0].to_pandas().shape == (0, 16)
 
 
 def test_missing_pandas_is_named(report, monkeypatch):

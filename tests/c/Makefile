@@ -7,9 +7,11 @@
 BUILD ?= build/checks
 PYTHON ?= python
 FUZZ_OPTIONS ?= -seed=1 -runs=1000
-# These spend their time in other programs: a browser, Jupyter, OpenCASCADE and IfcOpenShell.
+# These spend their time in Python or in other programs, and ask the core nothing that the rest do not.
 PYTEST_OPTIONS ?= --ignore=tests/browser --ignore=tests/test_notebooks.py --ignore=tests/io/cad \
-    --ignore-glob='tests/io/test_ifc*' --ignore=tests/io/test_buildings.py
+    --ignore-glob='tests/io/test_ifc*' --ignore=tests/io/test_buildings.py --ignore=tests/cli \
+    --ignore=tests/view --ignore=tests/test_docs.py --ignore=tests/analysis/formats \
+    --ignore=tests/analysis/running
 
 # How each build is compiled, into the folder of its name, and how it is run.
 cc.asan = gcc -O1 -g1 -fPIC -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all

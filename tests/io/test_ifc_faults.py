@@ -29,7 +29,8 @@ def load(data):
 def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ifcopenshell", None)
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
-    (requirement,) = project["project"]["optional-dependencies"]["ifc"]
+    extra = project["project"]["optional-dependencies"]["ifc"]
+    (requirement,) = (each for each in extra if each.startswith("ifcopenshell"))
     with pytest.raises(oc.LoadError, match=re.escape(f'Run: pip install "{requirement}"')):
         load(Building())
 
