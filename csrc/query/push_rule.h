@@ -40,12 +40,15 @@ OC_INLINE bool oc_clear_contact(oc_push_rule *rule, const oc_face_contact *neare
         return oc_shortest_within(rule->planes, rule->plane_count, resolution, move) &&
                oc_length(*move) <= 2 * shape_length;
 
-    *rule->result = (oc_push){.hit = true,
-                              .push = oc_along(oc_splat(0), contact->normal, contact->depth),
-                              .normal = contact->normal,
-                              .depth = contact->depth,
-                              .point = contact->point,
-                              .id = nearest->id};
+    /* Field by field: clearing the whole record first costs a sphere several percent. */
+    oc_push *result = rule->result;
+    result->hit = true;
+    result->resolved = false;
+    result->push = oc_along(oc_splat(0), contact->normal, contact->depth);
+    result->normal = contact->normal;
+    result->depth = contact->depth;
+    result->point = contact->point;
+    result->id = nearest->id;
     *move = oc_scale(contact->normal, contact->depth);
     return true;
 }
