@@ -70,7 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     checking = command("check", check.run, "report the parts that clash, touch or come too close")
     add_files(checking)
     check.add_options(checking)
-    listing = command("info", info.run, "list the parts, which are open, and a robot's joints")
+    listing = command("info", info.run, "list the parts and groups, and a robot's joints")
     add_files(listing)
     robots.add_options(listing, with_path=False)
     command(

@@ -37,12 +37,12 @@ def run(arguments: argparse.Namespace) -> int:
         warn(*robot._warnings)
         return PASSED
     scene, stated = load(arguments.files, arguments, arguments.units)
-    show(describe(scene))
+    show(describe(scene, *_group_table(scene)))
     warn(None if arguments.units else missing_units(stated), *lengths_in_doubt(arguments, scene))
     return PASSED
 
 
-def describe(scene: Scene) -> str:
+def describe(scene: Scene, *more: text_format.Block) -> str:
     """Give the totals and a table of the parts. Names are whole, so that patterns can use them."""
     meshes = {name: scene[name].body.mesh for name in scene.names}
     rows = [[f"{mesh._face_count:,}", _state(mesh), name] for name, mesh in meshes.items()]
@@ -66,6 +66,7 @@ def describe(scene: Scene) -> str:
         f"Size: {' x '.join(f'{length:.6g}' for length in high - low)}.",
         *(open_parts or ["Every part is closed."]),
         text_format.Table(["triangles", "shape", "part"], rows, {"triangles"}, []),
+        *more,
     ]
     return text_format.as_text(text_format.Summary(totals, blocks))
 
@@ -88,6 +89,16 @@ def describe_robot(robot: Robot) -> str:
     )
     joints = text_format.as_text(text_format.Summary(totals, [table] if rows else []))
     return f"{joints}\n\n{describe(robot.at(np.zeros(len(rows))))}"
+
+
+def _group_table(scene: Scene) -> list[text_format.Table]:
+    """Give a table of the objects that hold several parts, if there are any."""
+    held = Counter(scene.names)
+    for name in reversed(list(scene)):  # Children come after their parents.
+        if (parent := scene[name].parent) is not None:
+            held[parent.name] += held[name]
+    rows = [[f"{held[name]:,}", name] for name in scene if held[name] > 1]
+    return [text_format.Table(["parts", "group"], rows, {"parts"}, [])] if rows else []
 
 
 def _state(mesh: Mesh) -> str:

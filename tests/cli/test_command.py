@@ -259,6 +259,19 @@ def test_info_lists_parts_triangles_units_and_what_is_open(files, capsys):
         assert re.search(f"^ +{row}$", output, re.MULTILINE)
 
 
+def test_info_lists_the_groups_that_hold_several_parts(files, capsys):
+    scene, cube = oc.Scene(), oc.Mesh(*shapes.box(0, 1))
+    for group, parent in [("arm", None), ("servo", "arm"), ("wrapper", "arm")]:
+        scene.add(group, parent=parent)
+    for part, parent in [("case", "servo"), ("horn", "servo"), ("link", "wrapper"), ("bed", None)]:
+        scene.add(part, cube, parent=parent)
+    scene.to_trimesh().export(files / "arm.glb")
+    assert run("info arm.glb") == 0
+    assert capsys.readouterr().out.endswith("\n\n  parts  group\n      3  arm\n      2  servo\n")
+    run("info plate-in-mm.3mf")
+    assert "group" not in capsys.readouterr().out
+
+
 def test_info_gives_the_stated_unit_or_converts_it(capsys):
     run("info plate-in-mm.3mf")
     assert "Units: mm.\nSize: 10 x 10 x 10.\nEvery part is closed." in capsys.readouterr().out
