@@ -23,7 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="FILE",
-        help="test each part against the parts of these files, and not against its own fellows",
+        help="test each part against the parts of these files instead; for a robot, the obstacles",
     )
     parser.add_argument(
         "--tolerance",
@@ -32,7 +32,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "curved surfaces explain (default: forgive rounding only)",
     )
     parser.add_argument(
-        "--clearance", metavar="L", default=0.0, help="also fail parts that are closer than this"
+        "--clearance",
+        metavar="L",
+        default=0.0,
+        help="also fail parts that touch, or are closer than this",
     )
     parser.add_argument(
         "--ignore",

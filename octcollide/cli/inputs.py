@@ -24,7 +24,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         "--deflection",
         metavar="L",
         help="how far triangles may depart from the exact surfaces of STEP, IGES and IFC "
-        "(default: 0.01mm, and more for large parts)",
+        "(default: 0.01mm, and more for large parts; for IFC, 0.1mm)",
     )
     parser.add_argument(
         "--split-bodies",

@@ -31,6 +31,7 @@ def test_a_contact_between_poses_is_an_overlap_that_no_tolerance_forgives(tunnel
     assert 1.49 - 1e-5 < found.time <= 1.49
     assert found.point[0] == pytest.approx(50, abs=1e-3)
     assert "between poses" in repr(tunnelling)
+    assert "Rounding is at most" not in repr(tunnelling)
     assert "in 1 step, starting at pose 1.489" in repr(tunnelling)
     assert len(tunnelling.compare(tunnelling).worse) == 1
 

@@ -245,8 +245,9 @@ def _limits(records: Records, setup: Setup) -> str:
     else:
         sentences = [f"The tolerance is {tables.length(setup.tolerance, setup.units, 6)}."]
     has_lengths = any(rule.tolerance not in (None, "auto") for rule in setup.rules)
-    if len(records) and not isinstance(setup.tolerance, float) and not has_lengths:
-        most = tables.length(records["tolerance"].max(), setup.units)
+    rounding = records["tolerance"].max(initial=0)  # Findings between poses have none.
+    if rounding > 0 and not isinstance(setup.tolerance, float) and not has_lengths:
+        most = tables.length(rounding, setup.units)
         sentences.append(f"Rounding is at most {most} for the pairs found.")
     if setup.clearance > 0:
         sentences.append(f"The clearance is {tables.length(setup.clearance, setup.units, 6)}.")
