@@ -216,3 +216,10 @@ class TestRefusals:
         with pytest.raises(ValueError, match=option) as raised:
             oc.load_scene(save("block.glb"), **{option: "nonsense"})
         assert not isinstance(raised.value, oc.LoadError)
+
+
+@pytest.mark.parametrize("name", ["arm.urdf", "arm.xacro"])
+def test_a_robot_is_sent_to_its_own_loader(tmp_path, name):
+    (tmp_path / name).write_text('<robot name="arm"/>')
+    with pytest.raises(oc.LoadError, match=r"it is a robot\. Read it with load_robot"):
+        oc.load_scene(tmp_path / name)

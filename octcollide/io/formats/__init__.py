@@ -55,6 +55,12 @@ _PACKAGES = {"mapbox_earcut": "mapbox-earcut"}
 
 
 def read(file: File) -> Model:
+    if file.type in ("urdf", "xacro"):
+        raise cannot_load(
+            file.label,
+            "it is a robot. Read it with load_robot, whose at(q) gives a scene.",
+            on_command_line="it is a robot, which must be unpacked and be the only FILE.",
+        )
     if file.type not in _READERS:
         found = f"its type is {file.type!r}" if file.type else "its type is not known"
         advice = f"must be one of {', '.join(_READERS)}. Export it as one."
