@@ -158,6 +158,7 @@ class Mesh(_core.Placement):
         if isinstance(vertices, Mesh) and solid is None:
             solid = vertices._declared_solid
         vertices = foreign.read(vertices)
+        is_converted = is_mesh_like(vertices)
         is_float32, deflection = was_float32(vertices), deflection_of(vertices)
         if is_mesh_like(vertices):
             if faces is not None:
@@ -166,7 +167,7 @@ class Mesh(_core.Placement):
         elif hint := _hint_for_non_array(vertices):
             raise TypeError(f"vertices must be an array, not a {type(vertices).__name__}. {hint}")
         self._build(vertices, faces, solid, split, is_float32, deflection)
-        if solid and self._is_cloud:
+        if solid and is_converted and self._is_cloud:
             raise ValueError("solid is True, but a point cloud has no inside. Leave solid out.")
 
     @staticmethod

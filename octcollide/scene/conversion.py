@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -14,11 +13,17 @@ from octcollide._base.units import trimesh_name
 from octcollide.matrices import IDENTITY
 from octcollide.mesh import Mesh, MeshLike, Split, deflection_of, is_mesh_like, was_float32
 from octcollide.scene.graph import Row
+from octcollide.scene.metadata import NO_METADATA, Metadata
 
 if TYPE_CHECKING:
     from collections.abc import Hashable, Mapping
 
     import trimesh
+
+# Programs rely on the numbers of a scene's objects, which a cloud among them would shift.
+_CLOUD_LEFT_OUT = Metadata(
+    losses=("Left out of the scene as a point cloud, which scene.add(name, cloud) would take",)
+)
 
 
 def is_trimesh_scene(value: object) -> TypeGuard[trimesh.Scene]:
@@ -28,7 +33,7 @@ def is_trimesh_scene(value: object) -> TypeGuard[trimesh.Scene]:
 
 
 def read_graph(scene: trimesh.Scene) -> list[Row[MeshLike]]:
-    """List the nodes of a trimesh scene. Paths become groups.
+    """List the nodes of a trimesh scene. Paths and point clouds become groups.
 
     They come in the graph's own order, except that a parent is brought
     forward to precede its children. The base frame is the world, and is listed only if it has a
@@ -38,20 +43,14 @@ def read_graph(scene: trimesh.Scene) -> list[Row[MeshLike]]:
     rows: list[Row[MeshLike]] = []
     row_of: dict[Hashable, int | None] = {base: None}
 
-    @functools.cache  # so that the instances of a cloud share it
-    def geometry_named(name: Any) -> object:
-        try:
-            return foreign.read(scene.geometry.get(name))
-        except ValueError as error:
-            raise ValueError(f"in {name!r}, {error}") from None
-
     def append(frame: Hashable, parent: int | None, matrix: Any) -> None:
-        geometry = geometry_named(forest.node_data.get(frame, {}).get("geometry"))
+        geometry = scene.geometry.get(forest.node_data.get(frame, {}).get("geometry"))
         mesh = geometry if is_mesh_like(geometry) and len(geometry.faces) else None
         if frame != base:
             row_of[frame] = len(rows)
         if frame != base or mesh is not None:
-            rows.append(Row(str(frame), parent, mesh, matrix))
+            metadata = _CLOUD_LEFT_OUT if foreign.is_cloud(geometry) else NO_METADATA
+            rows.append(Row(str(frame), parent, mesh, matrix, metadata))
 
     append(base, None, IDENTITY)
     for frame in list(forest.node_data):

@@ -248,7 +248,7 @@ def test_a_cloud_stays_one_through_pickles_merging_and_trimesh():
     for cloud in (
         pickle.loads(pickle.dumps(merged)),
         oc.Mesh(merged.to_trimesh()),
-        oc.load_mesh(scene.to_trimesh(), split="regular"),
+        oc.load_mesh(scene.merged().to_trimesh(), split="regular"),
     ):
         assert repr(cloud) == "<Mesh: a cloud of 20 points>"
         assert_array_equal(cloud.vertices, points)

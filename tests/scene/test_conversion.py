@@ -60,12 +60,15 @@ def test_the_base_frame_is_the_world_even_if_it_is_not_the_root(cart):
     assert_allclose(scene.bounds, [[0, 0, 0], [3.000001, 1.000001, 1.000001]], atol=1e-12)
 
 
-def test_points_are_a_cloud_and_lines_are_no_mesh():
+def test_points_and_lines_are_not_meshes():
     foreign = trimesh.Scene()
     foreign.add_geometry(trimesh.PointCloud(np.eye(3) * 9), node_name="points")
     foreign.add_geometry(trimesh.load_path([[0, 0, 0], [9, 9, 9]]), node_name="line")
     foreign.add_geometry(CUBE.to_trimesh(), node_name="cube")
-    assert oc.load_scene(foreign).names == ["points", "cube"]
+    with pytest.warns(oc.LoadWarning, match="point cloud.*: points"):
+        scene = oc.load_scene(foreign)
+    assert scene.names == ["cube"]
+    assert "point cloud" in oc.check(foreign, CUBE).warnings[0]
 
 
 def test_nodes_whose_names_read_alike_are_numbered():

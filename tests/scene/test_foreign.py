@@ -171,16 +171,6 @@ def test_open3ds_empty_objects_are_empty_and_its_others_are_refused():
             oc.Mesh(kind.LineSet())
 
 
-def test_clouds_in_a_trimesh_scene_are_objects_that_share_their_points():
-    scene = trimesh.Scene()
-    scene.add_geometry(trimesh.PointCloud(VERTICES), node_name="near", geom_name="scan")
-    scene.graph.update("far", matrix=oc.transform([9, 0, 0]), geometry="scan")
-    assert oc.collides(scene, PROBE.at(oc.transform([8.5, 0.5, 0.5])))
-    loaded = oc.load_scene(scene, split_bodies=True, solid=True)
-    assert loaded.names == ["near", "far"]
-    assert loaded["near"].mesh is loaded["far"].mesh
-
-
 def test_a_file_of_points_is_refused_with_a_way_that_works():
     ply = trimesh.PointCloud(VERTICES).export(file_type="ply")
     with pytest.raises(oc.LoadError, match="from_points"):
