@@ -5,8 +5,7 @@
 #include "character/controller.h"
 
 #include "character/footing.h"
-#include "query/push_out.h"
-#include "solid/shells.h"
+#include "character/sunk_start.h"
 
 /* What is left of a move after so many contacts is dropped. */
 #define MOST_CONTACTS 256
@@ -23,7 +22,7 @@
 /* A step goes ahead by this part of the radius at most, so that it lands on the next stair and not
  * on one behind it. Where it does all the same, it is tried again at a quarter. */
 #define LONGEST_STRIDE 0.5
-#define STRIDE_TRIES 3
+#define STRIDE_TRIES 4
 
 typedef struct {
     oc_vec position;
@@ -54,8 +53,11 @@ static void keep_still_touched(const oc_walker *w, oc_vec position, touched_face
 
 static void slide(const oc_walker *w, progress *p, oc_vec move, bool may_step);
 
+typedef enum { STEPPED, BLOCKED, LANDED_BADLY } stride_outcome;
+
 /* Up, ahead and down. Takes the step if it gets ahead, and lands on ground no higher than `top`. */
-static bool try_stride(const oc_walker *w, progress *p, oc_vec stride, oc_vec wall, double top) {
+static stride_outcome try_stride(const oc_walker *w, progress *p, oc_vec stride, oc_vec wall,
+                                 double top) {
     oc_vec up = w->slope.up;
     oc_cast_hit hit;
     progress tried = *p;
@@ -64,7 +66,7 @@ static bool try_stride(const oc_walker *w, progress *p, oc_vec stride, oc_vec wa
     slide(w, &tried, stride, false);
     p->contacts_left = tried.contacts_left;
     double gain = -oc_dot(oc_sub(tried.position, p->position), wall);
-    if (!(gain > oc_touching_distance(w) && gain > -oc_dot(stride, wall) / 16)) return false;
+    if (!(gain > oc_touching_distance(w) && gain > -oc_dot(stride, wall) / 16)) return BLOCKED;
 
     /* Where it meets nothing on the way down, it has stepped right over something thin. */
     if (oc_advance(w, &tried.position, oc_scale(up, -lift), &hit) < 1) {
@@ -72,29 +74,32 @@ static bool try_stride(const oc_walker *w, progress *p, oc_vec stride, oc_vec wa
         bool is_ground = oc_is_walkable(&w->slope, normal)
                              ? oc_dot(point, up) <= top + OC_SKIN * w->radius
                              : oc_is_step(w, point, normal, top);
-        if (!is_ground) return false;
+        if (!is_ground) return LANDED_BADLY;
     }
     *p = tried;
-    return true;
+    return STEPPED;
 }
 
 /* Whether a face that is touched would still be after the highest lift that a step can make. */
 static bool is_too_high(const oc_walker *w, oc_vec position, const oc_obstacle *face) {
-    double lift = w->step_height + w->radius * (1 - w->slope.least_ground_cosine + 2 * OC_SKIN);
+    double lift = w->step_height + w->radius * (1 + 2 * OC_SKIN);
     oc_segment axis = oc_shape_at(&w->around, oc_along(position, w->slope.up, lift), 0).axis;
     double distance = oc_nearest_to_segment(&face->triangle, face->normal, axis).distance;
     return distance <= w->radius + oc_touching_distance(w);
 }
 
 /* Steps onto what blocks a move, and gives the part of the move that this took, or 0. */
-static double step_up(const oc_walker *w, progress *p, oc_vec move, oc_vec normal) {
-    oc_vec h = oc_horizontal(move, w->slope.up), wall = oc_unit(oc_horizontal(normal, w->slope.up));
+static double step_up(const oc_walker *w, progress *p, oc_vec move, const oc_impact *obstacle) {
+    oc_vec up = w->slope.up, h = oc_horizontal(move, up);
+    oc_vec wall = oc_unit(oc_horizontal(obstacle->normal, up));
     if (!(oc_dot(h, wall) < 0)) return 0;
-    double top = oc_ground_level(w, p->position) + w->step_height;
+    double top = oc_ground_level(w, p->position, obstacle) + w->step_height;
+    bool is_underfoot = oc_dot(obstacle->normal, up) > OC_SKIN;
+    if (is_underfoot && !oc_is_step(w, obstacle->point, obstacle->normal, top)) return 0;
     double part = oc_min(1, LONGEST_STRIDE * w->radius / oc_length(h));
     for (int i = 0; i < STRIDE_TRIES; i++, part /= 4) {
-        if (try_stride(w, p, oc_scale(h, part), wall, top)) return part;
-        if (part * oc_length(h) < LONGEST_STRIDE / 4 * w->radius) break;
+        stride_outcome outcome = try_stride(w, p, oc_scale(h, part), wall, top);
+        if (outcome != LANDED_BADLY) return outcome == STEPPED ? part : 0;
     }
     return 0;
 }
@@ -111,23 +116,23 @@ static double part_on_ground(const oc_walker *w, const oc_cast_hit *hit, oc_vec 
 }
 
 /* Steps onto what it has hit, if it can, and gives the part of the move that this took, or 0.
- * Finds out whether it `is_held` by ground, if that matters. */
+ * Finds its `footing`, if that is not known to be ground and matters. */
 static double meet_obstacle(const oc_walker *w, progress *p, oc_vec move, const oc_cast_hit *hit,
-                            bool may_step, bool *is_held) {
-    oc_vec up = w->slope.up, normal = hit->impact.normal;
-    if (oc_dot(move, up) > 0) return 0;
+                            bool may_step, oc_footing *footing) {
+    oc_vec up = w->slope.up;
+    if (oc_rises(move, up)) return 0;
     bool tries_step = may_step && !is_too_high(w, p->position, &hit->face.obstacle);
-    if (!*is_held && (tries_step || oc_dot(normal, up) > OC_SKIN))
-        *is_held = oc_find_footing(w, p->position).is_grounded;
-    return tries_step && *is_held ? step_up(w, p, move, normal) : 0;
+    if (!footing->is_grounded && (tries_step || oc_dot(hit->impact.normal, up) > OC_SKIN))
+        *footing = oc_find_footing(w, p->position);
+    return tries_step && footing->is_grounded ? step_up(w, p, move, &hit->impact) : 0;
 }
 
 static void slide(const oc_walker *w, progress *p, oc_vec move, bool may_step) {
     touched_faces touched;
     touched.count = 0;
     oc_vec up = w->slope.up, way = move;
-    double part = 1; /* of `move`, that `way` stands for */
-    bool is_held = false;
+    double part = 1;          /* of `move`, that `way` stands for */
+    oc_footing footing = {0}; /* as far as it is known */
     while (oc_magnitude(way) > 0 && p->contacts_left-- > 0 && oc_worker_step(w->around.worker, 4)) {
         oc_cast_hit hit;
         double time = oc_advance(w, &p->position, way, &hit);
@@ -136,7 +141,7 @@ static void slide(const oc_walker *w, progress *p, oc_vec move, bool may_step) {
         move = oc_scale(move, 1 - time * part);
         if (time > 0) {
             keep_still_touched(w, p->position, &touched);
-            is_held = false;
+            footing.is_grounded = false;
         }
         if (!is_blocked) { /* It has risen past the ground, and comes down to what follows. */
             oc_advance(w, &p->position, oc_scale(up, -oc_dot(way, up)), &hit);
@@ -148,9 +153,9 @@ static void slide(const oc_walker *w, progress *p, oc_vec move, bool may_step) {
 
         p->has_hit = true;
         bool is_ground = oc_is_walkable(&w->slope, hit.impact.normal);
-        is_held |= is_ground;
-        double stepped = is_ground ? 0 : meet_obstacle(w, p, move, &hit, may_step, &is_held);
-        p->was_lifted |= is_held;
+        if (is_ground) footing = (oc_footing){.is_grounded = true, .normal = hit.impact.normal};
+        double stepped = is_ground ? 0 : meet_obstacle(w, p, move, &hit, may_step, &footing);
+        p->was_lifted |= footing.is_grounded;
         if (stepped > 0) {
             way = move = oc_scale(move, 1 - stepped);
             part = 1;
@@ -160,8 +165,9 @@ static void slide(const oc_walker *w, progress *p, oc_vec move, bool may_step) {
         if (touched.count == OC_MOST_PLANES) return;
         touched.normals[touched.count] = hit.impact.normal;
         touched.obstacles[touched.count++] = hit.face.obstacle;
-        way = oc_slide(&w->slope, touched.normals, touched.count, is_held, move);
-        bool is_lifted = is_ground && oc_dot(move, up) <= 0 && oc_dot(way, up) > 0;
+        way = oc_slide(&w->slope, touched.normals, touched.count,
+                       footing.is_grounded ? &footing.normal : NULL, move);
+        bool is_lifted = is_ground && !oc_rises(move, up) && oc_dot(way, up) > 0;
         part = is_lifted ? part_on_ground(w, &hit, way) : 1;
         way = oc_scale(way, part);
     }
@@ -182,51 +188,6 @@ static oc_footing settle(const oc_walker *w, oc_vec position, double fall, doubl
     return fall > 0 ? oc_find_footing(w, oc_along(position, down, fall)) : footing;
 }
 
-typedef struct {
-    double distance;
-    oc_face_id id;
-    const oc_body *body;
-} nearest_face;
-
-static void keep_nearest(void *context, const oc_near_face *face, oc_nearest nearest) {
-    nearest_face *n = context;
-    if (nearest.distance < n->distance ||
-        (nearest.distance == n->distance && oc_face_order(face->id, n->id) < 0))
-        *n = (nearest_face){nearest.distance, face->id, face->body};
-}
-
-static nearest_face nearest_to(const oc_walker *w, oc_vec position) {
-    nearest_face found = {w->radius, OC_NO_FACE, NULL};
-    oc_visit_near_faces(&w->around, oc_shape_at(&w->around, position, w->radius), keep_nearest,
-                        &found);
-    return found;
-}
-
-/* A character leaves a face on the side where it is, since it may be behind a one-sided wall. Only
- * one that is deep in a solid is taken outside. Returns false if there is no room. */
-static bool free_start(oc_walker *w, progress *p, const oc_capsule *shape, oc_list *scratch) {
-    oc_worker *worker = w->around.worker;
-    nearest_face nearest = nearest_to(w, p->position);
-    if (nearest.distance < w->radius * (1 - OC_FREE_DEPTH) - w->around.rounding) {
-        bool leaves_solid =
-            nearest.distance < w->radius / 2 && oc_solid_of(nearest.body->mesh, worker);
-        oc_push push = {0};
-        oc_push_out(&(oc_contact_scope){w->around.group, leaves_solid, scratch, worker},
-                    &(oc_capsule){shape->axis, w->radius}, 1, false, &push);
-        p->has_hit = true;
-        oc_cast_hit hit;
-        oc_capsule core = oc_shape_at(&w->around, p->position, nearest.distance / 16);
-        bool is_beside = !leaves_solid && nearest.distance > oc_touching_distance(w);
-        if (!push.resolved || (is_beside && oc_cast(&w->around, core, push.push, &hit)))
-            return false;
-        p->position = push.push;
-        nearest = nearest_to(w, p->position);
-    }
-    /* Even the least depth would make it catch on the next triangle of a floor. */
-    w->radius = oc_max(nearest.distance, w->radius / 2);
-    return true;
-}
-
 oc_character_move oc_move_character(const oc_group *group, const oc_character *c, oc_list *scratch,
                                     oc_worker *worker) {
     oc_walker w;
@@ -242,21 +203,26 @@ oc_character_move oc_move_character(const oc_group *group, const oc_character *c
     oc_survey(&w.around, group, c->shape.axis, (w.radius + oc_length(c->move)) * LISTED_RANGE,
               worker);
 
-    progress p = {.contacts_left = MOST_CONTACTS};
-    if (!free_start(&w, &p, &c->shape, scratch))
+    oc_free_start freed = oc_find_free_start(&w, scratch);
+    if (!freed.has_room)
         return (oc_character_move){oc_splat(0), oc_splat(NAN), -1, true, false, false};
 
-    oc_vec start = p.position;
-    double rise = oc_dot(c->move, up);
+    /* Even the least depth would make it catch on the next triangle of a floor. */
+    w.radius = oc_max(freed.distance, w.radius / 2);
+
+    oc_vec start = freed.position;
+    progress p = {start, freed.was_sunk, false, MOST_CONTACTS};
+    bool jumps = oc_rises(c->move, up);
     oc_footing before = {0};
-    if (rise <= 0 && w.snap > 0) before = oc_find_footing(&w, start);
+    if (!jumps && w.snap > 0) before = oc_find_footing(&w, start);
     slide(&w, &p, c->move, w.step_height > 0);
 
-    double fall = rise <= 0 && p.was_lifted ? oc_dot(oc_sub(p.position, start), up) - rise : 0;
+    double fall =
+        !jumps && p.was_lifted ? oc_dot(oc_sub(oc_sub(p.position, start), c->move), up) : 0;
     double lowest_ground =
         before.is_grounded ? before.height - w.snap - OC_SKIN * w.radius : INFINITY;
     oc_footing footing = settle(&w, p.position, fall, lowest_ground);
-    if (rise > 0 && !oc_equal(footing.position, p.position)) footing = oc_in_the_air(p.position);
+    if (jumps && !oc_equal(footing.position, p.position)) footing = oc_in_the_air(p.position);
     return (oc_character_move){oc_add(footing.position, oc_splat(0)),
                                footing.normal,
                                footing.id.object,

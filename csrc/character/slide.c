@@ -9,6 +9,16 @@
 /* A normal whose cosine to `up` is within this of 0 is that of a wall. */
 #define VERTICAL 0x1p-30
 
+/* A dot product of a move and a unit normal rounds 5 times, and each normal has as many roundings
+ * of its own. These allow for that 3, 12 and 50 times over: where a half-space is met, where the
+ * sum of such solutions is, and where a direction is taken for none. */
+#define SOLVING_ERROR 0x1p-48
+#define SLIDING_ERROR 0x1p-46
+#define NEGLIGIBLE 0x1p-44
+
+/* How much more steeply than its crease a move may rise in a groove. */
+#define GROOVE_SLACK 0x1p-20
+
 /* Vectors x with normal . x >= 0. There is at most one for each plane and each pair of planes. */
 typedef struct {
     int count;
@@ -16,14 +26,14 @@ typedef struct {
 } cone;
 
 static void add_side(cone *c, oc_vec normal) {
-    if (oc_magnitude(normal) > 0x1p-44) c->normals[c->count++] = oc_unit(normal);
+    if (oc_magnitude(normal) > NEGLIGIBLE) c->normals[c->count++] = oc_unit(normal);
 }
 
 /* Gives zero, which is always within, if rounding leaves nothing else. */
 static oc_vec nearest_within(const oc_vec *normals, int count, oc_vec v) {
     oc_halfspace changes[sizeof((cone *)0)->normals / sizeof(oc_vec)];
     oc_vec change = oc_splat(0);
-    double slack = 0x1p-48 * oc_magnitude(v);
+    double slack = SOLVING_ERROR * oc_magnitude(v);
     for (int i = 0; i < count; i++) {
         changes[i] = (oc_halfspace){normals[i], -oc_dot(normals[i], v)};
         if (changes[i].offset - oc_dot(normals[i], change) > slack &&
@@ -66,7 +76,7 @@ static oc_vec slide_on_ground(const oc_slope_limit *limit, const oc_vec *normals
     for (int side = 1; side >= -1; side -= 2) {
         for (int i = 0; i < count; i++)
             if (side * oc_dot(normals[i], up) > VERTICAL &&
-                oc_dot(normals[i], slid) < -0x1p-46 * oc_magnitude(move))
+                oc_dot(normals[i], slid) < -SLIDING_ERROR * oc_magnitude(move))
                 slid = oc_along(h, up, rise_along(normals[i], up, h));
     }
     double length = oc_length(slid), most = oc_length(move);
@@ -79,29 +89,34 @@ static oc_vec slide_in_the_air(const oc_slope_limit *limit, const oc_vec *normal
                                oc_vec move) {
     oc_vec up = limit->up, projected = nearest_within(normals, count, move);
     double rise = oc_dot(move, up);
-    if (oc_dot(projected, up) <= rise + 0x1p-44 * oc_magnitude(move)) return projected;
+    if (oc_dot(projected, up) <= rise + NEGLIGIBLE * oc_magnitude(move)) return projected;
     cone walls;
     walls.count = 0;
     for (int i = 0; i < count; i++)
         if (oc_dot(normals[i], up) >= -VERTICAL) add_side(&walls, oc_horizontal(normals[i], up));
     oc_vec h = nearest_within(walls.normals, walls.count, oc_horizontal(move, up));
     oc_vec slid = nearest_within(normals, count, oc_along(h, up, rise));
-    bool climbs = oc_dot(slid, up) > oc_max(rise, 0) + 0x1p-44 * oc_magnitude(move);
+    bool climbs = oc_dot(slid, up) > oc_max(rise, 0) + NEGLIGIBLE * oc_magnitude(move);
     return climbs ? slide_on_ground(limit, normals, count, up, move) : slid;
 }
 
-oc_vec oc_slide(const oc_slope_limit *limit, const oc_vec *normals, int count, bool is_held,
-                oc_vec move) {
-    oc_vec up = limit->up, h = oc_horizontal(move, up), ground = up;
+oc_vec oc_slide(const oc_slope_limit *limit, const oc_vec *normals, int count,
+                const oc_vec *support, oc_vec move) {
+    oc_vec up = limit->up, h = oc_horizontal(move, up), ground = support ? *support : up;
     double lift = -INFINITY;
+    int steep_count = 0;
     for (int i = 0; i < count; i++) {
+        steep_count += !oc_is_walkable(limit, normals[i]);
         if (!oc_is_walkable(limit, normals[i]) || rise_along(normals[i], up, h) <= lift) continue;
         lift = rise_along(normals[i], up, h);
         ground = normals[i];
     }
-    bool stands = lift > -INFINITY || is_held;
-    bool jumps = oc_dot(move, up) > oc_max(lift, 0);
+    bool stands = lift > -INFINITY || support;
+    bool jumps = oc_rises(move, up) && oc_dot(move, up) > lift;
     if (!stands || jumps) return slide_in_the_air(limit, normals, count, move);
+
+    /* The sides of a groove leave just one line open, which rounding could close. */
+    if (lift == -INFINITY && steep_count > 1) ground = oc_along(ground, oc_unit(h), -GROOVE_SLACK);
 
     /* Where the ground falls away beside something steep, its crease may lead nowhere though the
      * way on the level is free. */

@@ -14,6 +14,11 @@ OC_INLINE bool oc_is_walkable(const oc_slope_limit *limit, oc_vec normal) {
     return oc_dot(normal, limit->up) >= limit->least_ground_cosine;
 }
 
+/* A move that is level but for the rounding of float32 is no jump. */
+OC_INLINE bool oc_rises(oc_vec move, oc_vec up) {
+    return oc_dot(move, up) > 0x1p-20 * oc_magnitude(move);
+}
+
 /* The part of `v` that is at right angles to the unit vector `up`. */
 OC_INLINE oc_vec oc_horizontal(oc_vec v, oc_vec up) {
     return oc_along(v, up, -oc_dot(v, up));
@@ -22,6 +27,7 @@ OC_INLINE oc_vec oc_horizontal(oc_vec v, oc_vec up) {
 /* Gives the part of `move` that goes into none of the planes, and is no longer than `move`.
  *
  * Ground stops a fall and lifts the rest, which keeps its heading. Nothing steeper lifts it.
- * `is_held` makes a fall stop as ground would, though none of the planes is walkable. */
-oc_vec oc_slide(const oc_slope_limit *limit, const oc_vec *normals, int count, bool is_held,
-                oc_vec move);
+ * `support` is NULL, or the normal of ground that is known to hold it, which need not be among
+ * them. */
+oc_vec oc_slide(const oc_slope_limit *limit, const oc_vec *normals, int count,
+                const oc_vec *support, oc_vec move);

@@ -2,7 +2,9 @@
 
 #include "traversal/one_tree.h"
 
-#define DEEPENING 0x1p-26 /* of the radius */
+/* A sweep may take a shape deeper into a face by this part of its radius without a hit. That is
+ * far over the rounding of a slide along the face, and 1/32 of the depth that is still free. */
+#define DEEPENING 0x1p-26
 
 OC_INLINE void read_face(oc_near_face *face, const oc_surroundings *around, const oc_body *body,
                          uint32_t slot) {
@@ -24,7 +26,8 @@ typedef struct {
     oc_surroundings *around;
 } listing;
 
-/* The gap along any direction is a lower bound of the distance, so `away` need not be accurate. */
+/* The gap along any direction is a lower bound of the distance, so `away` need not be accurate.
+ * The margin covers the face's rounding 64 times: a sweep may thicken a shape by 32 of those. */
 static bool list_face(oc_visitor *self, const oc_body *body, uint32_t slot) {
     oc_surroundings *around = ((listing *)self)->around;
     if (around->count == OC_MOST_LISTED_FACES) {
@@ -92,6 +95,7 @@ static bool visit_in_the_way(oc_visitor *self, const oc_body *body, uint32_t slo
 bool oc_cast(const oc_surroundings *around, oc_capsule shape, oc_vec move, oc_cast_hit *hit) {
     casting c = {{visit_in_the_way, 1, around->worker}, around, oc_sweep_of(shape, move), hit};
     double radius = c.sweep.shape.radius;
+    /* A slide errs by up to 2^-46 of its move, which is more where the move is very long. */
     c.sweep.tolerance =
         oc_max(DEEPENING * radius, oc_min(c.sweep.tolerance, 0x1p-44 * oc_magnitude(move)));
     hit->impact.time = INFINITY;

@@ -4,7 +4,8 @@
 #include "character/slide.h"
 #include "character/surroundings.h"
 
-/* Ground this near, as a part of the radius, is stood on. It covers positions kept as float32. */
+/* Ground this near, as a part of the radius, is stood on. It covers positions kept as float32,
+ * within 2,000 radii of the origin. */
 #define OC_SKIN 0x1p-13
 
 typedef struct {

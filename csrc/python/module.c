@@ -12,11 +12,12 @@
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "octcollide._core",
                                      .m_size = -1};
-    PyMethodDef *tables[] = {oc_runtime_functions,    oc_matrix_functions,  oc_placement_functions,
-                             oc_ray_functions,        oc_capsule_functions, oc_point_functions,
-                             oc_vertex_ray_functions, oc_pair_functions,    oc_clash_functions,
-                             oc_sweep_functions,      oc_robot_functions,   oc_separation_functions,
-                             oc_box_functions};
+    PyMethodDef *tables[] = {
+        oc_runtime_functions,    oc_matrix_functions,   oc_placement_functions,
+        oc_ray_functions,        oc_capsule_functions,  oc_point_functions,
+        oc_vertex_ray_functions, oc_pair_functions,     oc_clash_functions,
+        oc_sweep_functions,      oc_robot_functions,    oc_separation_functions,
+        oc_box_functions,        oc_character_functions};
     import_array();
     oc_find_main_thread();
     PyObject *module = PyModule_Create(&definition);

@@ -12,4 +12,4 @@
 
 extern PyMethodDef oc_ray_functions[], oc_capsule_functions[], oc_point_functions[],
     oc_vertex_ray_functions[], oc_pair_functions[], oc_clash_functions[], oc_sweep_functions[],
-    oc_robot_functions[], oc_separation_functions[], oc_box_functions[];
+    oc_robot_functions[], oc_separation_functions[], oc_box_functions[], oc_character_functions[];

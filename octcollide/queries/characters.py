@@ -33,7 +33,7 @@ class CapsuleMoves(Result):
     grounded : bool
         Whether it ends on ground.
     ground_normal : (3,)
-        The unit vector from there toward the capsule, or `up` on the edge of a step or in a groove.
+        The unit vector from there toward the capsule, or `up` on the edge of a step.
         NaN in the air.
     ground_object : int
         -1 in the air.

@@ -173,6 +173,48 @@ def test_it_does_not_step_without_headroom_or_from_the_air():
     assert_allclose(walk(ledge, [0, 0, 0], [2, 0, 0], step_height=0.5)[0], [[0.7, 0, 0]])
 
 
+@pytest.mark.parametrize("options", [{"step_height": 0.5}, {"snap": 0.3}])
+@pytest.mark.parametrize("setback", [1e-6, 1e-3, 0.03])
+def test_a_narrow_ledge_is_part_of_the_wall(setback, options):
+    courses = (shapes.box([1 + i * setback, i / 4, -9], [9, (i + 1) / 4, 9]) for i in range(12))
+    level = level_of(FLOOR, *courses)
+    places, _ = walk(level, [0, 2, 0], [0.1, -0.05, 0], 100, **options)
+    assert_allclose(places[-1, 1], 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("degrees", [0, 1e-5, 0.03, 5])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_it_walks_along_a_ditch_either_way(degrees, way):
+    tilt = oc.transform(quaternion_xyzw=[np.tan(np.radians(degrees / 2)), 0, 0, 1])
+    ditch = level_of(extruded((-9, 12), (0, 0), (9, 12))).at(tilt)
+    places, grounded = walk(ditch, [0, 0.25, 0], [0.01, -0.1, 0.05 * way], 40)
+    assert places[-1, 2] == pytest.approx(2 * way, abs=0.01)
+    assert grounded.all()
+
+
+@pytest.mark.parametrize("radius", [0.3, 0.5, 1])
+@pytest.mark.parametrize("degrees", [0, 10, 20])
+def test_a_step_is_measured_from_its_own_foot(degrees, radius):
+    for kerb in 0.59, 0.63:
+        level = level_of(slope(degrees), shapes.box([0, 0, -9], [9, kerb, 9]))
+        places, _ = walk(level, [-2, 0, 0], [0.05, -0.2, 0], 60, radius, step_height=0.6)
+        assert (places[-1, 0] > 0) == (kerb < 0.6)
+
+
+@pytest.mark.parametrize("stride", [0.008, 0.025, 0.08])
+def test_it_climbs_steep_stairs_at_any_speed(stride):
+    steps, level = int(3 / stride), stairs(0.28, 0.15)
+    places, _ = walk(level, [0, 0, 0], [stride, -0.01, 0], steps, 0.5, step_height=0.3)
+    assert places[-1, 1] == pytest.approx(6 * 0.28)
+
+
+def test_a_move_that_is_level_but_for_rounding_is_no_jump():
+    level = level_of(FLOOR, shapes.box([1, 0, -9], [9, 0.2, 9]))
+    for rise in -1e-8, 1e-8:
+        places, grounded = walk(level, [0, 0, 0], [0.1, rise, 0], 20, step_height=0.3, snap=0.1)
+        assert (places[-1, 1], grounded.all()) == (pytest.approx(0.2), True)
+
+
 def test_a_ceiling_that_comes_down_turns_it_like_a_wall():
     level = level_of(FLOOR, extruded((0, 3), (9, -1)))
     places, grounded = walk(level, [0, 0, 0], [0.1, -0.1, 0.1], 60)
@@ -203,7 +245,7 @@ def test_it_tells_what_it_stands_on():
 
 
 def test_one_that_starts_sunk_is_pushed_out_first():
-    for depth in 1e-5, 0.1, 0.4:
+    for depth in 1e-5, 0.1, 0.4, 0.5:
         assert_allclose(
             walk(level_of(FLOOR), [0, -depth, 0], [1, 0, 0])[0], [[1, 0, 0]], atol=1e-12
         )
@@ -211,6 +253,26 @@ def test_one_that_starts_sunk_is_pushed_out_first():
     for side in -1, 1:
         places, _ = walk(wall, [0.05 * side, 0, 0], [-side, 0, 0])
         assert_allclose(places, [[0.3 * side, 0, 0]])
+
+
+def test_being_pushed_out_takes_it_through_no_wall():
+    scene = oc.Scene()
+    scene.add("floor", level_of(FLOOR))
+    scene.add("sheet", level_of(extruded((0, 9), (0, 0))))
+    for side in -1, 1:
+        for depth in 0.2, 0.4:
+            places, _ = walk(scene, [0.2 * side, -depth, 0], [0, 0, 0])
+            assert_allclose(places, [[0.3 * side, 0, 0]], atol=1e-12)
+    walls = level_of(*(shapes.box([x, -9, -9], [x + 0.05, 9, 9]) for x in (-0.25, 0)))
+    assert not oc.move_capsules(
+        walls, [-0.09, 0, 0], [-0.09, 1, 0], 0.3, [0, 0, 0], up="y"
+    ).resolved
+
+
+def test_in_a_room_whose_faces_look_inward_it_stays_inside():
+    vertices, faces = shapes.box([-5, 0, -5], 5)
+    room = oc.Mesh(vertices, faces[:, ::-1])
+    assert_allclose(walk(room, [0, -0.25, 0], [0, -0.1, 0])[0], [[0, 0, 0]], atol=1e-12)
 
 
 def test_one_without_room_stays_where_it_is():
