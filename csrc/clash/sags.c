@@ -36,7 +36,7 @@ static bool is_continued(const oc_creases *creases, const oc_crease *in, const o
 typedef struct {
     size_t first; /* of the facet's creases */
     uint32_t bits;
-    uint8_t reach; /* how many creases follow in a chain through the facet, up to what is needed */
+    uint8_t chain; /* how many creases follow in a chain through the facet, up to what is needed */
     bool has_tip;
 } continuations;
 
@@ -61,12 +61,12 @@ static void link_creases(const oc_creases *creases, continuations *links, oc_wor
 }
 
 static void follow_chains(const oc_creases *creases, continuations *links, oc_worker *worker) {
-    for (uint8_t reach = 1; reach < CREASES_IN_CURVE; reach++) {
+    for (uint8_t chain = 1; chain < CREASES_IN_CURVE; chain++) {
         for (size_t i = 0; i < creases->count && oc_worker_step(worker, 1); i++) {
             size_t next = links[i].first;
             for (uint32_t bits = links[i].bits; bits; bits >>= 1, next++)
-                if (bits & 1 && links[creases->items[next].twin].reach >= reach - 1)
-                    links[i].reach = reach;
+                if (bits & 1 && links[creases->items[next].twin].chain >= chain - 1)
+                    links[i].chain = chain;
         }
     }
 }
@@ -80,7 +80,7 @@ static void fill_sags(oc_sags *sags, const oc_creases *creases, const oc_mesh *m
     follow_chains(creases, links, worker);
     for (size_t i = 0; i < creases->count && oc_worker_step(worker, 1); i++) {
         const oc_crease *side = &creases->items[i];
-        if (links[i].reach + 1 + links[side->twin].reach < CREASES_IN_CURVE ||
+        if (links[i].chain + 1 + links[side->twin].chain < CREASES_IN_CURVE ||
             (is_much_wider(creases, side) && !links[i].has_tip))
             continue;
         double width =

@@ -52,14 +52,14 @@ typedef struct {
     oc_seed_visitor base;
     const oc_body *inner, *outer;
     const oc_closure *closure;
-    oc_aabb reach;
+    oc_aabb region;
     double travel;
 } entry_search;
 
 static bool stop_if_it_may_enter(oc_seed_visitor *self, int32_t vertex) {
     const entry_search *s = (entry_search *)self;
     oc_vec seed = oc_body_vertex(s->inner, (size_t)vertex);
-    if (!oc_aabb_contains(s->reach, seed)) return true;
+    if (!oc_aabb_contains(s->region, seed)) return true;
     double most = 0.5 - winding_change(s->outer, s->closure, (ball){seed, s->travel}, self->worker);
     return most > 0 &&
            !(fabs(oc_winding_at(s->outer, s->closure, seed, most, self->worker).number) > most);
@@ -67,9 +67,9 @@ static bool stop_if_it_may_enter(oc_seed_visitor *self, int32_t vertex) {
 
 static bool may_enter(oc_placed_part *inner, oc_placed_part *outer, double travel,
                       oc_worker *worker) {
-    oc_aabb reach = oc_aabb_grown(outer->bounds, travel);
+    oc_aabb region = oc_aabb_grown(outer->bounds, travel);
     const oc_shells *solid =
-        oc_aabbs_overlap(inner->bounds, reach) ? oc_solid_of(outer->mesh, worker) : NULL;
+        oc_aabbs_overlap(inner->bounds, region) ? oc_solid_of(outer->mesh, worker) : NULL;
     if (!solid || !solid->closure.caps || !solid->closure.fan_count ||
         oc_least_part_gap(inner, outer, travel) > travel)
         return false;
@@ -77,7 +77,7 @@ static bool may_enter(oc_placed_part *inner, oc_placed_part *outer, double trave
                            oc_part_body(inner),
                            oc_part_body(outer),
                            &solid->closure,
-                           reach,
+                           region,
                            travel};
     return !oc_walk_seeds(search.inner, search.outer, travel + outer->error, &search.base);
 }

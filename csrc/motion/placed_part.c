@@ -4,7 +4,6 @@
 #include "mesh/vertex_past.h"
 #include "query/collides.h"
 #include "query/points.h"
-#include "scene/repeats.h"
 
 /* Of the largest number in a part's placing. A corner of its box is within 6 roundings of the true
  * one and a placed vertex within 4, and a gap along an axis adds 16. As a length that is 26
@@ -150,16 +149,12 @@ bool oc_parts_may_be_within(oc_placed_part *a, oc_placed_part *b, double limit, 
     return witness_within(a, b, limit + witness_error(a, b), worker).other;
 }
 
-static oc_closest closest_on(const oc_body *body, oc_point_query query, oc_worker *worker) {
-    oc_body room;
-    return oc_closest_on_body(oc_without_repeats(body, &room, worker), query, worker);
-}
-
 double oc_most_part_gap(oc_placed_part *a, oc_placed_part *b, double limit, oc_worker *worker) {
     witness near = witness_within(a, b, limit, worker);
     if (!near.other) return INFINITY;
     oc_point_query query = {near.point, limit};
-    return closest_on(oc_part_body(near.other), query, worker).distance + witness_error(a, b);
+    return oc_closest_on_body(oc_part_body(near.other), query, worker).distance +
+           witness_error(a, b);
 }
 
 static bool is_near_surface(const oc_body *body, oc_point_query near, uint32_t *slot,
@@ -170,7 +165,7 @@ static bool is_near_surface(const oc_body *body, oc_point_query near, uint32_t *
             near.max_distance)
             return true;
     }
-    oc_closest closest = closest_on(body, near, worker);
+    oc_closest closest = oc_closest_on_body(body, near, worker);
     if (closest.distance > near.max_distance) return false;
     *slot = closest.slot;
     return true;

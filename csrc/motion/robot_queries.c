@@ -73,7 +73,7 @@ static bool is_chosen(const search *s, size_t part, int side) {
 }
 
 /* Twice the limit is safe from any rounding of the gap. */
-OC_INLINE oc_aabb reach_of(const search *s, oc_aabb bounds) {
+OC_INLINE oc_aabb search_region(const search *s, oc_aabb bounds) {
     return oc_aabb_grown(bounds, 2 * s->base.limit);
 }
 
@@ -82,14 +82,14 @@ OC_INLINE oc_aabb reach_of(const search *s, oc_aabb bounds) {
 static bool walk_few_obstacles(search *s, int side) {
     const oc_group *group = s->set->obstacles[side].group;
     for (size_t i = 0; i < group->count; i++) {
-        oc_aabb reach = reach_of(s, group->bodies[i].bounds);
-        if (!oc_aabbs_overlap(reach, s->bounds)) continue;
+        oc_aabb region = search_region(s, group->bodies[i].bounds);
+        if (!oc_aabbs_overlap(region, s->bounds)) continue;
         for (size_t part = s->set->tree->part_count; part-- > 0;) {
-            if (!oc_aabbs_overlap(reach, s->parts[part].bounds) || !is_chosen(s, part, side))
+            if (!oc_aabbs_overlap(region, s->parts[part].bounds) || !is_chosen(s, part, side))
                 continue;
             s->part = &s->parts[part];
             if (!visit_obstacle(&s->base, &group->bodies[i], 0)) return false;
-            reach = reach_of(s, group->bodies[i].bounds);
+            region = search_region(s, group->bodies[i].bounds);
         }
     }
     return true;
@@ -122,7 +122,7 @@ static bool walk_own_pairs(search *s) {
     if (!s->set->has_own_pairs || s->choice == FIXED_PAIRS) return true;
     for (size_t i = 0; i < tree->pair_count; i++) {
         oc_placed_part *a = &s->parts[tree->pairs[i].a], *b = &s->parts[tree->pairs[i].b];
-        if (!oc_aabbs_overlap(reach_of(s, a->bounds), b->bounds) ||
+        if (!oc_aabbs_overlap(search_region(s, a->bounds), b->bounds) ||
             !oc_is_pair_tested(s->set, a->object, b->object))
             continue;
         if (!s->test(s, a, b) || s->base.worker->status != OC_OK) return false;

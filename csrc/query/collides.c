@@ -56,7 +56,7 @@ oc_vec oc_buried_point(const oc_body *a, const oc_body *b, oc_worker *worker) {
     return vertex >= 0 ? oc_body_vertex(b, (size_t)vertex) : oc_splat(NAN);
 }
 
-bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) {
+static bool either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) {
     return oc_aabbs_overlap(a->bounds, b->bounds) && (find_seed_inside(a, b, false, worker) >= 0 ||
                                                       find_seed_inside(b, a, false, worker) >= 0);
 }
@@ -64,8 +64,8 @@ bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker) 
 bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker) {
     /* A point is seldom exactly on a face, so it is found inside much sooner. */
     if (margin == 0 && (a->mesh->is_cloud || b->mesh->is_cloud))
-        return oc_either_is_buried(a, b, worker) || surfaces_collide(a, b, 0, worker);
-    return surfaces_collide(a, b, margin, worker) || oc_either_is_buried(a, b, worker);
+        return either_is_buried(a, b, worker) || surfaces_collide(a, b, 0, worker);
+    return surfaces_collide(a, b, margin, worker) || either_is_buried(a, b, worker);
 }
 
 static bool stop_if_colliding(oc_body_pair_visitor *self, const oc_body *a, const oc_body *b) {

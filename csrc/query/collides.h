@@ -7,8 +7,6 @@
  * meet, the whole piece is inside. */
 oc_vec oc_buried_point(const oc_body *a, const oc_body *b, oc_worker *worker);
 
-bool oc_either_is_buried(const oc_body *a, const oc_body *b, oc_worker *worker);
-
 /* Coming within `margin` counts too. */
 bool oc_bodies_collide(const oc_body *a, const oc_body *b, double margin, oc_worker *worker);
 

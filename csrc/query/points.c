@@ -1,6 +1,7 @@
 #include "query/points.h"
 
 #include "geometry/nearest.h"
+#include "scene/repeats.h"
 #include "solid/shells.h"
 
 typedef struct {
@@ -35,6 +36,11 @@ OC_INLINE oc_stream_walk *start_search(search *s, const oc_point_query *query, o
 void oc_closest_points(const oc_group *group, const oc_point_query *queries, size_t count,
                        oc_closest *closest, oc_worker *worker) {
     if (count == 0) return;
+    if (!oc_group_has_tree(group) && group->count == 1 && group->bodies->mesh->is_cloud) {
+        for (size_t i = 0; i < count; i++)
+            closest[i] = oc_closest_on_body(group->bodies, queries[i], worker);
+        return;
+    }
     search searches[OC_STREAM_SIZE];
     oc_stream_walk *walks[OC_STREAM_SIZE];
     for (size_t i = 0; i < count; i++)
@@ -46,7 +52,8 @@ oc_closest oc_closest_on_body(const oc_body *body, oc_point_query query, oc_work
     search s;
     oc_closest closest;
     start_search(&s, &query, &closest, worker);
-    oc_walk_near(body, s.walk.segment, &s.walk.visitor);
+    oc_body room;
+    oc_walk_near(oc_without_repeats(body, &room, worker), s.walk.segment, &s.walk.visitor);
     return closest;
 }
 

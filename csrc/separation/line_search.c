@@ -159,7 +159,7 @@ static bool step_past_sunk_face(void *context, const oc_moved_pair *pair, uint32
 static oc_parting step_from(const oc_mover *mover, oc_line line, double now) {
     step s = {line, now, .next.time = -INFINITY};
     oc_vec move = oc_along(line.from, line.direction, now);
-    oc_walk_meeting_faces(mover, move, step_past_faces, &s);
+    oc_walk_intersecting_faces(mover, move, step_past_faces, &s);
     if (s.next.time <= now) oc_walk_moved_faces(mover, move, step_past_faces, &s);
     if (s.next.time <= now) oc_walk_moved_bodies(mover, move, step_past_buried_pieces, &s);
     if (s.next.time <= now && s.are_faces_near && mover->fit == OC_MAY_TOUCH)

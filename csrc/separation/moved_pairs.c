@@ -1,6 +1,7 @@
 #include "separation/moved_pairs.h"
 
 #include "depth/tolerance.h"
+#include "scene/repeats.h"
 #include "solid/shells.h"
 #include "traversal/broad_phase.h"
 #include "traversal/two_trees.h"
@@ -73,7 +74,7 @@ typedef struct {
     const oc_moved_pair *pair;
     oc_visit_faces *visit;
     void *context;
-    bool must_meet;
+    bool must_intersect;
 } face_walk;
 
 static bool visit_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b) {
@@ -84,9 +85,12 @@ static bool visit_faces(oc_pair_visitor *self, uint32_t slot_a, uint32_t slot_b)
 
 static bool walk_faces(void *context, const oc_moved_pair *pair) {
     face_walk *walk = context;
-    walk->base = (oc_pair_visitor){visit_faces, walk->must_meet ? 0 : pair->limit, pair->worker};
+    walk->base =
+        (oc_pair_visitor){visit_faces, walk->must_intersect ? 0 : pair->limit, pair->worker};
     walk->pair = pair;
-    return oc_walk_pair(&pair->moved, pair->b, &walk->base);
+    oc_body rooms[2];
+    return oc_walk_pair(oc_without_repeats(&pair->moved, &rooms[0], pair->worker),
+                        oc_without_repeats(pair->b, &rooms[1], pair->worker), &walk->base);
 }
 
 bool oc_walk_moved_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit, void *context) {
@@ -94,11 +98,11 @@ bool oc_walk_moved_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *vis
                                 &(face_walk){.visit = visit, .context = context});
 }
 
-bool oc_walk_meeting_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit,
-                           void *context) {
+bool oc_walk_intersecting_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit,
+                                void *context) {
     return oc_walk_moved_bodies(
         mover, move, walk_faces,
-        &(face_walk){.visit = visit, .context = context, .must_meet = true});
+        &(face_walk){.visit = visit, .context = context, .must_intersect = true});
 }
 
 /* Where touching is allowed, the face of a solid is drawn back into it. A face that mates with it

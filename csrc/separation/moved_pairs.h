@@ -42,8 +42,8 @@ bool oc_walk_moved_bodies(const oc_mover *mover, oc_vec move, oc_visit_bodies *v
 bool oc_walk_moved_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit, void *context);
 
 /* The same for the pairs that meet, which is quicker. */
-bool oc_walk_meeting_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit,
-                           void *context);
+bool oc_walk_intersecting_faces(const oc_mover *mover, oc_vec move, oc_visit_faces *visit,
+                                void *context);
 
 /* oc_find_parting for two faces, under the rule that the fit calls for. */
 bool oc_faces_part(const oc_moved_pair *pair, uint32_t slot_a, uint32_t slot_b, const oc_line *line,

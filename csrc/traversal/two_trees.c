@@ -160,7 +160,7 @@ bool oc_walk_ray_cones(const oc_ray_cones *rays, const oc_body *obstacle,
 }
 
 /* With e = 2^-24. Items lie within 1 of their frame's origin, so no coordinate of a corner, taken
- * from the centre, exceeds R = `reach`, and none of a vertex exceeds L = `length`.
+ * from the centre, exceeds R = `farthest`, and none of a vertex exceeds L = `length`.
  *
  * A corner and the centre are each rounded, e R together, and so is their difference: 2 e R. An
  * offset from a ray rounds twice more. That makes 4 for `corner_error`, and 4.5 are allowed.
@@ -181,11 +181,11 @@ bool oc_aim_packets(oc_packet_probe *probe, const oc_ray_cones *rays, const oc_b
     const oc_linear *map = &relation.map.linear;
     oc_vec center = oc_point_in_frame(frame, rays->center);
     oc_vec offset = oc_sub(relation.map.translation, center);
-    double reach = 1 + oc_magnitude(center);
+    double farthest = 1 + oc_magnitude(center);
     double length = oc_magnitude(oc_add(oc_apply_to_size(map, oc_splat(1)), oc_abs(offset)));
-    double slack = 2 * (relation.slack + frame->slack + frame->drift * (reach + length));
+    double slack = 2 * (relation.slack + frame->slack + frame->drift * (farthest + length));
     double least_stretch = oc_min(oc_min(frame->stretch.x, frame->stretch.y), frame->stretch.z);
-    if (!(reach + length < OWN_FRAME_LIMIT && slack < MOST_PACKET_SLACK &&
+    if (!(farthest + length < OWN_FRAME_LIMIT && slack < MOST_PACKET_SLACK &&
           least_stretch * frame->world_length > LEAST_PACKET_UNIT))
         return false;
 
@@ -196,7 +196,7 @@ bool oc_aim_packets(oc_packet_probe *probe, const oc_ray_cones *rays, const oc_b
     for (int i = 0; i < 3; i++)
         oc_to_floats(probe->edges[i], oc_column(map, i));
     probe->vertex_error = (float)(8 * 0x1p-24 * length + slack);
-    probe->corner_error = (float)(4.5 * 0x1p-24 * reach + slack);
-    probe->depth_error = (float)(13 * 0x1p-24 * reach + 2 * OC_CROSSING_ERROR * length + slack);
+    probe->corner_error = (float)(4.5 * 0x1p-24 * farthest + slack);
+    probe->depth_error = (float)(13 * 0x1p-24 * farthest + 2 * OC_CROSSING_ERROR * length + slack);
     return true;
 }
