@@ -11,14 +11,18 @@ static const int sides[6][4] = {{0, 1, 3, 2}, {4, 6, 7, 5}, {0, 4, 5, 1},
 void oc_turned_box_set(oc_turned_box *box, oc_vec center, oc_vec half_size,
                        const oc_linear *rotation) {
     double largest = oc_magnitude(half_size);
-    box->center = center;
     box->half_size = half_size;
     box->rotation = *rotation;
     box->inverse = oc_inverse(rotation);
     box->gauge_size = oc_upper(half_size, oc_splat(oc_max(0x1p-20 * largest, 0x1p-400)));
     box->resolution = 0x1p-30 * oc_least(half_size) + 0x1p-44 * largest;
+    oc_turned_box_move_to(box, center);
+}
+
+void oc_turned_box_move_to(oc_turned_box *box, oc_vec center) {
+    box->center = center;
     /* Each coordinate of a corner rounds 4 times, over terms of up to |center| + 2 * largest. */
-    box->rounding = 8 * OC_ROUNDING * (oc_magnitude(center) + 2 * largest);
+    box->rounding = 8 * OC_ROUNDING * (oc_magnitude(center) + 2 * oc_magnitude(box->half_size));
 }
 
 /* Rounding may fold a side along its diagonal. Behind a ridge is what is behind both halves, and
@@ -37,13 +41,6 @@ static bool passes_through(oc_vec start, oc_vec end, const oc_triangle *t) {
         bc = oc_side_of_plane(start, t->b, t->c, end);
     int ca = oc_side_of_plane(start, t->c, t->a, end);
     return ab * bc >= 0 && bc * ca >= 0 && ca * ab >= 0;
-}
-
-static bool is_along_axes(const oc_linear *m) {
-    int zeros = 0;
-    for (int i = 0; i < 3; i++)
-        zeros += (m->row[i].x == 0) + (m->row[i].y == 0) + (m->row[i].z == 0);
-    return zeros == 6;
 }
 
 /* The corner that is farthest along a direction, of which only the signs matter. */
@@ -88,7 +85,7 @@ bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
         bounds = oc_aabb_with(bounds, corners[i]);
     }
     if (!oc_aabbs_overlap(bounds, oc_triangle_aabb(t))) return false;
-    if (is_along_axes(&box->rotation))
+    if (oc_is_along_axes(&box->rotation))
         return oc_aabb_contains(bounds, t->a) || aabb_meets(bounds, t);
 
     /* A box that rests on a face is mostly settled by its corners and edges. */

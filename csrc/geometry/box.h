@@ -4,6 +4,14 @@
 #include "geometry/matrix.h"
 #include "geometry/triangle.h"
 
+/* Whether a map that is not singular takes each axis to an axis. */
+OC_INLINE bool oc_is_along_axes(const oc_linear *m) {
+    int zeros = 0;
+    for (int i = 0; i < 3; i++)
+        zeros += (m->row[i].x == 0) + (m->row[i].y == 0) + (m->row[i].z == 0);
+    return zeros == 6;
+}
+
 /* The points center + rotation * p, for |p| <= half_size on each axis. The p are its local
  * coordinates. The rotation may mirror, and may be a few percent from orthonormal. */
 typedef struct {
@@ -19,6 +27,7 @@ typedef struct {
 
 void oc_turned_box_set(oc_turned_box *box, oc_vec center, oc_vec half_size,
                        const oc_linear *rotation);
+void oc_turned_box_move_to(oc_turned_box *box, oc_vec center);
 
 /* A plane's normal in the world, as a normal in local coordinates. */
 OC_INLINE oc_vec oc_box_local_normal(const oc_turned_box *box, oc_vec normal) {

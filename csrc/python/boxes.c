@@ -61,13 +61,19 @@ static PyObject *release(boxes *b, PyObject *result) {
 static void answer_push(const void *context, const oc_job *job) {
     const boxes *b = context;
     oc_contact_scope scope = {b->group, b->toward == 0, job->scratch, job->worker};
-    oc_list triangles = {0};
+    oc_box_memory memory = {0};
+    oc_turned_box box;
+    bool are_alike = !b->half_sizes.stride && !b->matrices.stride;
     for (size_t i = 0; i < job->count && oc_worker_step(job->worker, 4); i++) {
-        oc_turned_box box;
-        box_at(&box, b, job->index + i);
-        ((oc_push *)job->record)[i] = oc_push_out_box(&scope, &box, &triangles);
+        if (i > 0 && are_alike) {
+            oc_turned_box_move_to(&box, oc_point_at(&b->centers, job->index + i));
+        } else {
+            box_at(&box, b, job->index + i);
+            memory.in_frame.frame = NULL;
+        }
+        ((oc_push *)job->record)[i] = oc_push_out_box(&scope, &box, &memory);
     }
-    oc_list_free(&triangles);
+    oc_list_free(&memory.triangles);
 }
 
 static PyObject *push_out_boxes(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {

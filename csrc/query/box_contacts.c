@@ -3,7 +3,6 @@
 #include "base/sort.h"
 #include "geometry/box_clearance.h"
 #include "query/push_out.h"
-#include "traversal/one_tree.h"
 
 /* Tells whether the search counts a triangle, and if so fills `seen` and `test`. */
 static bool counts(const oc_box_search *search, const oc_triangle *t, oc_box_face *face) {
@@ -97,7 +96,8 @@ const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
                    .unit = oc_least(box->gauge_size),
                    .choice = oc_start_contact_choice(INFINITY, box->resolution)};
     scope->scratch->count = 0;
-    oc_walk_turned_box_in_group(scope->group, box, search->move, true, &g.visitor);
+    oc_walk_turned_box_in_group(scope->group, box, search->move, true, search->in_frame,
+                                &g.visitor);
     const oc_box_face *faces = scope->scratch->items;
     const oc_face_contact *nearest = NULL;
     for (size_t i = 0; i < scope->scratch->count; i++)
@@ -142,8 +142,10 @@ static bool list_contact(oc_visitor *self, const oc_body *body, uint32_t slot) {
 void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64_t query,
                           oc_list *rows, oc_worker *worker) {
     size_t first = rows->count;
+    oc_box_in_frame in_frame;
+    in_frame.frame = NULL;
     listing l = {{list_contact, 1, worker}, {.box = box}, query, rows};
-    oc_walk_turned_box_in_group(group, box, oc_splat(0), false, &l.visitor);
+    oc_walk_turned_box_in_group(group, box, oc_splat(0), false, &in_frame, &l.visitor);
     oc_list_sort(rows, first, sizeof(oc_face_contact), oc_compare_contact_faces, worker);
 }
 
@@ -161,7 +163,8 @@ static bool list_candidate(oc_visitor *self, const oc_body *body, uint32_t slot)
 void oc_list_box_candidates(const oc_contact_scope *scope, const oc_box_search *search,
                             oc_list *triangles) {
     candidates c = {{list_candidate, 1, scope->worker}, triangles};
-    oc_walk_turned_box_in_group(scope->group, search->box, search->move, false, &c.visitor);
+    oc_walk_turned_box_in_group(scope->group, search->box, search->move, false, search->in_frame,
+                                &c.visitor);
 }
 
 bool oc_box_search_counts(const oc_box_search *search, const oc_triangle *t, oc_triangle *local) {

@@ -3,6 +3,7 @@
 
 #include "geometry/box_contact.h"
 #include "query/face_contact.h"
+#include "traversal/one_tree.h"
 
 /* Appends an oc_face_contact for each face in or on the box, by object and then face. */
 void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64_t query,
@@ -12,6 +13,7 @@ void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64
  * after a move. */
 typedef struct {
     const oc_turned_box *box;
+    oc_box_in_frame *in_frame;
     bool has_moved;
     oc_vec move;
     oc_face_id cleared; /* a face that is known not to count */

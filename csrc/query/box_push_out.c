@@ -45,12 +45,12 @@ static void turn_to_front(const oc_contact_scope *scope, const oc_box_search *se
 
 /* Fills `first` with the nearest face before any move, if there is a hit. Points are as seen from
  * the centre. */
-static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box, oc_push *result,
-                        oc_box_face *first) {
+static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box,
+                        oc_box_memory *memory, oc_push *result, oc_box_face *first) {
     oc_push_rule rule;
     rule.result = result;
     rule.plane_count = 0;
-    oc_box_search search = {.box = box, .cleared = OC_NO_FACE};
+    oc_box_search search = {box, &memory->in_frame, .cleared = OC_NO_FACE};
     double length = 2 * oc_length(box->half_size);
     for (const oc_box_face *face; (face = oc_find_nearest_box_face(scope, &search));) {
         oc_face_contact nearest = face->found;
@@ -78,9 +78,10 @@ static void keep_counted(const oc_box_search *search, oc_list *triangles, size_t
     triangles->count = kept;
 }
 
-/* `triangles` are those that the box touches, and gain those that block a way. */
+/* The memory's triangles are those that the box touches, and gain those that block a way. */
 static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *box,
-                          oc_list *triangles, oc_push *result) {
+                          oc_box_memory *memory, oc_push *result) {
+    oc_list *triangles = &memory->triangles;
     double limit =
         result->resolved ? result->depth - 2 * box->resolution : 2 * oc_length(box->half_size);
     oc_halfspace way;
@@ -91,8 +92,8 @@ static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *bo
             return;
         /* Without room, a box may still back out of what its centre has not yet entered. */
         if (!result->resolved && way.offset > oc_box_radius_along(box, way.normal)) return;
-        oc_box_search search = {box, true, oc_along(oc_splat(0), way.normal, way.offset),
-                                OC_NO_FACE};
+        oc_box_search search = {box, &memory->in_frame, true,
+                                oc_along(oc_splat(0), way.normal, way.offset), OC_NO_FACE};
         oc_list_box_candidates(scope, &search, triangles);
         keep_counted(&search, triangles, count, scope->worker);
         if (triangles->count > count) continue;
@@ -118,8 +119,9 @@ static bool may_have_shortcut(const oc_turned_box *box, const oc_box_face *neare
 /* Tells whether the box is at a corner, and if so lists the triangles that it touches. A face
  * without area is a corner. */
 static bool find_corner(const oc_contact_scope *scope, const oc_turned_box *box,
-                        const oc_box_face *nearest, oc_list *triangles) {
-    oc_box_search search = {.box = box};
+                        const oc_box_face *nearest, oc_box_memory *memory) {
+    oc_box_search search = {box, .in_frame = &memory->in_frame};
+    oc_list *triangles = &memory->triangles;
     triangles->count = 0;
     oc_list_box_candidates(scope, &search, triangles);
     const oc_triangle *items = triangles->items;
@@ -137,13 +139,13 @@ static bool find_corner(const oc_contact_scope *scope, const oc_turned_box *box,
 }
 
 oc_push oc_push_out_box(const oc_contact_scope *scope, const oc_turned_box *box,
-                        oc_list *triangles) {
+                        oc_box_memory *memory) {
     oc_push result = {0};
     oc_box_face first;
-    follow_rule(scope, box, &result, &first);
+    follow_rule(scope, box, memory, &result, &first);
     if (!result.hit) return result;
     result.point = oc_add(result.point, box->center);
-    if (may_have_shortcut(box, &first, &result) && find_corner(scope, box, &first, triangles))
-        take_shortcut(scope, box, triangles, &result);
+    if (may_have_shortcut(box, &first, &result) && find_corner(scope, box, &first, memory))
+        take_shortcut(scope, box, memory, &result);
     return result;
 }

@@ -179,49 +179,69 @@ static bool sweep(const oc_frame *frame, const oc_body *body, const swept_capsul
 /* A turned box where a walk finds it. */
 typedef struct {
     const oc_turned_box *box;
+    oc_box_in_frame *kept;
     oc_vec center;
     bool nearest_first;
 } moved_box;
 
-/* Fills in the box's own axes, for a map from them to the frame whose inf-norm is 1. Where its
- * inverse is too large to be trusted, the frame's axes and the box's bounds stand in. The inverse
+/* Fills in the box's own axes, for a map from them to the frame whose inf-norm is 1. Where they are
+ * the frame's, or the inverse is too large to be trusted, the box's bounds stand in. The inverse
  * is off by a few float64 roundings times the square of its norm, far below one of float32. */
-static void set_local_axes(oc_turned_box_probe *probe, const oc_linear *to_frame, oc_vec half_size,
-                           oc_vec extent, double pad) {
+static void set_local_axes(oc_box_in_frame *shape, const oc_linear *to_frame, oc_vec half_size,
+                           oc_vec extent) {
+    oc_turned_box_probe *probe = &shape->probe;
     oc_linear to_local = oc_inverse(to_frame);
-    oc_vec gains = oc_apply_to_size(&to_local, oc_splat(1));
-    if (!(coordinate_sum(gains) < 0x1p12 && fabs(oc_determinant(to_frame)) > 0x1p-24)) {
-        to_local = OC_IDENTITY.linear;
-        gains = oc_splat(1);
-        half_size = extent;
+    shape->local_gains = oc_apply_to_size(&to_local, oc_splat(1));
+    probe->is_aligned =
+        oc_is_along_axes(to_frame) ||
+        !(coordinate_sum(shape->local_gains) < 0x1p12 && fabs(oc_determinant(to_frame)) > 0x1p-24);
+    oc_to_floats(probe->half_size, probe->is_aligned ? extent : half_size);
+    for (int i = 0; i < 3; i++)
+        probe->inverse_half_size[i] = 1 / probe->half_size[i];
+    if (probe->is_aligned) {
+        shape->local_gains = oc_splat(1);
+        return;
     }
     for (int i = 0; i < 3; i++) {
         oc_to_floats(probe->to_local[i], to_local.row[i]);
         oc_to_floats(probe->to_local_size[i], oc_abs(to_local.row[i]));
+        oc_to_floats(probe->half_edges[i],
+                     oc_scale(oc_column(to_frame, i), oc_on_axis(half_size, i)));
     }
-    oc_to_floats(probe->half_size, half_size);
-    oc_to_floats(probe->local_pad, oc_scale(gains, pad));
+}
+
+/* The probe is left unset for a box that is too large for the frame. */
+static void box_to_frame(const oc_frame *frame, const oc_turned_box *box, oc_box_in_frame *shape) {
+    oc_linear to_frame = oc_linear_product(&frame->to_frame, &box->rotation);
+    shape->frame = frame;
+    shape->gain = oc_magnitude(oc_apply_to_size(&to_frame, oc_splat(1)));
+    shape->half_size = oc_upper(oc_scale(box->gauge_size, shape->gain), oc_splat(OC_FLOAT_FLOOR));
+    if (!(coordinate_sum(shape->half_size) < FRAME_LIMIT)) return;
+    to_frame = oc_linear_scaled(&to_frame, 1 / shape->gain);
+    oc_vec extent =
+        oc_upper(oc_apply_to_size(&to_frame, shape->half_size), oc_splat(OC_FLOAT_FLOOR));
     for (int i = 0; i < 3; i++)
-        probe->inverse_half_size[i] = 1 / probe->half_size[i];
+        shape->probe.inverse_extent[i] = 1 / (float)oc_on_axis(extent, i);
+    /* A radius along a slab's normal may cancel, so its rounding is covered by the pad. */
+    shape->radius_error = 2 * OC_FLOAT_ERROR * (float)oc_magnitude(extent);
+    set_local_axes(shape, &to_frame, shape->half_size, extent);
 }
 
 static bool search_turned_box(const oc_frame *frame, const oc_body *body, const moved_box *moved,
-                              oc_visitor *visitor) {
+                              oc_box_in_frame *shape, oc_visitor *visitor) {
     const oc_turned_box *box = moved->box;
     oc_walk walk = {frame->tree, body, visitor, 1, 0};
-    oc_linear to_frame = oc_linear_product(&frame->to_frame, &box->rotation);
-    double gain = oc_magnitude(oc_apply_to_size(&to_frame, oc_splat(1)));
-    to_frame = oc_linear_scaled(&to_frame, 1 / gain);
+    if (shape->frame != frame) box_to_frame(frame, box, shape);
     oc_vec center = oc_point_in_frame(frame, moved->center);
-    oc_vec half_size = oc_upper(oc_scale(box->gauge_size, gain), oc_splat(OC_FLOAT_FLOOR));
 
     /* An offset from the centre is at most m = 1 + |center| long on each axis. Going to the box's
      * axes and on to a separating one rounds it under 16 times in float32, which is one
      * OC_FLOAT_ERROR of m. pad_at has another for the rounding of the centre and the items. */
     double farthest = 1 + oc_magnitude(center);
     double pad = pad_at(frame, farthest) + OC_FLOAT_ERROR * farthest +
-                 2 * frame->drift * oc_magnitude(half_size) + gain * oc_box_slack(box);
-    if (!(coordinate_sum(center) + coordinate_sum(half_size) + pad < FRAME_LIMIT &&
+                 2 * frame->drift * oc_magnitude(shape->half_size) +
+                 shape->gain * oc_box_slack(box);
+    if (!(coordinate_sum(center) + coordinate_sum(shape->half_size) + pad < FRAME_LIMIT &&
           frame->drift < 0.125)) {
         oc_vec extent = oc_apply_to_size(&box->rotation, box->gauge_size);
         oc_aabb bounds = oc_aabb_grown(oc_aabb_around(moved->center, extent), oc_box_slack(box));
@@ -229,22 +249,14 @@ static bool search_turned_box(const oc_frame *frame, const oc_body *body, const 
         return (body && !oc_aabbs_overlap(body->bounds, bounds)) ||
                oc_kernels_in_use->turned_box(&walk, &(oc_turned_box_probe){.pad = WHOLE_FRAME});
     }
-    oc_turned_box_probe probe;
-    oc_vec extent = oc_upper(oc_apply_to_size(&to_frame, half_size), oc_splat(OC_FLOAT_FLOOR));
-    probe.nearest_first = moved->nearest_first;
-    probe.pad = (float)pad;
-    oc_to_floats(probe.center, center);
-    oc_to_floats(probe.center_low, oc_sub(center, oc_splat(pad)));
-    oc_to_floats(probe.center_high, oc_add(center, oc_splat(pad)));
-    for (int i = 0; i < 3; i++) {
-        probe.inverse_extent[i] = 1 / (float)oc_on_axis(extent, i);
-        oc_to_floats(probe.half_edges[i],
-                     oc_scale(oc_column(&to_frame, i), oc_on_axis(half_size, i)));
-    }
-    /* A radius along a slab's normal may cancel, so its rounding is covered by the pad. */
-    probe.pad += 2 * OC_FLOAT_ERROR * (float)oc_magnitude(extent);
-    set_local_axes(&probe, &to_frame, half_size, extent, pad);
-    return oc_kernels_in_use->turned_box(&walk, &probe);
+    oc_turned_box_probe *probe = &shape->probe;
+    probe->nearest_first = moved->nearest_first;
+    probe->pad = (float)pad + shape->radius_error;
+    oc_to_floats(probe->center, center);
+    oc_to_floats(probe->center_low, oc_sub(center, oc_splat(pad)));
+    oc_to_floats(probe->center_high, oc_add(center, oc_splat(pad)));
+    oc_to_floats(probe->local_pad, oc_scale(shape->local_gains, pad));
+    return oc_kernels_in_use->turned_box(&walk, probe);
 }
 
 bool oc_walk_ray(const oc_body *body, const oc_ray *ray, double first_t, oc_visitor *visitor) {
@@ -409,16 +421,20 @@ bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *sha
 }
 
 static bool enter_with_turned_box(const relay *r, const oc_body *body) {
-    return !body->mesh->face_count || search_turned_box(&body->frame, body, r->shape, r->visitor);
+    const moved_box *moved = r->shape;
+    return !body->mesh->face_count ||
+           search_turned_box(&body->frame, body, moved, moved->kept, r->visitor);
 }
 
 static bool walk_tree_with_turned_box(relay *r, const oc_frame *frame) {
-    return search_turned_box(frame, NULL, r->shape, &r->base);
+    oc_box_in_frame shape;
+    shape.frame = NULL;
+    return search_turned_box(frame, NULL, r->shape, &shape, &r->base);
 }
 
 bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
-                                 bool nearest_first, oc_visitor *visitor) {
-    moved_box moved = {box, oc_add(box->center, move), nearest_first};
+                                 bool nearest_first, oc_box_in_frame *kept, oc_visitor *visitor) {
+    moved_box moved = {box, kept, oc_add(box->center, move), nearest_first};
     relay r = relay_for(group, enter_with_turned_box, &moved, visitor);
     return walk_layers(&r, walk_tree_with_turned_box);
 }

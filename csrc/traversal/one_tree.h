@@ -49,10 +49,21 @@ bool oc_walk_swept_capsule_in_group(const oc_group *group, const oc_capsule *sha
 bool oc_walk_swept_box_in_frame(const oc_body *body, const oc_swept_box *box, double slack,
                                 oc_visitor *visitor);
 
+/* The size and the axes of a box in the frame of the last body that it entered, kept from walk to
+ * walk. Set `frame` to NULL at the start, and whenever more than the box's centre changes. */
+typedef struct {
+    const oc_frame *frame;
+    double gain;        /* the most that a local length grows on any axis of the frame */
+    oc_vec half_size;   /* times the gain */
+    oc_vec local_gains; /* likewise from the frame to each axis of the probe */
+    float radius_error;
+    oc_turned_box_probe probe;
+} oc_box_in_frame;
+
 /* For a box that stands `move` from its place. The limit is on the gauge, and is at most 1.
  * A visitor that never lowers it is served faster without `nearest_first`. */
 bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
-                                 bool nearest_first, oc_visitor *visitor);
+                                 bool nearest_first, oc_box_in_frame *kept, oc_visitor *visitor);
 
 /* Visits bodies, not faces: those whose bounds may be within the limit of `box`. The slot is 0. */
 bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor);

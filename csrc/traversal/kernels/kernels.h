@@ -71,6 +71,7 @@ typedef struct {
     float half_edges[3][3];                    /* from the centre to the middle of a side */
     float to_local[3][3], to_local_size[3][3]; /* to its axes, and the same without signs */
     float half_size[3], inverse_half_size[3], local_pad[3]; /* along those */
+    bool is_aligned; /* its axes are the frame's, and the three matrices are not set */
     bool nearest_first;
 } oc_turned_box_probe;
 

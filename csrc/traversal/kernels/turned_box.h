@@ -35,14 +35,18 @@ OC_INLINE unsigned turned_box_misses_children(const void *probe, const oc_tree *
     unsigned far = v_above(*keys, limit), left = tree->nodes[node].used & ~far;
     if (!(left & (left - 1))) return far;
 
-    lanes3 center = v3_apply(box->to_local, v3_sub(center_of(b), v3_all(box->center)));
-    lanes3 half_size = v3_apply(box->to_local_size, half_size_of(b));
-    *keys = v_max(*keys, gauge_of_sides(box, v3_sub(v3_abs(center), half_size)));
+    if (!box->is_aligned) {
+        lanes3 center = v3_apply(box->to_local, v3_sub(center_of(b), v3_all(box->center)));
+        lanes3 half_size = v3_apply(box->to_local_size, half_size_of(b));
+        *keys = v_max(*keys, gauge_of_sides(box, v3_sub(v3_abs(center), half_size)));
+    }
     if (tree->slabs) {
         slabs s = child_slabs(&tree->slabs[node]);
         lanes height = v3_dot(s.normal, v3_all(box->center));
         lanes gap = v_sub(v_max(v_sub(s.low, height), v_sub(height, s.high)), v_all(2 * box->pad));
-        *keys = v_max(*keys, gauge_bound(gap, v3_sum(v3_abs(v3_apply(box->half_edges, s.normal)))));
+        lanes3 radii = box->is_aligned ? v3_mul(v3_all(box->half_size), s.normal)
+                                       : v3_apply(box->half_edges, s.normal);
+        *keys = v_max(*keys, gauge_bound(gap, v3_sum(v3_abs(radii))));
     }
     return v_above(*keys, limit);
 }
@@ -75,8 +79,9 @@ OC_INLINE unsigned turned_box_misses_triangles(const void *probe, const float *c
     const oc_turned_box_probe *box = probe;
     triangles t = leaf_triangles(corners, size);
     t = seen_from(&t, v3_all(box->center));
-    t = (triangles){v3_apply(box->to_local, t.a), v3_apply(box->to_local, t.b),
-                    v3_apply(box->to_local, t.c)};
+    if (!box->is_aligned)
+        t = (triangles){v3_apply(box->to_local, t.a), v3_apply(box->to_local, t.b),
+                        v3_apply(box->to_local, t.c)};
     lanes3 low = v3_min(v3_min(t.a, t.b), t.c), high = v3_max(v3_max(t.a, t.b), t.c);
     *keys = gauge_of_sides(box, v3_max(low, v3_negate(high)));
     unsigned far = v_above(*keys, limit);
