@@ -51,12 +51,13 @@ static oc_vec farthest_corner(oc_aabb box, oc_vec direction) {
 }
 
 /* Seen down an axis, whether the box is wholly beyond an edge from a triangle that turns by `turn`,
- * which is 1 or -1. */
+ * which is 1 or -1. An edge that is seen along an axis is a side of the triangle's bounds. */
 static bool is_beyond_an_edge(oc_aabb box, const oc_triangle *t, int axis, int turn) {
     for (int i = 0; i < 3; i++) {
         oc_segment edge = oc_triangle_edge(t, i);
         oc_vec inward =
             oc_cross(oc_with_axis(oc_splat(0), axis, turn), oc_sub(edge.end, edge.start));
+        if ((inward.x != 0) + (inward.y != 0) + (inward.z != 0) < 2) continue;
         if (oc_turn(edge.start, edge.end, farthest_corner(box, inward), axis) == -turn) return true;
     }
     return false;
@@ -78,6 +79,11 @@ static bool aabb_meets(oc_aabb box, const oc_triangle *t) {
 bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
     oc_matrix placement = {box->rotation, box->center};
     oc_vec h = box->half_size, corners[8];
+    if (oc_is_along_axes(&box->rotation)) {
+        oc_aabb bounds = oc_aabb_of(oc_place(&placement, h), oc_place(&placement, oc_negate(h)));
+        return oc_aabbs_overlap(bounds, oc_triangle_aabb(t)) &&
+               (oc_aabb_contains(bounds, t->a) || aabb_meets(bounds, t));
+    }
     oc_aabb bounds = oc_aabb_empty();
     for (int i = 0; i < 8; i++) {
         oc_vec local = oc_xyz(i & 4 ? h.x : -h.x, i & 2 ? h.y : -h.y, i & 1 ? h.z : -h.z);
@@ -85,8 +91,6 @@ bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {
         bounds = oc_aabb_with(bounds, corners[i]);
     }
     if (!oc_aabbs_overlap(bounds, oc_triangle_aabb(t))) return false;
-    if (oc_is_along_axes(&box->rotation))
-        return oc_aabb_contains(bounds, t->a) || aabb_meets(bounds, t);
 
     /* A box that rests on a face is mostly settled by its corners and edges. */
     int heights[8], total = 0;

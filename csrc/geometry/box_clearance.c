@@ -3,6 +3,8 @@
  * between its ends leaves hope of a shorter move. */
 #include "geometry/box_clearance.h"
 
+#include <string.h>
+
 #include "geometry/contact.h"
 
 /* Each split cuts the gap between a round outline and its chords to about a quarter. */
@@ -12,9 +14,12 @@
 #define AXIS_WITNESSES 6
 #define MAX_WITNESSES 12
 
+/* Among more corners than this, repeats are not dropped. */
+#define MAX_DISTINCT 255
+
 typedef struct {
     const oc_turned_box *box;
-    const oc_triangle *triangles;
+    const oc_vec *corners;
     size_t count;
     oc_vec forward; /* such that its product with a local normal is that in the world */
     oc_worker *worker;
@@ -33,19 +38,38 @@ typedef struct {
     oc_vec normal, point;
 } support;
 
+/* Most corners belong to several triangles. This drops nearly all repeats, if the rest fit. */
+static void drop_repeats(search *s, oc_vec distinct[MAX_DISTINCT]) {
+    uint8_t last_with_hash[256] = {0}, count = 1;
+    distinct[0] = s->corners[0];
+    for (size_t i = 0; i < s->count; i++) {
+        if (count == MAX_DISTINCT) return;
+        oc_vec p = s->corners[i];
+        double mixed = oc_dot(p, oc_xyz(1, 0.7548776662, 0.5698402909));
+        uint64_t bits;
+        memcpy(&bits, &mixed, sizeof bits);
+        uint8_t *last = &last_with_hash[bits * 0x9e3779b97f4a7c15u >> 56];
+        oc_vec other = distinct[*last];
+        bool is_new = (p.x != other.x) | (p.y != other.y) | (p.z != other.z);
+        distinct[count] = p;
+        *last = is_new ? count : *last;
+        count += is_new;
+    }
+    s->corners = distinct;
+    s->count = count;
+}
+
 OC_INLINE oc_vec farthest_along(const search *s, oc_vec normal) {
-    oc_vec farthest = s->triangles[0].a;
+    const oc_vec *farthest = s->corners;
     double height = -INFINITY;
-    for (size_t i = 0; i < s->count; i++)
-        for (int corner = 0; corner < 3; corner++) {
-            oc_vec p = s->triangles[i].corner[corner];
-            double own = oc_dot(normal, p);
-            if (own < height || (own == height && !oc_precedes(p, farthest))) continue;
-            height = own;
-            farthest = p;
-        }
-    oc_worker_step(s->worker, 1 + (int64_t)s->count / 4);
-    return farthest;
+    for (const oc_vec *p = s->corners; p < s->corners + s->count; p++) {
+        double own = oc_dot(normal, *p);
+        if (own == height && oc_precedes(*p, *farthest)) farthest = p;
+        farthest = own > height ? p : farthest;
+        height = oc_max(own, height);
+    }
+    oc_worker_step(s->worker, 1 + (int64_t)s->count / 12);
+    return *farthest;
 }
 
 OC_INLINE bool goes_forward(const search *s, oc_vec normal) {
@@ -127,7 +151,11 @@ static void try_normal(search *s, oc_vec normal, oc_vec corner) {
 bool oc_shortest_clearance(const oc_turned_box *box, const oc_triangle *triangles, size_t count,
                            oc_vec forward, double limit, oc_halfspace *shortest,
                            oc_worker *worker) {
-    search s = {box, triangles, count, oc_apply(&box->inverse, forward), worker, .limit = limit};
+    search s = {box,       (const oc_vec *)triangles,
+                3 * count, oc_apply(&box->inverse, forward),
+                worker,    .limit = limit};
+    oc_vec distinct[MAX_DISTINCT];
+    if (count > 1) drop_repeats(&s, distinct);
     support sides[AXIS_WITNESSES];
     for (int i = 0; i < AXIS_WITNESSES; i++) {
         sides[i].normal = oc_with_axis(oc_splat(0), i % 3, i < 3 ? 1 : -1);

@@ -21,6 +21,28 @@ void oc_box_obstacle_from(oc_box_obstacle *seen, const oc_turned_box *box, oc_ve
  * a box that has not moved touches the triangle. */
 bool oc_box_holds_a_corner(const oc_turned_box *box, const oc_triangle *t, oc_triangle *local);
 
+/* The plane that a box has been pushed up to, as seen from its centre before the move. */
+typedef struct {
+    oc_vec normal;
+    double height;     /* what is below this reaches no deeper into the box than it may */
+    double error_rate; /* for each unit of a corner's magnitude */
+} oc_box_floor;
+
+/* For a box that stands `move` from its place, and may be sunk by `depth`, which is under its least
+ * half size or zero. Any unit `normal` will do. */
+oc_box_floor oc_box_floor_along(const oc_turned_box *box, oc_vec move, oc_vec normal, double depth);
+
+/* A quick test, true only if the triangle's `overlap` is under the floor's depth. */
+OC_INLINE bool oc_is_under_floor(const oc_box_floor *floor, const oc_turned_box *box,
+                                 const oc_triangle *t) {
+    double top = -INFINITY;
+    for (int i = 0; i < 3; i++) {
+        oc_vec p = oc_sub(t->corner[i], box->center);
+        top = oc_max(top, oc_dot(floor->normal, p) + floor->error_rate * oc_magnitude(p));
+    }
+    return top < floor->height;
+}
+
 /* The outcome of the 13 separating axes of a box and a triangle. */
 typedef struct {
     /* How far the box must shrink on every side to be clear. Negative if they are apart. */

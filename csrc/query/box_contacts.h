@@ -17,7 +17,11 @@ typedef struct {
     bool has_moved;
     oc_vec move;
     oc_face_id cleared; /* a face that is known not to count */
+    oc_box_floor floor; /* if it has moved */
 } oc_box_search;
+
+/* `normal` is that of the plane which the move has cleared last. */
+void oc_move_box_search(oc_box_search *search, oc_vec move, oc_vec normal);
 
 /* A face that a search has found. Its contact has no point. */
 typedef struct {

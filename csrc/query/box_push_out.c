@@ -63,7 +63,7 @@ static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box,
         }
         if (!oc_clear_contact(&rule, &nearest, box->resolution, length, &search.move)) return;
         if (!search.has_moved && only_grazes(box, &nearest.contact)) break;
-        search.has_moved = true;
+        oc_move_box_search(&search, search.move, nearest.contact.normal);
     }
     oc_take_free_move(&rule, search.move);
 }
@@ -92,8 +92,8 @@ static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *bo
             return;
         /* Without room, a box may still back out of what its centre has not yet entered. */
         if (!result->resolved && way.offset > oc_box_radius_along(box, way.normal)) return;
-        oc_box_search search = {box, &memory->in_frame, true,
-                                oc_along(oc_splat(0), way.normal, way.offset), OC_NO_FACE};
+        oc_box_search search = {box, .in_frame = &memory->in_frame};
+        oc_move_box_search(&search, oc_along(oc_splat(0), way.normal, way.offset), way.normal);
         oc_list_box_candidates(scope, &search, triangles);
         keep_counted(&search, triangles, count, scope->worker);
         if (triangles->count > count) continue;
