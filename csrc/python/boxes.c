@@ -73,7 +73,7 @@ static void answer_push(const void *context, const oc_job *job) {
         }
         ((oc_push *)job->record)[i] = oc_push_out_box(&scope, &box, &memory);
     }
-    oc_list_free(&memory.triangles);
+    oc_free_box_memory(&memory);
 }
 
 static PyObject *push_out_boxes(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {

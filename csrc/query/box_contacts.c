@@ -95,8 +95,26 @@ static const oc_box_face *lowest_around(const gathering *g, const oc_box_face *n
     return nearest;
 }
 
+/* The one with the least key goes first, which leaves few others within the limit. */
+static void gather_among(gathering *g, const oc_list *candidates) {
+    const oc_box_candidate *items = candidates->items;
+    size_t first = 0;
+    float least = INFINITY;
+    for (size_t i = 0; i < candidates->count; i++) {
+        first = items[i].key < least ? i : first;
+        least = items[i].key < least ? items[i].key : least;
+    }
+    for (size_t i = 0; i < candidates->count; i++) {
+        const oc_box_candidate *next = &items[i == 0 ? first : i == first ? 0 : i];
+        if (oc_key_is_within(next->key, g->visitor.limit) &&
+            !gather_face(&g->visitor, next->body, next->slot))
+            return;
+    }
+}
+
 const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
-                                            const oc_box_search *search) {
+                                            const oc_box_search *search,
+                                            const oc_list *candidates) {
     const oc_turned_box *box = search->box;
     gathering g = {.visitor = {gather_face, 1, scope->worker},
                    .scope = scope,
@@ -104,8 +122,11 @@ const oc_box_face *oc_find_nearest_box_face(const oc_contact_scope *scope,
                    .unit = oc_least(box->gauge_size),
                    .choice = oc_start_contact_choice(INFINITY, box->resolution)};
     scope->scratch->count = 0;
-    oc_walk_turned_box_in_group(scope->group, box, search->move, true, search->in_frame,
-                                &g.visitor);
+    if (candidates)
+        gather_among(&g, candidates);
+    else
+        oc_walk_turned_box_in_group(scope->group, box, search->move, search->in_frame, NULL,
+                                    &g.visitor);
     const oc_box_face *faces = scope->scratch->items;
     const oc_face_contact *nearest = NULL;
     for (size_t i = 0; i < scope->scratch->count; i++)
@@ -153,26 +174,30 @@ void oc_list_box_contacts(const oc_group *group, const oc_turned_box *box, int64
     oc_box_in_frame in_frame;
     in_frame.frame = NULL;
     listing l = {{list_contact, 1, worker}, {.box = box}, query, rows};
-    oc_walk_turned_box_in_group(group, box, oc_splat(0), false, &in_frame, &l.visitor);
+    oc_walk_turned_box_in_group(group, box, oc_splat(0), &in_frame, &(float){0}, &l.visitor);
     oc_list_sort(rows, first, sizeof(oc_face_contact), oc_compare_contact_faces, worker);
 }
 
 typedef struct {
     oc_visitor visitor;
-    oc_list *triangles;
-} candidates;
+    oc_list *candidates;
+    size_t most;
+    float key;
+} candidate_listing;
 
 static bool list_candidate(oc_visitor *self, const oc_body *body, uint32_t slot) {
-    oc_triangle *added = OC_APPEND(self->worker, ((candidates *)self)->triangles, oc_triangle);
-    if (added) *added = oc_body_triangle(body, slot);
-    return added;
+    candidate_listing *l = (candidate_listing *)self;
+    oc_box_candidate *added = OC_APPEND(self->worker, l->candidates, oc_box_candidate);
+    if (added) *added = (oc_box_candidate){body, slot, l->key};
+    return added && l->candidates->count <= l->most;
 }
 
-void oc_list_box_candidates(const oc_contact_scope *scope, const oc_box_search *search,
-                            oc_list *triangles) {
-    candidates c = {{list_candidate, 1, scope->worker}, triangles};
-    oc_walk_turned_box_in_group(scope->group, search->box, search->move, false, search->in_frame,
-                                &c.visitor);
+bool oc_list_box_candidates(const oc_contact_scope *scope, const oc_box_search *search, size_t most,
+                            oc_list *candidates) {
+    candidate_listing l = {{list_candidate, 1, scope->worker}, candidates, most, 0};
+    candidates->count = 0;
+    return oc_walk_turned_box_in_group(scope->group, search->box, search->move, search->in_frame,
+                                       &l.key, &l.visitor);
 }
 
 bool oc_box_search_counts(const oc_box_search *search, const oc_triangle *t, oc_triangle *local) {

@@ -11,6 +11,10 @@
 /* How often a shorter way that proves blocked is sought again, past the faces that blocked it. */
 #define MAX_SHORTCUTS 8
 
+/* Up to this many faces are listed at the start, to find both the nearest and any corner. Among
+ * more, a sorted walk finds the nearest sooner. This never changes an answer. */
+#define FEW_CANDIDATES 256
+
 /* Whether a box that is pushed off its nearest face is free, because all faces only graze it. */
 static bool only_grazes(const oc_turned_box *box, const oc_contact *nearest) {
     double unit = oc_least(box->gauge_size), largest = oc_magnitude(box->gauge_size);
@@ -52,7 +56,11 @@ static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box,
     rule.plane_count = 0;
     oc_box_search search = {box, &memory->in_frame, .cleared = OC_NO_FACE};
     double length = 2 * oc_length(box->half_size);
-    for (const oc_box_face *face; (face = oc_find_nearest_box_face(scope, &search));) {
+    memory->has_all_candidates =
+        oc_list_box_candidates(scope, &search, FEW_CANDIDATES, &memory->candidates);
+    const oc_box_face *face = oc_find_nearest_box_face(
+        scope, &search, memory->has_all_candidates ? &memory->candidates : NULL);
+    for (; face; face = oc_find_nearest_box_face(scope, &search, NULL)) {
         oc_face_contact nearest = face->found;
         search.cleared = face->pushes_backward ? OC_NO_FACE : nearest.id;
         if (face->pushes_backward) turn_to_front(scope, &search, &nearest.contact);
@@ -68,14 +76,14 @@ static void follow_rule(const oc_contact_scope *scope, const oc_turned_box *box,
     oc_take_free_move(&rule, search.move);
 }
 
-/* Of the candidates from `first` on, keeps those that the search counts, in local coordinates. */
-static void keep_counted(const oc_box_search *search, oc_list *triangles, size_t first,
-                         oc_worker *worker) {
-    oc_triangle *items = triangles->items, local;
-    size_t kept = first;
-    for (size_t i = first; i < triangles->count && oc_worker_step(worker, 1); i++)
-        if (oc_box_search_counts(search, &items[i], &local)) items[kept++] = local;
-    triangles->count = kept;
+/* Adds the candidates that the search counts to the triangles, in local coordinates. */
+static void add_counted(const oc_box_search *search, oc_box_memory *memory, oc_worker *worker) {
+    const oc_box_candidate *items = memory->candidates.items;
+    for (size_t i = 0; i < memory->candidates.count && oc_worker_step(worker, 1); i++) {
+        oc_triangle t = oc_body_triangle(items[i].body, items[i].slot);
+        oc_triangle *local = OC_APPEND(worker, &memory->triangles, oc_triangle);
+        if (local && !oc_box_search_counts(search, &t, local)) memory->triangles.count--;
+    }
 }
 
 /* The memory's triangles are those that the box touches, and gain those that block a way. */
@@ -94,8 +102,8 @@ static void take_shortcut(const oc_contact_scope *scope, const oc_turned_box *bo
         if (!result->resolved && way.offset > oc_box_radius_along(box, way.normal)) return;
         oc_box_search search = {box, .in_frame = &memory->in_frame};
         oc_move_box_search(&search, oc_along(oc_splat(0), way.normal, way.offset), way.normal);
-        oc_list_box_candidates(scope, &search, triangles);
-        keep_counted(&search, triangles, count, scope->worker);
+        oc_list_box_candidates(scope, &search, SIZE_MAX, &memory->candidates);
+        add_counted(&search, memory, scope->worker);
         if (triangles->count > count) continue;
         result->resolved = true;
         result->push = search.move;
@@ -121,20 +129,20 @@ static bool may_have_shortcut(const oc_turned_box *box, const oc_box_face *neare
 static bool find_corner(const oc_contact_scope *scope, const oc_turned_box *box,
                         const oc_box_face *nearest, oc_box_memory *memory) {
     oc_box_search search = {box, .in_frame = &memory->in_frame};
-    oc_list *triangles = &memory->triangles;
-    triangles->count = 0;
-    oc_list_box_candidates(scope, &search, triangles);
-    const oc_triangle *items = triangles->items;
+    if (!memory->has_all_candidates)
+        oc_list_box_candidates(scope, &search, SIZE_MAX, &memory->candidates);
+    const oc_box_candidate *items = memory->candidates.items;
     oc_vec normal = nearest->seen.obstacle.normal;
     bool is_at_corner = fabs(oc_dot(normal, nearest->found.contact.normal)) <= CORNER_COSINE;
-    for (size_t i = 0; !is_at_corner && i < triangles->count && oc_worker_step(scope->worker, 1);
-         i++) {
-        oc_vec area = oc_vector_area(&items[i]);
-        oc_triangle local;
+    for (size_t i = 0;
+         !is_at_corner && i < memory->candidates.count && oc_worker_step(scope->worker, 1); i++) {
+        oc_triangle t = oc_body_triangle(items[i].body, items[i].slot), local;
+        oc_vec area = oc_vector_area(&t);
         is_at_corner = fabs(oc_dot(area, normal)) <= CORNER_COSINE * oc_length(area) &&
-                       oc_box_search_counts(&search, &items[i], &local);
+                       oc_box_search_counts(&search, &t, &local);
     }
-    if (is_at_corner) keep_counted(&search, triangles, 0, scope->worker);
+    memory->triangles.count = 0;
+    if (is_at_corner) add_counted(&search, memory, scope->worker);
     return is_at_corner;
 }
 
@@ -148,4 +156,9 @@ oc_push oc_push_out_box(const oc_contact_scope *scope, const oc_turned_box *box,
     if (may_have_shortcut(box, &first, &result) && find_corner(scope, box, &first, memory))
         take_shortcut(scope, box, memory, &result);
     return result;
+}
+
+void oc_free_box_memory(oc_box_memory *memory) {
+    oc_list_free(&memory->candidates);
+    oc_list_free(&memory->triangles);
 }

@@ -7,8 +7,11 @@
 /* Working memory, which may be kept from box to box. It starts as all zeros. */
 typedef struct {
     oc_box_in_frame in_frame;
-    oc_list triangles;
+    oc_list candidates, triangles;
+    bool has_all_candidates; /* of the box where it is */
 } oc_box_memory;
+
+void oc_free_box_memory(oc_box_memory *memory);
 
 /* Follows query/push_rule.h. A long box may come off a corner more easily along one of its short
  * sides than the way that it met it. So at a corner it takes the shortest move that is free and

@@ -181,7 +181,7 @@ typedef struct {
     const oc_turned_box *box;
     oc_box_in_frame *kept;
     oc_vec center;
-    bool nearest_first;
+    float *key;
 } moved_box;
 
 /* Fills in the box's own axes, for a map from them to the frame whose inf-norm is 1. Where they are
@@ -246,11 +246,12 @@ static bool search_turned_box(const oc_frame *frame, const oc_body *body, const 
         oc_vec extent = oc_apply_to_size(&box->rotation, box->gauge_size);
         oc_aabb bounds = oc_aabb_grown(oc_aabb_around(moved->center, extent), oc_box_slack(box));
         /* To this probe, every key is 0. */
+        if (moved->key) *moved->key = 0;
         return (body && !oc_aabbs_overlap(body->bounds, bounds)) ||
                oc_kernels_in_use->turned_box(&walk, &(oc_turned_box_probe){.pad = WHOLE_FRAME});
     }
     oc_turned_box_probe *probe = &shape->probe;
-    probe->nearest_first = moved->nearest_first;
+    probe->key = moved->key;
     probe->pad = (float)pad + shape->radius_error;
     oc_to_floats(probe->center, center);
     oc_to_floats(probe->center_low, oc_sub(center, oc_splat(pad)));
@@ -433,8 +434,8 @@ static bool walk_tree_with_turned_box(relay *r, const oc_frame *frame) {
 }
 
 bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
-                                 bool nearest_first, oc_box_in_frame *kept, oc_visitor *visitor) {
-    moved_box moved = {box, kept, oc_add(box->center, move), nearest_first};
+                                 oc_box_in_frame *kept, float *key, oc_visitor *visitor) {
+    moved_box moved = {box, kept, oc_add(box->center, move), key};
     relay r = relay_for(group, enter_with_turned_box, &moved, visitor);
     return walk_layers(&r, walk_tree_with_turned_box);
 }

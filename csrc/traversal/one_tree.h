@@ -61,9 +61,15 @@ typedef struct {
 } oc_box_in_frame;
 
 /* For a box that stands `move` from its place. The limit is on the gauge, and is at most 1.
- * A visitor that never lowers it is served faster without `nearest_first`. */
+ * A visitor that never lowers it is served faster if it gives a `key`, which starts as 0. Then the
+ * faces come unsorted, and each finds a bound on its gauge there, for oc_key_is_within. */
 bool oc_walk_turned_box_in_group(const oc_group *group, const oc_turned_box *box, oc_vec move,
-                                 bool nearest_first, oc_box_in_frame *kept, oc_visitor *visitor);
+                                 oc_box_in_frame *kept, float *key, oc_visitor *visitor);
+
+/* Whether a walk with this limit on the gauge might visit a face. */
+OC_INLINE bool oc_key_is_within(float key, double limit) {
+    return !(key > oc_rounded_up(limit));
+}
 
 /* Visits bodies, not faces: those whose bounds may be within the limit of `box`. The slot is 0. */
 bool oc_walk_bodies_near(const oc_group *group, oc_aabb box, oc_visitor *visitor);

@@ -193,7 +193,8 @@ static void ask_capsules(const question *q, answers *a, oc_worker *worker) {
 
 /* Every other box is along the axes, where it ties with the faces of a lattice. */
 static void ask_boxes(const question *q, uint64_t *hash, oc_worker *worker) {
-    oc_list rows = {0}, scratch = {0}, triangles = {0};
+    oc_list rows = {0}, scratch = {0};
+    oc_box_memory memory = {0};
     for (size_t i = 0; i < q->probe_count; i++) {
         const probe *p = &q->probes[i];
         oc_linear rotation =
@@ -201,9 +202,10 @@ static void ask_boxes(const question *q, uint64_t *hash, oc_worker *worker) {
         oc_turned_box box;
         oc_turned_box_set(&box, p->start, oc_with_axis(oc_abs(p->axis), (int)(i % 3), p->radius),
                           &rotation);
+        memory.in_frame.frame = NULL;
         oc_list_box_contacts(&q->b->still, &box, (int64_t)i, &rows, worker);
         oc_push push = oc_push_out_box(
-            &(oc_contact_scope){&q->b->still, i % 4 < 2, &scratch, worker}, &box, &triangles);
+            &(oc_contact_scope){&q->b->still, i % 4 < 2, &scratch, worker}, &box, &memory);
         mix_place(hash, push.push, push.id);
         mix_place(hash, push.point, (oc_face_id){push.hit, push.resolved});
     }
@@ -211,7 +213,7 @@ static void ask_boxes(const question *q, uint64_t *hash, oc_worker *worker) {
         mix_place(hash, row->contact.point, row->id);
         mix(hash, row->contact.depth);
     }
-    oc_list_free(&triangles);
+    oc_free_box_memory(&memory);
     oc_list_free(&rows);
     oc_list_free(&scratch);
 }

@@ -72,7 +72,7 @@ typedef struct {
     float to_local[3][3], to_local_size[3][3]; /* to its axes, and the same without signs */
     float half_size[3], inverse_half_size[3], local_pad[3]; /* along those */
     bool is_aligned; /* its axes are the frame's, and the three matrices are not set */
-    bool nearest_first;
+    float *key;      /* if set, the walk is unsorted, and puts each key here before its visit */
 } oc_turned_box_probe;
 
 /* One of two trees that are walked together. */
@@ -131,6 +131,12 @@ struct oc_pair_visitor {
     double limit;
     oc_worker *worker;
 };
+
+/* A limit that allows for the rounding and the underflow of keys. Past the range of float32 it is
+ * infinite. */
+OC_INLINE float oc_rounded_up(double limit) {
+    return limit < 0x1p120 ? (float)(limit * (1 + 4 * OC_FLOAT_ERROR)) + 0x1p-120f : INFINITY;
+}
 
 OC_INLINE void oc_to_floats(float floats[3], oc_vec v) {
     floats[0] = (float)v.x;

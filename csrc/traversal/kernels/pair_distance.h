@@ -138,7 +138,7 @@ OC_INLINE float measure_child(const distance_walk *w, opening *o, unsigned lane,
 }
 
 OC_INLINE void read_limit(distance_walk *w) {
-    w->limit = rounded_up(w->visitor->limit * w->probe->limit_scale);
+    w->limit = oc_rounded_up(w->visitor->limit * w->probe->limit_scale);
 }
 
 static bool go_depth_first(distance_walk *w, const measured *a, const measured *b) {

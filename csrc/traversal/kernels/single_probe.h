@@ -1,6 +1,7 @@
 /* The walk of one probe through a tree, which each kind of probe inlines with its own two tests. */
 #pragma once
 
+#include "base/compress.h"
 #include "traversal/kernels/kernels.h"
 #include "traversal/kernels/stack.h"
 
@@ -14,14 +15,9 @@ OC_INLINE unsigned first_lanes(unsigned count) {
     return (1u << count) - 1;
 }
 
-/* Past the range of float32 it is infinite. */
-OC_INLINE float rounded_up(double limit) {
-    return limit < 0x1p120 ? (float)(limit * (1 + 4 * OC_FLOAT_ERROR)) + TINY : INFINITY;
-}
-
 OC_INLINE float key_limit(const oc_walk *walk, bool is_squared) {
     double limit = walk->visitor->limit * walk->limit_scale + walk->limit_offset;
-    return rounded_up(is_squared ? limit * limit : limit);
+    return oc_rounded_up(is_squared ? limit * limit : limit);
 }
 
 /* Takes the lane with the least key out of `remaining`. */
@@ -87,8 +83,9 @@ OC_INLINE bool walk_tree(const oc_walk *walk, const void *probe, children_test *
     }
 }
 
-/* For a visitor that wants all within a fixed limit. A node's leaves are tested together. */
-OC_INLINE bool walk_tree_unsorted(const oc_walk *walk, const void *probe,
+/* For a visitor that wants all within a fixed limit. A node's leaves are tested together. Each
+ * item's key is put in `key` before its visit. */
+OC_INLINE bool walk_tree_unsorted(const oc_walk *walk, const void *probe, float *key,
                                   children_test *test_children, triangles_test *test_triangles) {
     const oc_tree *tree = walk->tree;
     uint32_t stack[(OC_MAX_DEPTH + 2) * OC_WIDTH];
@@ -97,22 +94,28 @@ OC_INLINE bool walk_tree_unsorted(const oc_walk *walk, const void *probe,
     for (size_t top = 1; top;) {
         const oc_node *node = &tree->nodes[stack[--top]];
         unsigned kept = node->used & ~test_children(probe, tree, stack[top], limit, &keys);
-        for (unsigned inner = kept & ~node->leaves; inner; inner &= inner - 1)
-            stack[top++] = node->child[oc_lowest_bit(inner)];
-        uint64_t items = 0; /* a byte for each child, and in it a bit for each item */
+        top += oc_compress(stack + top, node->child, kept & ~node->leaves);
+        float item_keys[OC_WIDTH * OC_WIDTH];
+        uint32_t leaf_lanes[OC_WIDTH * OC_WIDTH], places[OC_WIDTH * OC_WIDTH];
+        size_t count = 0;
         for (unsigned leaves = kept & node->leaves; leaves; leaves &= leaves - 1) {
             unsigned lane = oc_lowest_bit(leaves), size = node->leaf_size[lane];
             unsigned near = first_lanes(size);
+            if (walk->body) prefetch_faces(walk->body->mesh, node->child[lane], size);
+            keys = v_all(0);
             if (tree->corners)
                 near &= ~test_triangles(probe, oc_leaf_corners(tree, node->child[lane]), size,
                                         limit, &keys);
-            items |= (uint64_t)near << lane * OC_WIDTH;
+            v_store(item_keys + lane * OC_WIDTH, keys);
+            oc_fill_lanes(leaf_lanes + count, lane);
+            count += oc_compress(places + count, faces_of_a_leaf.child, near);
         }
-        for (unsigned lane = 0; items; lane++, items >>= OC_WIDTH)
-            for (unsigned near = items & 255; near; near &= near - 1)
-                if (!walk->visitor->visit(walk->visitor, walk->body,
-                                          node->child[lane] + oc_lowest_bit(near)))
-                    return false;
+        for (size_t i = 0; i < count; i++) {
+            *key = item_keys[leaf_lanes[i] * OC_WIDTH + places[i]];
+            if (!walk->visitor->visit(walk->visitor, walk->body,
+                                      node->child[leaf_lanes[i]] + places[i]))
+                return false;
+        }
         if (!oc_worker_step(walk->visitor->worker, 8)) return false;
     }
     return true;

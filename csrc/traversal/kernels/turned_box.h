@@ -101,8 +101,8 @@ OC_INLINE unsigned turned_box_misses_triangles(const void *probe, const float *c
 }
 
 static bool walk_turned_box(const oc_walk *walk, const oc_turned_box_probe *box) {
-    if (!box->nearest_first)
-        return walk_tree_unsorted(walk, box, turned_box_misses_children,
+    if (box->key)
+        return walk_tree_unsorted(walk, box, box->key, turned_box_misses_children,
                                   turned_box_misses_triangles);
     return walk_tree(walk, box, turned_box_misses_children, turned_box_misses_triangles, false);
 }
