@@ -86,7 +86,7 @@ OC_INLINE bool may_clear(const search *s, oc_vec normal, oc_vec p) {
     return oc_dot(normal, p) < room_along(s, normal);
 }
 
-static oc_halfspace move_along(const search *s, oc_vec normal, double height) {
+OC_INLINE oc_halfspace move_along(const search *s, oc_vec normal, double height) {
     oc_vec world = oc_box_world_normal(s->box, normal);
     double length = oc_length(world), radius = oc_dot(oc_abs(normal), s->box->half_size);
     return (oc_halfspace){oc_add(oc_divide(world, length), oc_splat(0)),
@@ -105,7 +105,7 @@ static bool is_better(const search *s, oc_halfspace a) {
     return oc_equal(a.normal, b.normal) ? a.offset < b.offset : oc_precedes(a.normal, b.normal);
 }
 
-static void offer(search *s, support way) {
+OC_INLINE void offer(search *s, support way) {
     if (!goes_forward(s, way.normal) || !may_clear(s, way.normal, way.point)) return;
     oc_halfspace found = move_along(s, way.normal, oc_dot(way.normal, way.point));
     if (!is_better(s, found)) return;
@@ -137,7 +137,7 @@ static void search_between(search *s, oc_vec edge, support first, support last, 
 
 /* The faces of a flat patch all tie, so each is first judged by the least move that it might give.
  * That is no worse than its true one, so the order of the faces does not matter. */
-static void try_normal(search *s, oc_vec normal, oc_vec corner) {
+OC_INLINE void try_normal(search *s, oc_vec normal, oc_vec corner) {
     if (!goes_forward(s, normal)) return;
     double room = room_along(s, normal), height = oc_dot(normal, corner);
     for (size_t i = 0; i < MAX_WITNESSES && i < AXIS_WITNESSES + s->measured; i++)

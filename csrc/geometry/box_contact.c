@@ -90,7 +90,8 @@ double oc_box_overlap_with_plane(const oc_turned_box *box, const oc_box_obstacle
     return length > 0 ? (oc_dot(weights, box->half_size) - gap) / length : INFINITY;
 }
 
-oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen) {
+void oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen,
+                      oc_box_axis_test *test) {
     /* At a seam, rounding may put the first point of contact just outside both faces. So the
      * triangle is widened on every axis, and its normal wins unless it loses by more than that. */
     double rounding = seen->obstacle.rounding;
@@ -99,17 +100,16 @@ oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacl
     try_axes_of(&so_far, box, &seen->local, 0);
     try_axes_of(&so_far, box, &seen->local, 1);
 
-    oc_box_axis_test test = {so_far.overlap, oc_max(so_far.gauge, 0), false, oc_splat(0)};
+    *test = (oc_box_axis_test){so_far.overlap, oc_max(so_far.gauge, 0), false, oc_splat(0)};
     oc_vec normal = oc_box_local_normal(box, seen->obstacle.normal), weights = oc_abs(normal);
     if (oc_magnitude(normal) > 0) {
         double gap = fabs(oc_dot(normal, seen->local.a)), length = oc_dot(weights, oc_splat(1));
         double radius = oc_dot(weights, box->gauge_size);
-        test.overlap = oc_min(test.overlap, oc_box_overlap_with_plane(box, seen));
-        test.is_on_face = oc_max(gap - rounding, 0) >= test.gauge * radius;
-        test.gauge = oc_max((gap - so_far.slack * length) / radius, test.gauge);
+        test->overlap = oc_min(test->overlap, oc_box_overlap_with_plane(box, seen));
+        test->is_on_face = oc_max(gap - rounding, 0) >= test->gauge * radius;
+        test->gauge = oc_max((gap - so_far.slack * length) / radius, test->gauge);
     }
-    if (!test.is_on_face) test.axis = axis_toward_box(&seen->local, so_far.best);
-    return test;
+    if (!test->is_on_face) test->axis = axis_toward_box(&seen->local, so_far.best);
 }
 
 /* A local corner is off by 4 roundings of its terms and the inverse's own 8, and a projection adds

@@ -54,7 +54,8 @@ typedef struct {
     oc_vec axis;     /* otherwise that axis: local, toward the box, and of any length */
 } oc_box_axis_test;
 
-oc_box_axis_test oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen);
+void oc_test_box_axes(const oc_turned_box *box, const oc_box_obstacle *seen,
+                      oc_box_axis_test *test);
 
 /* The `overlap` along the triangle's normal alone, or infinity if it has none. */
 double oc_box_overlap_with_plane(const oc_turned_box *box, const oc_box_obstacle *seen);

@@ -1,5 +1,6 @@
 #include "geometry/contact.h"
 
+#include "geometry/normal.h"
 /* A direction off a degenerate triangle that the axis runs right through: across both. */
 static oc_vec direction_off_line(const oc_triangle *t, oc_segment axis) {
     oc_vec line = oc_equal(t->a, t->b) ? oc_sub(t->c, t->a) : oc_sub(t->b, t->a);
@@ -17,7 +18,7 @@ void oc_obstacle_from(oc_obstacle *obstacle, const oc_triangle *t, oc_vec origin
     obstacle->triangle.a = a;
     obstacle->triangle.b = oc_sub(t->b, origin);
     obstacle->triangle.c = oc_sub(t->c, origin);
-    obstacle->normal = is_line ? oc_splat(0) : oc_triangle_normal(t);
+    obstacle->normal = is_line ? oc_splat(0) : oc_normal_inline(t);
     obstacle->rounding = 0x1p-49 * (oc_magnitude(a) + size);
 }
 

@@ -21,7 +21,7 @@ static bool counts(const oc_box_search *search, const oc_triangle *t, oc_box_fac
                         4 * face->seen.obstacle.rounding;
     if (search->has_moved && oc_box_overlap_with_plane(box, &face->seen) <= free_depth)
         return false;
-    face->test = oc_test_box_axes(box, &face->seen);
+    oc_test_box_axes(box, &face->seen, &face->test);
     return search->has_moved ? face->test.overlap > free_depth
                              : oc_box_touches(box, t, &face->seen, &face->test);
 }
