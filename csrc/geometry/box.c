@@ -52,7 +52,7 @@ static oc_vec farthest_corner(oc_aabb box, oc_vec direction) {
 
 /* Seen down an axis, whether the box is wholly beyond an edge from a triangle that turns by `turn`,
  * which is 1 or -1. An edge that is seen along an axis is a side of the triangle's bounds. */
-static bool is_beyond_an_edge(oc_aabb box, const oc_triangle *t, int axis, int turn) {
+OC_INLINE bool is_beyond_an_edge(oc_aabb box, const oc_triangle *t, int axis, int turn) {
     for (int i = 0; i < 3; i++) {
         oc_segment edge = oc_triangle_edge(t, i);
         oc_vec inward =
@@ -66,14 +66,16 @@ static bool is_beyond_an_edge(oc_aabb box, const oc_triangle *t, int axis, int t
 /* The ten separating axes that are left for a box that overlaps the triangle's bounds. Where the
  * triangle is seen as a line, two of its edges run opposite ways, so either turn will do. */
 static bool aabb_meets(oc_aabb box, const oc_triangle *t) {
-    oc_vec normal = oc_splat(0);
-    for (int axis = 0; axis < 3; axis++) {
-        int turn = oc_turn(t->a, t->b, t->c, axis);
-        if (is_beyond_an_edge(box, t, axis, turn ? turn : 1)) return false;
-        normal = oc_with_axis(normal, axis, turn);
-    }
-    return oc_side_of_plane(t->a, t->b, t->c, farthest_corner(box, normal)) >= 0 &&
-           oc_side_of_plane(t->a, t->b, t->c, farthest_corner(box, oc_negate(normal))) <= 0;
+    int turns[3];
+    for (int axis = 0; axis < 3; axis++)
+        turns[axis] = oc_turn(t->a, t->b, t->c, axis);
+    oc_vec normal = oc_xyz(turns[0], turns[1], turns[2]);
+    if (oc_side_of_plane(t->a, t->b, t->c, farthest_corner(box, normal)) < 0 ||
+        oc_side_of_plane(t->a, t->b, t->c, farthest_corner(box, oc_negate(normal))) > 0)
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (is_beyond_an_edge(box, t, axis, turns[axis] ? turns[axis] : 1)) return false;
+    return true;
 }
 
 bool oc_box_mesh_meets(const oc_turned_box *box, const oc_triangle *t) {

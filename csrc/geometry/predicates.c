@@ -36,13 +36,7 @@ int oc_volume_sign_exact(oc_arrow u, oc_arrow v, oc_arrow w) {
     return volume.sign;
 }
 
-int oc_turn(oc_vec a, oc_vec b, oc_vec c, int axis) {
-    int i = (axis + 1) % 3, j = (axis + 2) % 3;
-    oc_vec ab = oc_sub(b, a), ac = oc_sub(c, a);
-    double left = oc_on_axis(ab, i) * oc_on_axis(ac, j),
-           right = oc_on_axis(ab, j) * oc_on_axis(ac, i);
-    if (fabs(left - right) > 4 * OC_ROUNDING * (fabs(left) + fabs(right)) + OC_UNDERFLOW)
-        return oc_sign(left - right);
+int oc_turn_exact(oc_vec a, oc_vec b, oc_vec c, int axis) {
     oc_arrow up = {oc_splat(0), oc_with_axis(oc_splat(0), axis, 1)};
     a = oc_with_axis(a, axis, 0);
     b = oc_with_axis(b, axis, 0);

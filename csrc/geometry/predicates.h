@@ -56,7 +56,18 @@ OC_INLINE int oc_side_of_plane(oc_vec a, oc_vec b, oc_vec c, oc_vec p) {
 }
 
 /* The sign of coordinate `axis` of (b - a) x (c - a): how the three turn, seen down that axis. */
-int oc_turn(oc_vec a, oc_vec b, oc_vec c, int axis);
+int oc_turn_exact(oc_vec a, oc_vec b, oc_vec c, int axis);
+
+/* The same, but mostly settled in float64. */
+OC_INLINE int oc_turn(oc_vec a, oc_vec b, oc_vec c, int axis) {
+    int i = (axis + 1) % 3, j = (axis + 2) % 3;
+    oc_vec ab = oc_sub(b, a), ac = oc_sub(c, a);
+    double left = oc_on_axis(ab, i) * oc_on_axis(ac, j),
+           right = oc_on_axis(ab, j) * oc_on_axis(ac, i);
+    if (fabs(left - right) > 4 * OC_ROUNDING * (fabs(left) + fabs(right)) + OC_UNDERFLOW)
+        return oc_sign(left - right);
+    return oc_turn_exact(a, b, c, axis);
+}
 
 /* ((u x v) . top) / ((u x v) . bottom), which is from 0 to 1, to within 2^-44. */
 double oc_volume_ratio(oc_arrow u, oc_arrow v, oc_arrow top, oc_arrow bottom);

@@ -70,10 +70,10 @@ static const oc_box_face *most_central(const gathering *g, const oc_box_face *ne
         const oc_box_face *face = &faces[i];
         const oc_obstacle *obstacle = &face->seen.obstacle;
         if (oc_is_among_nearest(&g->choice, &face->found.contact) &&
+            (!central || oc_face_order(face->found.id, central->found.id) < 0) &&
             oc_nearest_to_point(&obstacle->triangle, obstacle->normal, point).distance <=
                 box->resolution + obstacle->rounding &&
-            oc_normal_order(face->found.contact.normal, normal) == 0 &&
-            (!central || oc_face_order(face->found.id, central->found.id) < 0))
+            oc_normal_order(face->found.contact.normal, normal) == 0)
             central = face;
     }
     return central ? central : nearest;
