@@ -27,13 +27,13 @@ bool oc_box_holds_a_corner(const oc_turned_box *box, const oc_triangle *t, oc_tr
  * a plane parts it from a triangle, so does one of the 13 axes. The error of their test is as in
  * oc_box_touches, where an obstacle's `rounding` is at most 3 * 2^-49 of its farthest corner. The
  * move counts as a corner, and rounding the heights here adds under a quarter to the 48 * 2^-49. */
-oc_box_floor oc_box_floor_along(const oc_turned_box *box, oc_vec move, oc_vec normal,
-                                double depth) {
+oc_box_support oc_box_support_along(const oc_turned_box *box, oc_vec move, oc_vec normal,
+                                    double depth) {
     oc_vec weights = oc_abs(oc_box_local_normal(box, normal));
     double length = oc_dot(weights, oc_splat(1)), error_rate = 0x1p-43 * length;
     double error = 20 * box->rounding * length + error_rate * oc_magnitude(move) + 0x1p-480;
     double bottom = oc_dot(normal, move) - oc_dot(weights, box->half_size);
-    return (oc_box_floor){normal, bottom + depth * length - error, error_rate};
+    return (oc_box_support){normal, bottom + depth * length - error, error_rate};
 }
 
 /* What the axes so far have shown. */

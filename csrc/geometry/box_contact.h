@@ -26,21 +26,22 @@ typedef struct {
     oc_vec normal;
     double height;     /* what is below this reaches no deeper into the box than it may */
     double error_rate; /* for each unit of a corner's magnitude */
-} oc_box_floor;
+} oc_box_support;
 
 /* For a box that stands `move` from its place, and may be sunk by `depth`, which is under its least
  * half size or zero. Any unit `normal` will do. */
-oc_box_floor oc_box_floor_along(const oc_turned_box *box, oc_vec move, oc_vec normal, double depth);
+oc_box_support oc_box_support_along(const oc_turned_box *box, oc_vec move, oc_vec normal,
+                                    double depth);
 
-/* A quick test, true only if the triangle's `overlap` is under the floor's depth. */
-OC_INLINE bool oc_is_under_floor(const oc_box_floor *floor, const oc_turned_box *box,
-                                 const oc_triangle *t) {
+/* A quick test, true only if the triangle's `overlap` is under that `depth`. */
+OC_INLINE bool oc_is_behind_support(const oc_box_support *support, const oc_turned_box *box,
+                                    const oc_triangle *t) {
     double top = -INFINITY;
     for (int i = 0; i < 3; i++) {
         oc_vec p = oc_sub(t->corner[i], box->center);
-        top = oc_max(top, oc_dot(floor->normal, p) + floor->error_rate * oc_magnitude(p));
+        top = oc_max(top, oc_dot(support->normal, p) + support->error_rate * oc_magnitude(p));
     }
-    return top < floor->height;
+    return top < support->height;
 }
 
 /* The outcome of the 13 separating axes of a box and a triangle. */

@@ -8,14 +8,15 @@ void oc_move_box_search(oc_box_search *search, oc_vec move, oc_vec normal) {
     const oc_turned_box *box = search->box;
     search->has_moved = true;
     search->move = move;
-    search->floor = oc_box_floor_along(box, move, normal, OC_FREE_DEPTH * oc_least(box->half_size));
+    search->support =
+        oc_box_support_along(box, move, normal, OC_FREE_DEPTH * oc_least(box->half_size));
 }
 
 /* Tells whether the search counts a triangle, and if so fills `seen` and `test`. */
 static bool counts(const oc_box_search *search, const oc_triangle *t, oc_box_face *face) {
     const oc_turned_box *box = search->box;
     /* Most faces that a pushed box is shown are those that it now rests on. */
-    if (search->has_moved && oc_is_under_floor(&search->floor, box, t)) return false;
+    if (search->has_moved && oc_is_behind_support(&search->support, box, t)) return false;
     oc_box_obstacle_from(&face->seen, box, search->move, t);
     double free_depth = OC_FREE_DEPTH * oc_least(box->half_size) + 2 * box->resolution +
                         4 * face->seen.obstacle.rounding;

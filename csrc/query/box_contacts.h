@@ -23,8 +23,8 @@ typedef struct {
     oc_box_in_frame *in_frame;
     bool has_moved;
     oc_vec move;
-    oc_face_id cleared; /* a face that is known not to count */
-    oc_box_floor floor; /* if it has moved */
+    oc_face_id cleared;     /* a face that is known not to count */
+    oc_box_support support; /* if it has moved */
 } oc_box_search;
 
 /* `normal` is that of the plane which the move has cleared last. */

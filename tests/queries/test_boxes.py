@@ -74,6 +74,30 @@ def test_plank_that_lies_far_over_a_ledge_is_lifted(frame):
     frame.check(result, resolved=True, push=[0, 0.1875, 0])
 
 
+@pytest.mark.parametrize("cells", [2, 10, 60])
+def test_plank_is_lifted_off_a_ledge_of_few_faces_or_of_hundreds(cells):
+    vertices, faces = generators.terrain(np.random.default_rng(0), cells)
+    vertices = vertices * [1, 0, 1]
+    vertices = (vertices - vertices.max(axis=0)) / np.ptp(vertices[:, 0])
+    result = oc.collide_boxes(
+        oc.Mesh(vertices, faces), [0.5, -0.0625, -0.5], [1, 0.125, 0.25], toward="nearest"
+    )
+    assert result.resolved
+    assert_allclose(result.push, [0, -0.0625, 0], atol=1e-12)
+
+
+@pytest.mark.parametrize("quaternion", [[0, 0, 0, 1], [1, 2, 3, 4]])
+def test_boxes_of_one_shape_get_the_answers_of_each_alone(quaternion):
+    scene = oc.Scene()
+    scene.add("upright", oc.Mesh(*BLOCK))
+    scene.add("turned", oc.Mesh(*BLOCK), oc.transform([2, 2, 2], quaternion_xyzw=[4, 1, 2, 3]))
+    centers = np.random.default_rng(0).uniform(-4, 4, (100, 3))
+    together = oc.collide_boxes(scene, centers, HALF, quaternion_xyzw=quaternion)
+    alone = [oc.collide_boxes(scene, c, HALF, quaternion_xyzw=quaternion).push for c in centers]
+    assert set(together.object[together.hit]) == {0, 1}
+    assert_array_equal(together.push, alone)
+
+
 def test_wall_comes_before_the_edge_of_the_floor_that_it_stands_on(frame):
     wall = [[-4, 0, -4], [4, 0, -4], [0, 4, -4]], [[0, 1, 2]]
     result = collide(frame, shapes.combine(FLOOR, wall), [1, -0.125, -4.1875], [0.5, 0.5, 0.25])
