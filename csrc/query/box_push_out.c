@@ -8,6 +8,9 @@
  * corner. */
 #define CORNER_COSINE 0.875
 
+/* As a part of a box's largest half size: 256 times its resolution. */
+#define LEAST_THICKNESS 0x1p-36
+
 /* How often a shorter way that proves blocked is sought again, past the faces that blocked it. */
 #define MAX_SHORTCUTS 8
 
@@ -146,7 +149,7 @@ static bool find_corner(const oc_contact_scope *scope, const oc_turned_box *box,
     return is_at_corner;
 }
 
-oc_push oc_push_out_box(const oc_contact_scope *scope, const oc_turned_box *box,
+static oc_push push_out(const oc_contact_scope *scope, const oc_turned_box *box,
                         oc_box_memory *memory) {
     oc_push result = {0};
     oc_box_face first;
@@ -156,6 +159,24 @@ oc_push oc_push_out_box(const oc_contact_scope *scope, const oc_turned_box *box,
     if (may_have_shortcut(box, &first, &result) && find_corner(scope, box, &first, memory))
         take_shortcut(scope, box, memory, &result);
     return result;
+}
+
+/* Nothing can reach into a flat box, so it would count as free wherever it stood. One that is hit
+ * is pushed as if it had a little thickness, where that changes more than the thickness would. */
+oc_push oc_push_out_box(const oc_contact_scope *scope, const oc_turned_box *box,
+                        oc_box_memory *memory) {
+    oc_push result = push_out(scope, box, memory);
+    double least = LEAST_THICKNESS * oc_magnitude(box->half_size);
+    if (!result.hit || oc_least(box->half_size) >= least) return result;
+    oc_turned_box thick;
+    oc_turned_box_set(&thick, box->center, oc_upper(box->half_size, oc_splat(least)),
+                      &box->rotation);
+    memory->in_frame.frame = NULL;
+    oc_push freeing = push_out(scope, &thick, memory);
+    memory->in_frame.frame = NULL;
+    double change = oc_magnitude(oc_sub(freeing.push, result.push));
+    bool differs = change > 1024 * least || freeing.resolved != result.resolved;
+    return freeing.hit && differs ? freeing : result;
 }
 
 void oc_free_box_memory(oc_box_memory *memory) {

@@ -321,3 +321,13 @@ def test_rotations_are_one_for_all_or_one_for_each():
 def test_bad_sizes_and_rotations_are_refused(query, changes, message):
     with pytest.raises(ValueError, match=message):
         query(oc.Mesh(*FLOOR), **{"centers": np.zeros((2, 3)), "half_sizes": HALF} | changes)
+
+
+@pytest.mark.parametrize("half_size", [[0.5, 0, 0.5], [0.5, 0, 0]])
+def test_a_flat_box_that_is_resolved_is_free(half_size):
+    level, rng = oc.Mesh(*shapes.level()), np.random.default_rng(0)
+    centers = rng.uniform([-9, 0, -9], [9, 2, 9], (2000, 3))
+    first = oc.collide_boxes(level, centers, half_size)
+    again = oc.collide_boxes(level, (centers + first.push)[first.resolved], half_size)
+    assert first.hit.sum() > 100
+    assert again.depth.max() < 1e-6
