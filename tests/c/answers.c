@@ -221,14 +221,14 @@ static void ask_boxes(const question *q, uint64_t *hash, oc_worker *worker) {
 /* Each walks twice, so that the second move starts from a contact. */
 static void ask_characters(const question *q, uint64_t *hash, oc_worker *worker) {
     oc_list scratch = {0};
-    for (size_t i = 0; i < q->probe_count && i < 4; i++) {
+    for (size_t i = 0; i < q->probe_count && i < 3; i++) {
         const probe *p = &q->probes[i];
         oc_vec start = p->start, up = q->probes[(i + 1) % q->probe_count].direction;
         for (int turn = 0; turn < 2 && oc_magnitude(start) < OC_COORDINATE_LIMIT; turn++) {
             oc_character c = {.shape = {{start, oc_add(start, p->axis)}, p->radius},
                               .move = p->direction,
                               .up = up,
-                              .max_slope_cosine = (double)i / 3,
+                              .max_slope_cosine = (double)i * 0.4,
                               .step_height = turn * p->radius,
                               .snap = q->margin};
             oc_character_move made = oc_move_character(&q->b->still, &c, &scratch, worker);
@@ -250,7 +250,7 @@ answers answer(const question *q, oc_worker *worker) {
     ask_vertex_rays(q, &a.of[VERTEX_RAYS], worker);
     ask_near_pairs(q, &a.of[NEAR_PAIRS], worker);
     if (q->wants_depths) ask_finding(q, &a.of[FINDINGS], worker);
-    if (q->wants_depths && q->pose == 0) ask_separations(q, &a.of[SEPARATIONS], worker);
+    if (q->wants_separations) ask_separations(q, &a.of[SEPARATIONS], worker);
     if (q->probe_count == 0) return a;
     ask_rays(q, &a.of[RAYS], worker);
     ask_points(q, &a, worker);

@@ -36,7 +36,7 @@ typedef struct {
     const oc_target *a, *b; /* `b` stands still, and is what the probes are tried on */
     size_t pose;
     double margin, overshoot;
-    bool ends_at_origin, wants_depths, wants_self_intersections;
+    bool ends_at_origin, wants_depths, wants_separations, wants_self_intersections;
     oc_side side;  /* of vertex rays */
     size_t stride; /* likewise; 0 is as 1 */
     size_t probe_count;

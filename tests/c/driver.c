@@ -78,6 +78,7 @@ static answers ask_at_pose(const trial *t, size_t pose, oc_worker *worker) {
     question q = {.a = &t->moving, .b = &t->still, .pose = pose, .margin = 0.1};
     q.ends_at_origin = pose % 4 == 3;
     q.wants_depths = t->pose_count > 1;
+    q.wants_separations = t->pose_count == POSES && pose == 1;
     q.wants_self_intersections = q.wants_depths && pose == 0;
     q.probe_count = OC_STREAM_SIZE;
     uint64_t state = pose;
@@ -284,7 +285,9 @@ static uint64_t hash_of_fits(const oc_mesh *mesh, oc_worker *worker) {
     uint64_t hash = 0;
     for (size_t pose = 0; pose < FITS; pose++) {
         question q = {.a = &moving, .b = &still, .pose = pose, .wants_depths = true};
-        hash = fold(hash, answer(&q, worker).of[FINDINGS]);
+        q.wants_separations = pose >= 2;
+        answers found = answer(&q, worker);
+        hash = fold(fold(hash, found.of[FINDINGS]), found.of[SEPARATIONS]);
     }
     oc_target_free(&moving);
     oc_target_free(&still);

@@ -413,6 +413,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         q.probes[i] = make_probe(s, &b, scale, are_spheres);
     q.wants_self_intersections = true;
     q.wants_depths = first->face_count + second->face_count <= 32;
+    q.wants_separations = q.wants_depths && q.pose == 0;
     compare_with_brute_force(s, &q, &worker);
     compare_ranked_contacts(s, &q, &worker);
     compare_with_all_pairs(second, &worker);
