@@ -17,9 +17,9 @@ NAMES = list(good_calls())
 @pytest.fixture(autouse=True)
 def _one_thread():
     oc.set_threads(1)
-    if faults.ARE_BUILT_IN:
-        gc.collect()  # or earlier tests' meshes could be freed in the middle of a count
+    gc.disable()  # or earlier tests' meshes could be freed in the middle of a count
     yield
+    gc.enable()
     oc.set_threads(None)
 
 
