@@ -110,9 +110,7 @@ double oc_least_part_gap(const oc_placed_part *a, const oc_placed_part *b, doubl
 static int32_t vertex_near_box(const oc_placed_part *a, const oc_placed_part *b, oc_vec axis,
                                double margin, oc_worker *worker) {
     if (oc_dot(oc_sub(b->box.center, a->box.center), axis) < 0) axis = oc_negate(axis);
-    const oc_linear *m = &a->matrix->linear;
-    oc_vec direction = oc_xyz(oc_dot(oc_column(m, 0), axis), oc_dot(oc_column(m, 1), axis),
-                              oc_dot(oc_column(m, 2), axis));
+    oc_vec direction = oc_apply_transposed(&a->matrix->linear, axis);
     double level = oc_dot(oc_sub(b->box.center, a->matrix->translation), axis) -
                    extent_along(&b->box, axis) - (margin * (1 + GAP_ERROR) + a->error + b->error);
     return oc_find_vertex_past(a->mesh, direction, level, worker);

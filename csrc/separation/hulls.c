@@ -35,9 +35,7 @@ typedef struct {
 } polytope;
 
 static oc_vec farthest_vertex(const oc_body *body, oc_vec direction, oc_worker *worker) {
-    const oc_linear *m = &body->matrix.linear;
-    oc_vec own = oc_xyz(oc_dot(oc_column(m, 0), direction), oc_dot(oc_column(m, 1), direction),
-                        oc_dot(oc_column(m, 2), direction));
+    oc_vec own = oc_apply_transposed(&body->matrix.linear, direction);
     int32_t vertex = oc_support_vertex(body->mesh, oc_unit(own), worker);
     return oc_body_vertex(body, vertex < 0 ? 0 : (size_t)vertex);
 }
