@@ -117,9 +117,8 @@ def _cosines(max_slope_degrees: ArrayLike) -> ArrayLike:
     angles = np.asarray(max_slope_degrees)
     if angles.dtype.kind not in "iuf":
         raise TypeError(f"max_slope_degrees is {max_slope_degrees!r}; it must be numbers.")
-    if not ((angles >= 0) & (angles <= 90)).all():
-        wrong = angles[~((angles >= 0) & (angles <= 90))].flat[0]
-        raise ValueError(f"max_slope_degrees has {wrong}; it must be from 0 to 90.")
+    if len(wrong := angles[~((angles >= 0) & (angles <= 90))]):
+        raise ValueError(f"max_slope_degrees has {wrong[0]}; it must be from 0 to 90.")
     # Rounded, so that no platform's last bit of a cosine changes an answer.
     cosines: ArrayLike = np.float32(np.cos(np.radians(angles, dtype=float)))
     return cosines

@@ -41,9 +41,9 @@ def model_of(report: Report, listing: Listing) -> Model:
     if any(_drawn_count(mesh) < mesh._face_count for mesh in meshes):
         notes.append(f"The view has room for {_MOST_POINTS:,} points of a cloud. All were checked.")
     number_of = {mesh: number for number, mesh in enumerate(meshes)}
-    times = _times(report, listing)
+    times, start = _times(report, listing), moments.worst(report) or 0.0
     moving = [part for part in kept if snapshot.matrices[part].ndim == 3]
-    stops, stop_count = _stops(report, times[listing.by_importance], len(moving))
+    stops, stop_count = _stops(report, start, times[listing.by_importance], len(moving))
     if len(stops) < stop_count:
         notes.append(f"The slider has room for {len(stops):,} of {stop_count:,} positions.")
     stacks = moments.matrices_of(report, np.array(moving, np.int64)[None], stops[:, None])
@@ -59,7 +59,7 @@ def model_of(report: Report, listing: Listing) -> Model:
         "meshes": [_mesh(mesh, arrays) for mesh in meshes],
         "parts": parts,
         "stops": stops.tolist(),
-        "start": _starting_time(report),
+        "start": start,
         "findings": _findings(report, listing, times, set(kept), arrays),
     }
     return Model(description, arrays, notes)
@@ -127,11 +127,7 @@ def _times(report: Report, listing: Listing) -> Floats:
     )
 
 
-def _starting_time(report: Report) -> float:
-    return moments.worst(report) or 0.0
-
-
-def _stops(report: Report, found: Floats, moving: int) -> tuple[Floats, int]:
+def _stops(report: Report, start: float, found: Floats, moving: int) -> tuple[Floats, int]:
     """Give the slider's times, and how many it would have with room for all.
 
     Up to half of the room goes to the first of the times in `found`, and the rest is spread evenly.
@@ -139,7 +135,7 @@ def _stops(report: Report, found: Floats, moving: int) -> tuple[Floats, int]:
     if report.pose_count is None:
         return np.zeros(1), 1
     every = moments.to_show(report) if moments.has_steps(report) else np.arange(report.pose_count)
-    found = np.append(_starting_time(report), found[found != STILL])
+    found = np.append(start, found[found != STILL])
     every, room = np.union1d(every, found), max(_MOST_MATRICES // max(moving, 1), 4)
     if len(every) <= room:
         return every.astype(float), len(every)
