@@ -197,6 +197,10 @@ class Report(Findings):
     def __bool__(self) -> NoReturn:
         raise TypeError("Report has no truth value: use .ok, or len() to count the findings.")
 
+    def _faults(self) -> Records:
+        """Give the findings that keep it from passing."""
+        return self._records[self._setup.fails(self._records)]
+
     def _summary(self) -> text_format.Summary:
         return summary.of_report(self._records, self._setup)
 

@@ -33,7 +33,7 @@ def worst(report: Report) -> float | None:
 
     Contacts between poses have no depth to rank them by, so it is the first of those.
     """
-    faults = report._records[report._setup.fails(report._records)]
+    faults = report._faults()
     moving = faults[faults["pose"] != STILL]
     if not len(moving):
         return None

@@ -42,7 +42,7 @@ def add_parts(drawing: Drawing, report: Report, name: str) -> None:
 
 def add_faults(drawing: Drawing, report: Report, first_part: int) -> None:
     """Colour the report's parts, move them between poses if it is spread, and add the contacts."""
-    faults, snapshot = _faults(report), report._snapshot
+    faults, snapshot = report._faults(), report._snapshot
     assert snapshot is not None
     colors = _colors(faults, snapshot, drawing)
     stacks = {} if drawing.times is None else moments.matrices_at(report, drawing.times)
@@ -57,7 +57,7 @@ def add_faults(drawing: Drawing, report: Report, first_part: int) -> None:
 
 def add_notes(drawing: Drawing, report: Report) -> None:
     """Describe the worst faults at the drawing's pose."""
-    faults, setup = _faults(report), report._setup
+    faults, setup = report._faults(), report._setup
     here = faults[np.isin(drawing.poses_at(moments.of(faults)), [STILL, drawing.pose])]
     shown = here[:_MOST_NOTES]
     for record, between in zip(shown, is_between_poses(shown), strict=True):
@@ -66,10 +66,6 @@ def add_notes(drawing: Drawing, report: Report) -> None:
         pose = STILL if record["pose"] == STILL else drawing.pose
         drawing.notes.append(Note(printable(text), record["point"], pose))
     drawing.unnoted += len(here) - len(shown)
-
-
-def _faults(report: Report) -> Records:
-    return report._records[report._setup.fails(report._records)]
 
 
 def _measure(record: np.void, setup: Setup) -> str:

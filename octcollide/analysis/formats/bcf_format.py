@@ -48,7 +48,7 @@ def as_bytes(report: Report) -> bytes:
     from octcollide.view.close_up import CloseUp
 
     setup = report._setup
-    pairs = worst_of_each_pair(report._records[setup.fails(report._records)], setup)
+    pairs = worst_of_each_pair(report._faults(), setup)
     serializer = XmlParserSerializer()
     archive = BcfXml(xml_handler=serializer)
     archive.version = model.Version(version_id="2.1", detailed_version="2.1")

@@ -43,7 +43,7 @@ def accepting_rules(report: Report, records: Records) -> list[str]:
     """
     setup = report._setup
     wanted = setup.pair_keys(records)
-    failing = report._records[setup.fails(report._records)]
+    failing = report._faults()
     failing = failing[np.isin(setup.pair_keys(failing), wanted)]
     keys, firsts, pair_of, pose_counts = np.unique(setup.pair_keys(failing), True, True, True)
 
